@@ -1,0 +1,120 @@
+// Package problem owns the value that describes a fault in the input: where it
+// is, which rule it breaks, what is wrong and what to do.
+package problem
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Severity says whether a problem fails the run.
+type Severity string
+
+// The severities, spelt as the reports print them.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// The rules under which input that cannot be read is reported.
+const (
+	Syntax             = "syntax"
+	DuplicateKey       = "duplicate-key"
+	UnrenderedTemplate = "unrendered-template"
+	EmptyInput         = "empty-input"
+)
+
+// Place is a position in an input. Lines and columns count from 1, columns in
+// characters. Zero means unknown.
+type Place struct {
+	File         string
+	Line, Column int
+}
+
+func (p Place) String() string {
+	switch {
+	case p.Line == 0:
+		return p.File
+	case p.Column == 0:
+		return fmt.Sprintf("%s:%d", p.File, p.Line)
+	}
+	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
+}
+
+// Excerpt is the part of a line around a problem, cut in two where the caret goes.
+type Excerpt struct {
+	Before, After string
+}
+
+// Problem is one fault in the input. Whoever makes one keeps Secret values out
+// of it; whoever prints one passes its text through Printable.
+type Problem struct {
+	Place
+	Severity Severity
+	Rule     string
+	Message  string
+	Hint     string  // the remedy
+	Key      string  // the document's key, if known
+	Source   string  // the chart template named by Helm's "# Source:" comment
+	Excerpt  Excerpt // empty if there is none, or if it could show a Secret
+}
+
+// New returns an error-level problem with no excerpt.
+func New(place Place, message, hint string) *Problem {
+	return &Problem{Place: place, Severity: Error, Message: message, Hint: hint}
+}
+
+func (p *Problem) Error() string {
+	return p.Place.String() + ": " + p.Message
+}
+
+// Printable spells out whatever in s a terminal would obey or hide, such as
+// escape sequences, line breaks, no-break spaces and direction overrides.
+func Printable(s string) string {
+	var b strings.Builder
+	for len(s) > 0 {
+		r, size := utf8.DecodeRuneInString(s)
+		if unicode.IsPrint(r) && (r != utf8.RuneError || size > 1) {
+			b.WriteString(s[:size])
+		} else {
+			quoted := strconv.Quote(s[:size])
+			b.WriteString(quoted[1 : len(quoted)-1])
+		}
+		s = s[size:]
+	}
+	return b.String()
+}
+
+// Quote returns the user's text in quotes for a message, shortened if long.
+func Quote(s string) string {
+	const most = 80
+	if utf8.RuneCountInString(s) > most {
+		return fmt.Sprintf("%.*q...", most, s)
+	}
+	return strconv.Quote(s)
+}
+
+// Count returns "1 file" or "2 files".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Size returns a number of bytes for people to read.
+func Size(bytes int) string {
+	format := func(unit int, name string) string {
+		return strings.TrimSuffix(fmt.Sprintf("%.1f", float64(bytes)/float64(unit)), ".0") + " " + name
+	}
+	switch {
+	case bytes >= 1<<20:
+		return format(1<<20, "MiB")
+	case bytes >= 1<<10:
+		return format(1<<10, "KiB")
+	}
+	return format(1, "B")
+}

@@ -1,0 +1,109 @@
+// Package split owns the step from bytes to documents: encodings, boundaries
+// and positions, and the ordered parallel map that later steps run on. It does
+// not parse YAML.
+package split
+
+import (
+	"bytes"
+	"unicode/utf8"
+)
+
+// BOM is the byte order mark in UTF-8.
+const BOM = "\uFEFF"
+
+// Piece is one stretch of a stream, holding at most one document. The pieces
+// of a stream, joined, are the stream.
+//
+//	# a comment      the prologue: comments, directives and the marker
+//	%YAML 1.2        <- Directive
+//	---              <- Marker
+//	key: value       <- Start
+//	...              <- End
+type Piece struct {
+	// Text is never written to again, so it may be kept and shared.
+	Text []byte
+	// Position is where Text begins.
+	Position
+
+	Directive int // offset of the first directive, or -1
+	Marker    int // offset of "---", or -1
+	Start     int // offset of the content, or End if there is none
+	End       int // offset of the closing "..." line, or len(Text)
+
+	// Header holds the comment-only documents that open the stream, on the
+	// first piece that has content.
+	Header []Piece
+	// Follows is what ended the document before this one.
+	Follows Boundary
+	// JSON is set if the content is one value made of JSON's tokens.
+	JSON bool
+	// JSONValues is how many JSON values open the stream with nothing between
+	// them, counted up to and including this piece.
+	JSONValues int
+	// OnlyJSON is set if the stream so far holds nothing but those values.
+	OnlyJSON bool
+}
+
+// Boundary is a way in which a document can end.
+type Boundary uint8
+
+// The boundaries.
+const (
+	Nothing     Boundary = iota // there was no document before
+	StartMarker                 // the "---" of the next
+	EndMarker                   // "..."
+	JSONValue                   // the end of a JSON value
+)
+
+// IsDocument reports whether YAML counts the piece as a document, which may be empty.
+func (p *Piece) IsDocument() bool {
+	return p.Marker >= 0 || p.Start < p.End
+}
+
+// InJSONStream reports whether the piece follows a JSON value with no marker between.
+func (p *Piece) InJSONStream() bool {
+	return p.Follows == JSONValue && p.Marker < 0
+}
+
+// Position is a line and a column, both from 1. Columns count characters.
+type Position struct {
+	Line, Column int
+}
+
+// Advance returns the position after text. A CRLF must not be cut in two.
+func (p Position) Advance(text []byte) Position {
+	breaks := bytes.Count(text, []byte("\n"))
+	if bytes.IndexByte(text, '\r') >= 0 {
+		breaks += bytes.Count(text, []byte("\r")) - bytes.Count(text, []byte("\r\n"))
+	}
+	if breaks > 0 {
+		p = Position{Line: p.Line + breaks, Column: 1}
+		text = text[LineStart(text, len(text)):]
+	}
+	if p.Column == 1 {
+		text = bytes.TrimPrefix(text, []byte(BOM))
+	}
+	p.Column += utf8.RuneCount(text)
+	return p
+}
+
+// LineStart returns the offset at which the line holding offset i begins.
+func LineStart(text []byte, i int) int {
+	for i > 0 && text[i-1] != '\n' && text[i-1] != '\r' {
+		i--
+	}
+	return i
+}
+
+// CutLine returns text's first line without its line end, and what follows that.
+func CutLine(text []byte) (line, rest []byte) {
+	for i, c := range text {
+		if c == '\n' || c == '\r' {
+			if bytes.HasPrefix(text[i:], []byte("\r\n")) {
+				return text[:i], text[i+2:]
+			}
+			return text[:i], text[i+1:]
+		}
+	}
+	return text, nil
+}

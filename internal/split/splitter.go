@@ -1,0 +1,187 @@
+package split
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+)
+
+// Splitter cuts a stream at YAML 1.2's document boundaries and between JSON values.
+type Splitter struct {
+	buffer
+	position   Position
+	follows    Boundary
+	header     []Piece
+	hadContent bool
+	jsonValues int
+	onlyJSON   bool
+}
+
+// New returns a Splitter that refuses a piece of more than limit bytes.
+func New(r io.Reader, limit int) *Splitter {
+	return &Splitter{
+		buffer:   buffer{r: asUTF8(r), limit: limit},
+		position: Position{Line: 1, Column: 1},
+		onlyJSON: true,
+	}
+}
+
+// Next returns the next piece as soon as its end is known, or io.EOF. With any
+// other error, the piece holds only its position.
+func (s *Splitter) Next() (Piece, error) {
+	p := Piece{Position: s.position, Directive: -1, Marker: -1, Follows: s.follows}
+	size := s.measure(&p)
+	switch {
+	case size > s.limit:
+		return Piece{Position: s.position}, ErrTooLarge
+	case size == 0, s.err != nil && !errors.Is(s.err, io.EOF):
+		return Piece{Position: s.position}, s.err
+	}
+	p.Text, s.data = s.data[:size:size], s.data[size:]
+	s.position = s.position.Advance(p.Text)
+	s.remember(&p)
+	return p, nil
+}
+
+// remember relates a piece to those before and after it.
+func (s *Splitter) remember(p *Piece) {
+	switch {
+	case p.JSON:
+		s.follows = JSONValue
+	case p.End < len(p.Text) && (p.IsDocument() || s.follows != Nothing):
+		s.follows = EndMarker
+	case p.IsDocument():
+		s.follows = StartMarker
+	}
+
+	s.onlyJSON = s.onlyJSON && p.JSON && len(bytes.Trim(p.Text[:p.Start], BOM+" \t\r\n")) == 0
+	if s.onlyJSON {
+		s.jsonValues++
+	}
+	p.OnlyJSON, p.JSONValues = s.onlyJSON, s.jsonValues
+
+	const longestHeader = 16 // pieces; the bound keeps a stream of comments from piling up
+	switch {
+	case p.Start < p.End:
+		p.Header, s.header, s.hadContent = s.header, nil, true
+	case !s.hadContent && len(s.header) < longestHeader:
+		s.header = append(s.header, *p)
+	}
+}
+
+// measure fills in the offsets of the piece at the start of the buffer, and returns its size.
+func (s *Splitter) measure(p *Piece) int {
+	p.Start = s.prologue(p)
+	if end, ok := s.jsonDocument(p); ok {
+		p.JSON, p.End = true, end
+		return end
+	}
+	if p.InJSONStream() {
+		p.End = s.brokenJSON(p.Start)
+	} else {
+		p.End = s.nextMarker(p.Start)
+	}
+	if s.has(p.End, "...") {
+		return s.nextLine(p.End)
+	}
+	if p.IsDocument() {
+		p.End = s.beforeNextFile(p.End, p.Marker)
+		p.Start = min(p.Start, p.End)
+	}
+	return p.End
+}
+
+// prologue passes over comments, directives and one "---". It returns the
+// offset of the content, or of whatever ends the piece without any.
+func (s *Splitter) prologue(p *Piece) int {
+	for i := 0; ; i = s.nextLine(i) {
+		if s.has(i, BOM) {
+			i += len(BOM)
+		}
+		if p.Marker < 0 && s.at(i) == '%' {
+			if p.Directive < 0 {
+				p.Directive = i
+			}
+			continue
+		}
+		if p.Marker < 0 && s.at(i) == '-' && s.isMarker(i) {
+			p.Marker = i
+			i += len("---")
+		}
+		i = s.skipBlanks(i)
+		if c := s.at(i); c == eof || c != '#' && !isBreak(c) {
+			return i
+		}
+	}
+}
+
+// isMarker reports whether "---" or "..." stands at offset i, at the start of
+// a line, a byte order mark aside, and before a blank.
+func (s *Splitter) isMarker(i int) bool {
+	if !s.has(i, "---") && !s.has(i, "...") {
+		return false
+	}
+	before := bytes.TrimSuffix(s.data[:i], []byte(BOM))
+	startsLine := len(before) == 0 || isBreak(int(before[len(before)-1]))
+	return startsLine && isBlank(s.at(i+3))
+}
+
+// nextMarker returns the offset of the first marker from i on, or of the input's end.
+func (s *Splitter) nextMarker(i int) int {
+	for {
+		if k := indexTriple(s.data[i:]); k >= 0 {
+			if i += k; s.isMarker(i) {
+				return i
+			}
+			i++
+			continue
+		}
+		i = max(i, len(s.data)-2)
+		if !s.fill() {
+			return len(s.data)
+		}
+	}
+}
+
+// beforeNextFile moves a piece's end back to a byte order mark that only
+// comments follow: cat put the start of another file there. The piece keeps its marker.
+func (s *Splitter) beforeNextFile(end, marker int) int {
+	for i := end; i > 0; i-- {
+		from := LineStart(s.data, i)
+		if from == 0 || from <= marker {
+			break
+		}
+		line, hasBOM := bytes.CutPrefix(s.data[from:i], []byte(BOM))
+		if line = bytes.TrimLeft(line, " \t"); len(line) > 0 && line[0] != '#' {
+			break
+		}
+		if hasBOM {
+			end = from
+		}
+		i = from
+	}
+	return end
+}
+
+// indexTriple returns the offset of the first "---" or "..." in text, or -1.
+// Every byte of the input passes through here on one goroutine, so it tries
+// eight offsets at a time.
+func indexTriple(text []byte) int {
+	const ones = 0x0101010101010101
+	for i := 0; i+3 <= len(text); i++ {
+		for ; i+10 <= len(text); i += 8 {
+			w := text[i : i+10]
+			a, b, c := binary.LittleEndian.Uint64(w), binary.LittleEndian.Uint64(w[1:]), binary.LittleEndian.Uint64(w[2:])
+			// A byte of x is zero where three equal bytes from ",-./" begin.
+			x := (a ^ b) | (b ^ c) | (a&(0xFC*ones) ^ ','*ones)
+			if (x-ones)&^x&(0x80*ones) != 0 {
+				break
+			}
+		}
+		if w := text[i:]; len(w) >= 3 && (w[0] == '-' || w[0] == '.') && w[1] == w[0] && w[2] == w[0] {
+			return i
+		}
+	}
+	return -1
+}
