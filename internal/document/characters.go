@@ -1,0 +1,117 @@
+package document
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"yamlsplit/internal/problem"
+	"yamlsplit/internal/split"
+)
+
+// survey is what one pass over a document's characters finds.
+type survey struct {
+	invalid     int  // offset of a byte that is not UTF-8, or of an ASCII control character; or -1
+	unprintable int  // offset of a character that JSON allows and YAML does not; or -1
+	unusual     bool // there is a byte order mark past the start, or a line break other than LF and CRLF
+	oddSpace    bool // there is a character that looks like a space, or like nothing
+}
+
+func surveyText(text []byte) survey {
+	s := survey{invalid: -1, unprintable: -1}
+	for i := skipASCII(text, 0); i < len(text); i = skipASCII(text, i) {
+		r, size := utf8.DecodeRune(text[i:])
+		switch {
+		case r == '\r':
+			s.unusual = s.unusual || !bytes.HasPrefix(text[i:], []byte("\r\n"))
+		case r == '\t':
+		case r < ' ', r == utf8.RuneError && size == 1:
+			s.invalid = i
+			return s
+		case r == 0x85, r == 0x2028, r == 0x2029:
+			s.unusual = true
+		case r == 0xFEFF:
+			s.unusual = s.unusual || i > 0
+			s.oddSpace = s.oddSpace || i > 0
+		case r < 0xA0, r == 0xFFFE, r == 0xFFFF:
+			if s.unprintable < 0 {
+				s.unprintable = i
+			}
+		case isOddSpace(r):
+			s.oddSpace = true
+		}
+		i += size
+	}
+	return s
+}
+
+// skipASCII passes over printable ASCII and LF.
+func skipASCII(text []byte, i int) int {
+	for ; i+8 <= len(text); i += 8 {
+		// No sum carries out of an ASCII byte, so each test is exact up to the first other one.
+		w := word(text, i)
+		printable, notLF := w+(0x80-' ')*ones, (w^'\n'*ones)+0x7F*ones
+		if other := (w | (w + ones) | notLF&^printable) & tops; other != 0 {
+			return i + first(other)
+		}
+	}
+	for i < len(text) && (text[i] >= ' ' && text[i] < 0x7F || text[i] == '\n') {
+		i++
+	}
+	return i
+}
+
+func isOddSpace(r rune) bool {
+	return r == 0xFEFF || r == 0x200B || r > ' ' && unicode.Is(unicode.Zs, r)
+}
+
+func (d *Document) badCharacter(offset int) *problem.Problem {
+	r, size := utf8.DecodeRune(d.Text[offset:])
+	switch {
+	case r == utf8.RuneError && size == 1:
+		return d.fail(offset, "the text is not UTF-8", "save the file as UTF-8; for Windows-1252 or Latin-1: iconv -f cp1252 -t utf-8")
+	case r == 0:
+		return d.fail(offset, "a NUL byte: this is binary data, UTF-32, or UTF-16 with no byte order mark", "save the file as UTF-8")
+	case r == 0x1B:
+		return d.fail(offset, "an escape character, as in coloured terminal output", "turn colour off in the program that wrote this")
+	}
+	return d.fail(offset, fmt.Sprintf("YAML does not allow the control character %U", r),
+		fmt.Sprintf(`delete it, or write it as \u%04X inside double quotes`, r))
+}
+
+// indentation matches text up to where YAML wants an ordinary space: at the
+// start of a line, or after a dash or a key's colon.
+var indentation = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^ *(- +)*(-|[\w./-]+:)?$`)
+})
+
+// checkSpaces refuses a no-break space, or the like, that stands for a real
+// one. YAML takes it as part of a key or value, and the structure changes silently.
+func (t *tree) checkSpaces() *problem.Problem {
+	for i := range t.nodes {
+		n := &t.nodes[i]
+		if n.isCollection() || n.style != plain {
+			continue
+		}
+		k := bytes.IndexFunc(t.text(n), isOddSpace)
+		if at := int(n.pos) + k; k >= 0 && bytes.HasPrefix(t.src[n.pos:], t.text(n)[:k+1]) {
+			if line := t.doc.lineAt(at); indentation().Match(line.before) {
+				return t.doc.oddSpace(at)
+			}
+		}
+	}
+	return nil
+}
+
+func (d *Document) oddSpace(offset int) *problem.Problem {
+	if bytes.HasPrefix(d.Text[offset:], []byte(split.BOM)) {
+		return d.fail(offset, "a byte order mark inside a document, as when files are joined with cat",
+			`put a "---" line between the files, or delete the mark`)
+	}
+	r, _ := utf8.DecodeRune(d.Text[offset:])
+	return d.fail(offset, fmt.Sprintf("a no-break or invisible space (%U) stands where YAML needs an ordinary one", r),
+		"it comes with text pasted from a web page: retype the spaces, or quote the text if it is meant")
+}

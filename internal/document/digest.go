@@ -1,0 +1,45 @@
+package document
+
+import (
+	"hash/maphash"
+	"math/bits"
+)
+
+var seed = maphash.MakeSeed()
+
+// Digest returns a hash of the node's value, in which style, comments and the
+// order of keys play no part. It is seeded anew in each run: never store it.
+func (n Node) Digest() uint64 {
+	sum, _ := n.t.digest(n.i)
+	return sum
+}
+
+// digest also returns the index of the node's next sibling.
+func (t *tree) digest(i int) (sum uint64, next int) {
+	n := &t.nodes[i]
+	sum, next = uint64(n.kind), i+1
+	switch n.kind {
+	case Null:
+	case Sequence:
+		for range n.from {
+			var item uint64
+			item, next = t.digest(next)
+			sum = mix(sum, item)
+		}
+	case Mapping:
+		for range n.from / 2 {
+			key := maphash.Bytes(seed, t.text(&t.nodes[next]))
+			var value uint64
+			value, next = t.digest(next + 1)
+			sum += mix(key, value)
+		}
+	default:
+		sum += maphash.Bytes(seed, t.text(n))
+	}
+	return sum, next
+}
+
+func mix(a, b uint64) uint64 {
+	high, low := bits.Mul64(a^0x9E3779B97F4A7C15, b^0xD1B54A32D192ED03)
+	return high ^ low
+}

@@ -1,0 +1,128 @@
+package document
+
+import "iter"
+
+// Kind is a node's type in JSON's data model.
+type Kind uint8
+
+// The kinds. Missing is the kind of the zero Node, which a failed look-up returns.
+const (
+	Missing Kind = iota
+	Null
+	Bool
+	Number
+	String
+	Sequence
+	Mapping
+)
+
+// String names the kind for a message.
+func (k Kind) String() string {
+	return [...]string{"missing", "null", "a boolean", "a number", "a string", "a list", "a mapping"}[k]
+}
+
+// Node is a read-only place in a tree. Kind, Len, Get and the text and
+// iteration methods accept the zero Node, so look-ups can be chained.
+type Node struct {
+	t *tree
+	i int
+}
+
+func (n Node) node() *node { return &n.t.nodes[n.i] }
+
+// Kind returns the node's type. A key is always a String.
+func (n Node) Kind() Kind {
+	if n.t == nil {
+		return Missing
+	}
+	return n.node().kind
+}
+
+// IsNull reports whether the node is null or missing, which Kubernetes treats alike.
+func (n Node) IsNull() bool { return n.Kind() <= Null }
+
+// Document returns the document that the node came from.
+func (n Node) Document() *Document { return n.t.doc }
+
+// Offset returns where the node begins in its document's text.
+func (n Node) Offset() int { return int(n.node().pos) }
+
+// Bytes returns a string's content or another scalar's JSON form, and nil for
+// null and collections. The bytes belong to the tree.
+func (n Node) Bytes() []byte {
+	if k := n.Kind(); k <= Null || k >= Sequence {
+		return nil
+	}
+	return n.t.text(n.node())
+}
+
+// Text returns a copy of Bytes.
+func (n Node) Text() string { return string(n.Bytes()) }
+
+// Is reports whether the node is a scalar with this text.
+func (n Node) Is(text string) bool { return string(n.Bytes()) == text }
+
+// Len returns the number of a sequence's items or a mapping's keys.
+func (n Node) Len() int {
+	switch n.Kind() {
+	case Sequence:
+		return int(n.node().from)
+	case Mapping:
+		return int(n.node().from / 2)
+	default:
+		return 0
+	}
+}
+
+// Items yields a sequence's items.
+func (n Node) Items() iter.Seq[Node] {
+	return func(yield func(Node) bool) {
+		if n.Kind() != Sequence {
+			return
+		}
+		for i, end := n.i+1, n.i+n.node().span(); i < end && yield(Node{n.t, i}); {
+			i += n.t.nodes[i].span()
+		}
+	}
+}
+
+// Pairs yields a mapping's keys and values, in order.
+func (n Node) Pairs() iter.Seq2[Node, Node] {
+	return func(yield func(key, value Node) bool) {
+		if n.Kind() != Mapping {
+			return
+		}
+		for i, end := n.i+1, n.i+n.node().span(); i < end && yield(Node{n.t, i}, Node{n.t, i + 1}); {
+			i += 1 + n.t.nodes[i+1].span()
+		}
+	}
+}
+
+// Scalars yields every key and scalar value in and below the node, in order.
+func (n Node) Scalars() iter.Seq[Node] {
+	return func(yield func(Node) bool) {
+		for i := n.i; i < n.i+n.node().span(); i++ {
+			if !n.t.nodes[i].isCollection() && !yield(Node{n.t, i}) {
+				return
+			}
+		}
+	}
+}
+
+// Get follows a path of keys through mappings.
+func (n Node) Get(path ...string) Node {
+	for _, name := range path {
+		found := Node{}
+		for key, value := range n.Pairs() {
+			if key.Is(name) {
+				found = value
+				break
+			}
+		}
+		n = found
+	}
+	return n
+}
+
+// Key returns the key of a node that is a mapping's value.
+func (n Node) Key() Node { return Node{n.t, n.i - 1} }

@@ -1,0 +1,247 @@
+package document
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math"
+	"math/big"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"yamlsplit/internal/problem"
+)
+
+// Schema is a set of rules for typing plain scalars.
+type Schema string
+
+// The schemas. The zero Schema is Auto.
+const (
+	Auto       Schema = "auto"       // Kubernetes for Kubernetes objects, Core for the rest
+	Kubernetes Schema = "kubernetes" // kubectl's rules
+	Core       Schema = "core"       // the core schema of YAML 1.2
+)
+
+// scalar is a typed value. The text of a Bool or Number is JSON, except that
+// infinities and NaN are spelt ".inf", "-.inf" and ".nan".
+type scalar struct {
+	kind    Kind
+	text    string
+	isFloat bool
+}
+
+func (s scalar) isFinite() bool {
+	return s.kind != Number || !strings.Contains(s.text, "n")
+}
+
+// typedStarts are the first bytes of all plain scalars that either schema reads as other than a string.
+var typedStarts = byteSet("0123456789+-.~nNtTfFyYoO")
+
+// isSurelyString is the quick test that most scalars pass.
+func isSurelyString(text []byte) bool {
+	if len(text) == 0 {
+		return false
+	}
+	if !typedStarts[text[0]] {
+		return true
+	}
+	if text[0] < 'A' {
+		return len(text) > 1 && text[1] == '-'
+	}
+	return len(text) > len("false") || string(text) == "name" || string(text) == "type"
+}
+
+// isDecimal reports whether text is an integer that both schemas and JSON spell this way.
+func isDecimal(text []byte) bool {
+	if len(text) == 0 || len(text) > 18 || text[0] == '0' && len(text) > 1 {
+		return false
+	}
+	for _, c := range text {
+		if c < '0' || c > '9' {
+			return false
+		}
+	}
+	return true
+}
+
+// sharedWord reads the words that mean the same in both schemas.
+func sharedWord(text string) (scalar, bool) {
+	switch text {
+	case "", "~", "null", "Null", "NULL":
+		return scalar{kind: Null}, true
+	case "true", "True", "TRUE":
+		return scalar{kind: Bool, text: "true"}, true
+	case "false", "False", "FALSE":
+		return scalar{kind: Bool, text: "false"}, true
+	case ".inf", ".Inf", ".INF", "+.inf", "+.Inf", "+.INF":
+		return scalar{Number, ".inf", true}, true
+	case "-.inf", "-.Inf", "-.INF":
+		return scalar{Number, "-.inf", true}, true
+	case ".nan", ".NaN", ".NAN":
+		return scalar{Number, ".nan", true}, true
+	}
+	return scalar{}, false
+}
+
+var numberBytes = byteSet("0123456789abcdefABCDEFxXoO+-._")
+
+// mayBeNumber keeps quantities, versions and addresses away from the slow parsers.
+func mayBeNumber(text string) bool {
+	for i := range len(text) {
+		if !numberBytes[text[i]] {
+			return false
+		}
+	}
+	return text[0] <= '9' && strings.Count(text, ".") <= 1
+}
+
+// decimalFloat captures the sign, whole part, fraction and exponent.
+var decimalFloat = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([-+]?)(?:([0-9]+)(\.[0-9]*)?|(\.[0-9]+))([eE][-+]?[0-9]+)?$`)
+})
+
+// readCore types a plain scalar by YAML 1.2's core schema. Numbers keep every digit.
+func readCore(text string) scalar {
+	if s, ok := sharedWord(text); ok {
+		return s
+	}
+	if !mayBeNumber(text) {
+		return scalar{kind: String, text: text}
+	}
+	if (strings.HasPrefix(text, "0x") || strings.HasPrefix(text, "0o")) && !strings.Contains(text, "_") {
+		if n, ok := new(big.Int).SetString(text, 0); ok {
+			return scalar{kind: Number, text: n.String()}
+		}
+	}
+	parts := decimalFloat().FindStringSubmatch(text)
+	if parts == nil {
+		return scalar{kind: String, text: text}
+	}
+	sign, whole, fraction, exponent := strings.TrimPrefix(parts[1], "+"), strings.TrimLeft(parts[2], "0"), parts[3]+parts[4], parts[5]
+	if whole == "" {
+		whole = "0"
+	}
+	if fraction == "." {
+		fraction = ".0"
+	}
+	return scalar{Number, sign + whole + fraction + exponent, fraction+exponent != ""}
+}
+
+// readKubernetes types a plain scalar as kubectl does, through go-yaml v2.
+func readKubernetes(text string) scalar {
+	switch text {
+	case "y", "Y", "yes", "Yes", "YES", "on", "On", "ON":
+		return scalar{kind: Bool, text: "true"}
+	case "n", "N", "no", "No", "NO", "off", "Off", "OFF":
+		return scalar{kind: Bool, text: "false"}
+	}
+	if s, ok := sharedWord(text); ok {
+		return s
+	}
+	if mayBeNumber(text) {
+		if s, ok := kubernetesNumber(text); ok {
+			return s
+		}
+	}
+	return scalar{kind: String, text: text}
+}
+
+func kubernetesNumber(text string) (scalar, bool) {
+	if text[0] == '.' {
+		return kubernetesFloat(text)
+	}
+	text = strings.ReplaceAll(text, "_", "")
+	if n, err := strconv.ParseInt(text, 0, 64); err == nil {
+		return scalar{kind: Number, text: strconv.FormatInt(n, 10)}, true
+	}
+	if n, err := strconv.ParseUint(text, 0, 64); err == nil {
+		return scalar{kind: Number, text: strconv.FormatUint(n, 10)}, true
+	}
+	if isDecimalFloat(text) {
+		return kubernetesFloat(text)
+	}
+	digits, isBinary := strings.CutPrefix(text, "0b")
+	n, err := strconv.ParseInt(digits, 2, 64)
+	return scalar{kind: Number, text: strconv.FormatInt(n, 10)}, isBinary && err == nil
+}
+
+func kubernetesFloat(text string) (scalar, bool) {
+	f, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		return scalar{}, false
+	}
+	printed, err := json.Marshal(f)
+	return scalar{Number, string(printed), true}, err == nil
+}
+
+// kubernetesKey turns a typed key into the string that kubectl makes of it.
+func kubernetesKey(s scalar) (key string, ok bool) {
+	if s.kind == Number && s.isFloat && s.isFinite() {
+		f, _ := strconv.ParseFloat(s.text, 64)
+		if math.IsInf(float64(float32(f)), 0) {
+			return strings.TrimRight(s.text[:1], "0123456789") + ".inf", true
+		}
+		return strconv.FormatFloat(f, 'g', -1, 32), true
+	}
+	if s.kind == Number && !s.isFloat {
+		_, err := strconv.ParseInt(s.text, 10, 64)
+		return s.text, err == nil
+	}
+	return s.text, s.kind != Null
+}
+
+// sameValue compares two readings of one scalar, numbers by their value.
+func sameValue(a, b scalar) bool {
+	if a.kind == Number && b.kind == Number {
+		x, _ := strconv.ParseFloat(a.text, 64)
+		y, _ := strconv.ParseFloat(b.text, 64)
+		return x == y
+	}
+	return a.kind == b.kind
+}
+
+// isKubernetes reports whether an untyped tree is an object or a List, which
+// kubectl takes even without an apiVersion.
+func (t *tree) isKubernetes() bool {
+	kind := t.rawValue(0, "kind")
+	if kind == nil || kind.isCollection() {
+		return false
+	}
+	return t.rawValue(0, "apiVersion") != nil || bytes.Equal(t.text(kind), []byte("List")) && t.rawValue(0, "items") != nil
+}
+
+// rawValue looks a key up in an untyped mapping and in what it merges.
+func (t *tree) rawValue(mapping int, name string) *node {
+	if t.nodes[mapping].kind != Mapping {
+		return nil
+	}
+	var merged *node
+	for k, end := mapping+1, mapping+t.nodes[mapping].span(); k < end; {
+		key, v := &t.nodes[k], k+t.nodes[k].span()
+		k = v + t.nodes[v].span()
+		switch {
+		case key.isCollection():
+		case string(t.text(key)) == name:
+			return &t.nodes[v]
+		case t.isMergeKey(key):
+			for _, source := range t.mergeSources(v) {
+				if merged == nil {
+					merged = t.rawValue(source, name)
+				}
+			}
+		}
+	}
+	return merged
+}
+
+func isDecimalFloat(text string) bool { return decimalFloat().MatchString(text) }
+
+// String spells the value for a message.
+func (s scalar) String() string {
+	if s.kind == String {
+		return problem.Quote(s.text)
+	}
+	return fmt.Sprintf("%.80s", s.text)
+}

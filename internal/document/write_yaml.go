@@ -1,0 +1,128 @@
+package document
+
+import (
+	"bytes"
+	"unicode/utf8"
+)
+
+// AppendYAML appends the node as block YAML that YAML 1.1, YAML 1.2 and kubectl
+// all read back to the same value. yaml.v3's encoder is not used because it
+// leaves "yes" bare and garbles some block scalars.
+func (n Node) AppendYAML(dst []byte) []byte {
+	if n.Len() == 0 {
+		return append(n.appendInline(dst), '\n')
+	}
+	return n.appendBlock(dst, 0)
+}
+
+// appendBlock appends a collection that is not empty. Its first line is already indented.
+func (n Node) appendBlock(dst []byte, indent int) []byte {
+	pad := 0
+	for item := range n.Items() {
+		dst, pad = append(appendSpaces(dst, pad), "- "...), indent
+		if item.Len() > 0 {
+			dst = item.appendBlock(dst, indent+2)
+		} else {
+			dst = item.appendLeaf(dst, indent+2)
+		}
+	}
+	for key, value := range n.Pairs() {
+		dst, pad = key.appendKey(appendSpaces(dst, pad), indent), indent
+		switch {
+		case value.Len() == 0:
+			dst = value.appendLeaf(append(dst, ' '), indent+2)
+		case value.Kind() == Sequence:
+			dst = value.appendBlock(appendSpaces(append(dst, '\n'), indent), indent)
+		default:
+			dst = value.appendBlock(appendSpaces(append(dst, '\n'), indent+2), indent+2)
+		}
+	}
+	return dst
+}
+
+func (n Node) appendKey(dst []byte, indent int) []byte {
+	start := len(dst)
+	if dst = n.appendInline(dst); len(dst)-start > longestKey {
+		dst = appendSpaces(append(n.appendInline(append(dst[:start], "? "...)), '\n'), indent)
+	}
+	return append(dst, ':')
+}
+
+// appendLeaf appends a scalar or an empty collection, and ends the line.
+func (n Node) appendLeaf(dst []byte, indent int) []byte {
+	text := n.Bytes()
+	if !fitsLiteral(text) {
+		return append(n.appendInline(dst), '\n')
+	}
+	dst = append(dst, '|')
+	if !bytes.HasSuffix(text, []byte("\n")) {
+		dst = append(dst, '-')
+	} else if bytes.HasSuffix(text, []byte("\n\n")) {
+		dst = append(dst, '+')
+	}
+	for line := range bytes.SplitSeq(bytes.TrimSuffix(text, []byte("\n")), []byte("\n")) {
+		if dst = append(dst, '\n'); len(line) > 0 {
+			dst = append(appendSpaces(dst, indent), line...)
+		}
+	}
+	return append(dst, '\n')
+}
+
+func (n Node) appendInline(dst []byte) []byte {
+	text := n.Bytes()
+	if n.Kind() == String && fitsPlain(text) {
+		return append(dst, text...)
+	}
+	// YAML 1.1 takes an exponent only after a point, and with a sign.
+	if e := bytes.IndexAny(text, "eE"); e > 0 && n.Kind() == Number {
+		if dst = append(dst, text[:e]...); bytes.IndexByte(text, '.') < 0 {
+			dst = append(dst, ".0"...)
+		}
+		if dst = append(dst, 'e'); text[e+1] != '+' && text[e+1] != '-' {
+			dst = append(dst, '+')
+		}
+		return append(dst, text[e+1:]...)
+	}
+	return n.AppendJSON(dst)
+}
+
+func appendSpaces(dst []byte, n int) []byte {
+	const spaces = "                                "
+	for ; n > len(spaces); n -= len(spaces) {
+		dst = append(dst, spaces...)
+	}
+	return append(dst, spaces[:n]...)
+}
+
+// fitsLiteral reports whether text has several lines and can be written under "|".
+func fitsLiteral(text []byte) bool {
+	return bytes.IndexByte(text, '\n') >= 0 && text[0] > ' ' &&
+		!bytes.ContainsFunc(text, func(r rune) bool { return r != '\n' && r != '\t' && needsEscape(r) })
+}
+
+// nonStringBytes are those that numbers, dates and times are made of, in any version of YAML.
+var nonStringBytes = byteSet("0123456789abcdefABCDEFxXoO+-._: tTZ")
+
+// fitsPlain reports whether every reader takes text, unquoted, as this string.
+func fitsPlain(text []byte) bool {
+	if len(text) == 0 || text[0] == '=' || text[0] == '<' || bytes.HasPrefix(text, []byte("---")) || bytes.HasPrefix(text, []byte("...")) {
+		return false
+	}
+	if indicators[text[0]] && (text[0] != '-' || len(text) == 1 || text[1] == ' ') {
+		return false
+	}
+	numeric := text[0] <= '9' && typedStarts[text[0]]
+	for i, c := range text {
+		last := i == len(text)-1
+		if c < ' ' || c == 0x7F || c == ':' && (last || text[i+1] == ' ') || c == ' ' && (last || text[i+1] == '#') {
+			return false
+		}
+		if c >= utf8.RuneSelf {
+			if r, _ := utf8.DecodeRune(text[i:]); needsEscape(r) || isOddSpace(r) {
+				return false
+			}
+		}
+		numeric = numeric && nonStringBytes[c]
+	}
+	return !numeric && (isSurelyString(text) || readKubernetes(string(text)).kind == String)
+}
