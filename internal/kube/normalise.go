@@ -1,0 +1,198 @@
+package kube
+
+import (
+	"encoding/base64"
+	"slices"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/problem"
+)
+
+// Normalise rewrites a Kubernetes object into the form that the API server
+// hands back, with its meaning unchanged. Terraform's kubernetes_manifest fails,
+// or plans a change for ever, wherever the two differ. docs/terraform.md lists
+// the changes.
+func (o *Object) Normalise() *problem.Problem {
+	n := normaliser{Builder: document.NewBuilder(o.Root), object: o}
+	t, schema := o.Type(), o.Definition.schema(o.APIVersion)
+	n.Open(document.Mapping)
+	for key, value := range o.Root.Pairs() {
+		field, known := t.Fields[string(key.Bytes())]
+		switch {
+		case key.Is("status"), o.IsSecret() && (key.Is("data") || key.Is("stringData")):
+		case key.Is("metadata") && value.Kind() == document.Mapping:
+			n.Copy(key)
+			n.metadata(value, field.Type)
+		case known:
+			n.field(key, value, t)
+		default:
+			n.customField(key, value, schema)
+		}
+	}
+	if o.IsSecret() {
+		if fault := n.secretData(); fault != nil {
+			return fault
+		}
+	}
+	n.Close()
+	o.Edit(n.Root())
+	return nil
+}
+
+type normaliser struct {
+	*document.Builder
+	object *Object
+}
+
+// serverMetadata is what the server sets itself.
+var serverMetadata = []string{
+	"uid", "resourceVersion", "generation", "selfLink", "managedFields",
+	"creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds",
+}
+
+// lastApplied is where kubectl keeps a copy of the whole object.
+const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+
+func (n *normaliser) metadata(metadata document.Node, t *Type) {
+	n.Open(document.Mapping)
+	for key, value := range metadata.Pairs() {
+		switch {
+		case slices.Contains(serverMetadata, key.Text()), key.Is("namespace") && n.object.Namespace == "":
+		case key.Is("annotations") && n.object.IsSecret() && value.Get(lastApplied).Kind() != document.Missing:
+			// The copy holds the Secret's values, and a plan prints annotations.
+			if value.Len() > 1 {
+				n.Copy(key)
+				n.mapOf(value, t.Fields["annotations"].Elem, lastApplied)
+			}
+		default:
+			n.field(key, value, t)
+		}
+	}
+	n.Close()
+}
+
+// field adds a field of a struct, unless the server would drop it.
+func (n *normaliser) field(key, value document.Node, parent *Type) {
+	field, known := parent.Fields[string(key.Bytes())]
+	// The server prints this field even when it is empty, but fills it in first.
+	field.DropsZero = field.DropsZero || key.Is("apiGroup") && parent.Name == "rbac.v1.RoleRef"
+	switch {
+	case value.IsNull():
+	case !known:
+		n.Copy(key, value)
+	case !isDropped(value, field):
+		n.Copy(key)
+		n.value(value, field.Type)
+	}
+}
+
+func isDropped(value document.Node, field Field) bool {
+	kind := value.Kind()
+	emptyText, zero := kind == document.String && value.Is(""), kind == document.Number && value.Is("0")
+	switch field.Shape {
+	case List:
+		return kind == document.Sequence && value.Len() == 0
+	case Map:
+		return kind == document.Mapping && value.Len() == 0
+	case String, Bytes:
+		return field.DropsZero && emptyText
+	case Bool:
+		return field.DropsZero && kind == document.Bool && value.Is("false")
+	case Int32, Int64, Float:
+		return field.DropsZero && zero
+	case IntOrString:
+		return field.DropsZero && (zero || emptyText)
+	default:
+		return false
+	}
+}
+
+// value adds a value of a known type. One that does not fit is left for the server to refuse.
+func (n *normaliser) value(v document.Node, t *Type) {
+	switch kind := v.Kind(); {
+	case t.Shape == Struct && kind == document.Mapping:
+		n.Open(kind)
+		for key, value := range v.Pairs() {
+			n.field(key, value, t)
+		}
+		n.Close()
+	case t.Shape == Map && kind == document.Mapping:
+		n.mapOf(v, t.Elem)
+	case t.Shape == List && kind == document.Sequence:
+		n.Open(kind)
+		for item := range v.Items() {
+			n.value(item, t.Elem)
+		}
+		n.Close()
+	default:
+		if text, ok := storedText(v, t); ok {
+			n.Strings(text)
+		} else {
+			n.Copy(v)
+		}
+	}
+}
+
+func (n *normaliser) mapOf(m document.Node, elem *Type, without ...string) {
+	n.Open(document.Mapping)
+	for key, value := range m.Pairs() {
+		if !slices.ContainsFunc(without, key.Is) {
+			n.Copy(key)
+			n.value(value, elem)
+		}
+	}
+	n.Close()
+}
+
+// storedText returns the string that the server stores for a scalar, where that may differ from it.
+func storedText(v document.Node, t *Type) (string, bool) {
+	switch {
+	case t.Shape == String:
+		return "", v.IsNull()
+	case t.Shape == Bytes:
+		data, ok := DecodeBytes(v)
+		return base64.StdEncoding.EncodeToString(data), ok
+	case t.Shape == Quantity && v.IsNull():
+		return "0", true
+	case t.Shape == Quantity:
+		return CanonicalQuantity(v)
+	}
+	return "", false
+}
+
+// secretData adds data with stringData folded in. A value that does not fit is
+// refused now, because Terraform's error would print it.
+func (n *normaliser) secretData() *problem.Problem {
+	var keys []string
+	values := map[string][]byte{}
+	for _, field := range []string{"data", "stringData"} {
+		m := n.object.Root.Get(field)
+		if !m.IsNull() && m.Kind() != document.Mapping {
+			return m.Key().Problem("a Secret's "+field+" must be a mapping", `write "key: value" lines under it`)
+		}
+		for key, value := range m.Pairs() {
+			data, ok := value.Bytes(), value.IsNull() || value.Kind() == document.String
+			fault, hint := " is not a string", "put the value in quotes"
+			if field == "data" {
+				data, ok = DecodeBytes(value)
+				fault, hint = " is not valid base64", "encode it, or move it to stringData"
+			}
+			if !ok {
+				return key.Problem("the value of "+problem.Quote(key.Text())+fault, hint)
+			}
+			if _, seen := values[key.Text()]; !seen {
+				keys = append(keys, key.Text())
+			}
+			values[key.Text()] = data
+		}
+	}
+	if len(keys) > 0 {
+		n.Strings("data")
+		n.Open(document.Mapping)
+		for _, key := range keys {
+			n.Strings(key, base64.StdEncoding.EncodeToString(values[key]))
+		}
+		n.Close()
+	}
+	return nil
+}

@@ -1,0 +1,141 @@
+// Package kube owns what yamlsplit knows about Kubernetes: identity, Lists,
+// selection, install order, the built-in types and the form in which the API
+// server stores an object.
+package kube
+
+import (
+	"sort"
+	"strings"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/problem"
+)
+
+// ID is what identifies an object. A part that the document lacks is empty.
+type ID struct {
+	APIVersion, Group, Kind, Namespace, Name string
+	// Generated is set if Name is the object's generateName.
+	Generated bool
+}
+
+// IsKubernetes reports whether there is an API version and a kind.
+func (id ID) IsKubernetes() bool { return id.APIVersion != "" && id.Kind != "" }
+
+// IsNamed reports whether there is a kind and a name, of which a key can be made.
+func (id ID) IsNamed() bool { return id.Kind != "" && id.Name != "" }
+
+// Is reports whether the object is of this kind in this API group.
+func (id ID) Is(group, kind string) bool { return id.Kind == kind && id.Group == group }
+
+// IsCRD reports whether the object is a CustomResourceDefinition.
+func (id ID) IsCRD() bool { return id.Is("apiextensions.k8s.io", "CustomResourceDefinition") }
+
+// GroupKind returns "Kind.group", or "Kind" in the core group.
+func (id ID) GroupKind() string {
+	if id.Group == "" {
+		return id.Kind
+	}
+	return id.Kind + "." + id.Group
+}
+
+// Key returns "Kind.group/namespace/name", or "" if the object is not named.
+// Keys are Terraform state addresses, so this format must never change.
+func (id ID) Key() string {
+	switch {
+	case !id.IsNamed():
+		return ""
+	case id.Namespace == "":
+		return id.GroupKind() + "/" + id.Name
+	}
+	return id.GroupKind() + "/" + id.Namespace + "/" + id.Name
+}
+
+// Object is one unit of output: a document, or an item of a List. It need not
+// be a Kubernetes object.
+type Object struct {
+	ID
+	Root document.Node
+	// From and To are the object's share of its document's text. The shares of
+	// a List's items cover the whole of it.
+	From, To int
+	InList   bool
+	// Edited is set once Root differs from what the text says.
+	Edited bool
+	// Definition is the CRD of a custom resource, if it was looked for and found.
+	Definition *Definition
+	// Notes are warnings about what was done to the object.
+	Notes []*problem.Problem
+}
+
+// Identify reads the identity of a document or a List's item.
+func Identify(root document.Node) ID {
+	var id ID
+	var metadata document.Node
+	for key, value := range root.Pairs() {
+		switch string(key.Bytes()) {
+		case "apiVersion":
+			id.APIVersion = value.Text()
+		case "kind":
+			id.Kind = value.Text()
+		case "metadata":
+			metadata = value
+		}
+	}
+	if group, _, ok := strings.Cut(id.APIVersion, "/"); ok {
+		id.Group = group
+	}
+	id.Namespace, id.Name = metadata.Get("namespace").Text(), metadata.Get("name").Text()
+	if id.Name == "" {
+		id.Name = metadata.Get("generateName").Text()
+		id.Generated = id.Name != ""
+	}
+	return id
+}
+
+// Document returns the document that the object is, or is part of.
+func (o *Object) Document() *document.Document { return o.Root.Document() }
+
+// Place returns where the object begins.
+func (o *Object) Place() problem.Place { return o.Document().Place(o.Root.Offset()) }
+
+// Edit replaces the object's content.
+func (o *Object) Edit(root document.Node) { o.Root, o.Edited = root, true }
+
+// Note records a warning about the object.
+func (o *Object) Note(p *problem.Problem) {
+	p.Severity, p.Excerpt = problem.Warning, problem.Excerpt{}
+	o.Notes = append(o.Notes, p)
+}
+
+// AppendYAML appends the object as a YAML file of its own, with as much of its
+// text unchanged as can be.
+func (o *Object) AppendYAML(dst []byte) []byte {
+	doc := o.Document()
+	if o.isVerbatim() {
+		return doc.AppendSource(dst)
+	}
+	if o.From == 0 {
+		dst = doc.AppendComments(dst)
+	}
+	// An item that is no object would be typed by other rules once out of its List.
+	if o.InList && !o.Edited && o.IsKubernetes() {
+		return o.Root.AppendItem(dst)
+	}
+	return o.Root.AppendYAML(dst)
+}
+
+// HasMarker reports whether AppendYAML's text holds a "---" of its own.
+func (o *Object) HasMarker() bool { return o.isVerbatim() && o.Document().KeepsMarker() }
+
+func (o *Object) isVerbatim() bool {
+	return !o.InList && !o.Edited && !(o.Document().JSON && o.Root.Len() > 0)
+}
+
+// Remarks returns the document's remarks that fall in the object's share of it.
+func (o *Object) Remarks() []document.Remark {
+	all := o.Document().Remarks
+	index := func(offset int) int {
+		return sort.Search(len(all), func(i int) bool { return all[i].Offset >= offset })
+	}
+	return all[index(o.From):index(o.To)]
+}

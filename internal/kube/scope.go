@@ -1,0 +1,83 @@
+package kube
+
+import (
+	"slices"
+	"strings"
+
+	"yamlsplit/internal/document"
+)
+
+// unlistedClusterKinds are built in but missing from the table, because they
+// have been removed from Kubernetes or have no client.
+var unlistedClusterKinds = []string{"policy:PodSecurityPolicy", "extensions:PodSecurityPolicy", "imagepolicy.k8s.io:ImageReview"}
+
+// BuiltInScope reports whether the kind is built in and, if so, whether it is cluster-scoped.
+func (id ID) BuiltInScope() (clusterScoped, builtIn bool) {
+	name := id.Group + ":" + id.Kind
+	if scope, ok := definitions()[name]; ok {
+		return scope == "cluster", true
+	}
+	unlisted := slices.Contains(unlistedClusterKinds, name)
+	return unlisted, unlisted
+}
+
+// IsCustom reports whether the object is a Kubernetes object of a kind that is not built in.
+func (id ID) IsCustom() bool {
+	_, builtIn := id.BuiltInScope()
+	return id.IsKubernetes() && !builtIn
+}
+
+// Definition is what a CustomResourceDefinition says about its kind.
+type Definition struct {
+	GroupKind     string
+	ClusterScoped bool
+	versions      document.Node
+}
+
+// Define reads a CRD. The result outlives the CRD's tree.
+func Define(crd *Object) *Definition {
+	spec := crd.Root.Get("spec")
+	d := &Definition{
+		GroupKind:     ID{Kind: spec.Get("names", "kind").Text(), Group: spec.Get("group").Text()}.GroupKind(),
+		ClusterScoped: spec.Get("scope").Is("Cluster"),
+	}
+	if versions := spec.Get("versions"); !versions.IsNull() {
+		d.versions = versions.Clone()
+	}
+	return d
+}
+
+// schema returns the OpenAPI schema of one API version, or the zero Node.
+func (d *Definition) schema(apiVersion string) document.Node {
+	if d != nil {
+		for version := range d.versions.Items() {
+			if strings.HasSuffix(apiVersion, "/"+version.Get("name").Text()) {
+				return version.Get("schema", "openAPIV3Schema")
+			}
+		}
+	}
+	return document.Node{}
+}
+
+// IsClusterScoped goes by the built-in table, then the object's CRD, then the
+// user's list of "Kind" or "Kind.group". Any other kind is namespaced.
+func (o *Object) IsClusterScoped(declared []string) bool {
+	if clusterScoped, builtIn := o.BuiltInScope(); builtIn {
+		return clusterScoped
+	}
+	if o.Definition != nil {
+		return o.Definition.ClusterScoped
+	}
+	return slices.ContainsFunc(declared, func(kind string) bool {
+		return strings.EqualFold(kind, o.Kind) || strings.EqualFold(kind, o.GroupKind())
+	})
+}
+
+// SetNamespace writes a namespace into the object's metadata, unless that is no mapping.
+func (o *Object) SetNamespace(namespace string) {
+	metadata := o.Root.Get("metadata")
+	if (metadata.IsNull() || metadata.Kind() == document.Mapping) && metadata.Get("namespace").Len() == 0 {
+		o.Edit(o.Root.With(namespace, "metadata", "namespace"))
+		o.Namespace = namespace
+	}
+}

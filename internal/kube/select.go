@@ -1,0 +1,96 @@
+package kube
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+// Patterns are globs on the parts of an identity. Letter case is ignored.
+type Patterns struct {
+	KindNames, Kinds, Names, Groups, Namespaces []string
+}
+
+// Selection is a choice of objects, as the user gives it.
+type Selection struct {
+	Include, Exclude Patterns
+	Labels           string // a Kubernetes label selector
+	OnlyKubernetes   bool
+}
+
+// Selector applies a Selection. The zero Selector takes everything.
+type Selector struct {
+	selection Selection
+	labels    labels.Selector
+}
+
+// NewSelector checks a Selection and prepares it.
+func NewSelector(s Selection) (Selector, error) {
+	for _, p := range []Patterns{s.Include, s.Exclude} {
+		for _, pattern := range p.KindNames {
+			if kind, name, _ := strings.Cut(pattern, "/"); kind == "" || name == "" {
+				return Selector{}, fmt.Errorf("the pattern %q is not of the form kind/name, such as 'Secret/*'", pattern)
+			}
+		}
+		for _, pattern := range slices.Concat(p.KindNames, p.Kinds, p.Names, p.Groups, p.Namespaces) {
+			if _, err := path.Match(pattern, ""); err != nil {
+				return Selector{}, fmt.Errorf("the glob %q is malformed", pattern)
+			}
+		}
+	}
+	selector := Selector{selection: s}
+	if s.Labels != "" {
+		var err error
+		if selector.labels, err = labels.Parse(s.Labels); err != nil {
+			return Selector{}, fmt.Errorf("label selector %q: %w", s.Labels, err)
+		}
+	}
+	return selector, nil
+}
+
+// Selects reports whether the object is chosen. As in kubectl-slice, the
+// patterns on kind and name are alternatives; everything else narrows the choice.
+func (s *Selector) Selects(o *Object) bool {
+	in, ex := &s.selection.Include, &s.selection.Exclude
+	switch {
+	case s.selection.OnlyKubernetes && (!o.IsKubernetes() || !o.IsNamed()),
+		len(in.KindNames)+len(in.Kinds)+len(in.Names) > 0 && !in.matchKindOrName(o),
+		len(in.Groups) > 0 && !in.matchGroup(o),
+		len(in.Namespaces) > 0 && !matchAny(in.Namespaces, o.Namespace),
+		ex.matchKindOrName(o), ex.matchGroup(o), matchAny(ex.Namespaces, o.Namespace):
+		return false
+	case s.labels == nil:
+		return true
+	}
+	set := labels.Set{}
+	for key, value := range o.Root.Get("metadata", "labels").Pairs() {
+		set[key.Text()] = value.Text()
+	}
+	return s.labels.Matches(set)
+}
+
+func (p *Patterns) matchKindOrName(o *Object) bool {
+	return matchAny(p.Kinds, o.Kind) || matchAny(p.Names, o.Name) || slices.ContainsFunc(p.KindNames, func(pattern string) bool {
+		kind, name, _ := strings.Cut(pattern, "/")
+		return match(kind, o.Kind) && match(name, o.Name)
+	})
+}
+
+// matchGroup takes both "" and "core" for the core group.
+func (p *Patterns) matchGroup(o *Object) bool {
+	return o.APIVersion != "" && (matchAny(p.Groups, o.Group) || o.Group == "" && matchAny(p.Groups, "core"))
+}
+
+func matchAny(patterns []string, text string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return match(pattern, text) })
+}
+
+func match(pattern, text string) bool {
+	// A name is not a path, so "*" may cross a slash.
+	fold := func(s string) string { return strings.ReplaceAll(strings.ToLower(s), "/", "\x00") }
+	matched, _ := path.Match(fold(pattern), fold(text))
+	return matched
+}

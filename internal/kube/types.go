@@ -1,0 +1,123 @@
+package kube
+
+import (
+	_ "embed"
+	"strings"
+	"sync"
+)
+
+// typeTable has one definition a line, a name and then its value:
+//
+//	apps:Deployment      namespaced              a kind's scope, or "cluster"
+//	apps/v1/Deployment   apps.v1.Deployment      a kind's struct
+//	apps.v1.Deployment   FIELD=TYPE FIELD=TYPE!  a struct; "!" if the server drops the zero value
+//
+// A TYPE is a name from shapes, a struct, []TYPE, {}TYPE for a map, or ?STRUCT
+// for a struct that may also be something else.
+//
+//go:embed types.txt
+var typeTable string
+
+// Shape is the sort of value that a Type takes.
+type Shape uint8
+
+// The shapes.
+const (
+	Any Shape = iota
+	String
+	Bool
+	Int32
+	Int64
+	Float
+	Bytes // base64 text
+	Quantity
+	IntOrString
+	Time
+	List
+	Map
+	Struct
+)
+
+var shapes = map[string]Shape{
+	"any": Any, "string": String, "bool": Bool, "int32": Int32, "int64": Int64, "float64": Float,
+	"bytes": Bytes, "quantity": Quantity, "intstr": IntOrString, "time": Time,
+}
+
+// Type is the type of a built-in object or of one of its fields.
+type Type struct {
+	Name   string // as spelt in the table, such as "core.v1.Container"
+	Shape  Shape
+	Elem   *Type            // of a List or Map
+	Fields map[string]Field // of a Struct
+	// Open is set on a Struct that may have other fields, or be no mapping at all.
+	Open bool
+}
+
+// Field is a field of a Struct.
+type Field struct {
+	*Type
+	// DropsZero is set if the server does not tell the zero value from none.
+	DropsZero bool
+}
+
+// definitions indexes the table on first use, so that a run that needs no types pays nothing.
+var definitions = sync.OnceValue(func() map[string]string {
+	index := make(map[string]string, 2000)
+	for line := range strings.Lines(typeTable) {
+		name, value, _ := strings.Cut(strings.TrimSpace(line), " ")
+		index[name] = value
+	}
+	return index
+})
+
+var built = struct {
+	sync.Mutex
+	types map[string]*Type
+}{types: map[string]*Type{}}
+
+// customResource is the type of every kind that the table lacks.
+const customResource = "custom"
+
+// Type returns the object's type. For a kind that is not built in, only the metadata is known.
+func (id ID) Type() *Type {
+	name, ok := definitions()[id.APIVersion+"/"+id.Kind]
+	if !ok {
+		name = customResource
+	}
+	built.Lock()
+	defer built.Unlock()
+	return buildType(name)
+}
+
+func buildType(name string) *Type {
+	if t, ok := built.types[name]; ok {
+		return t
+	}
+	t := &Type{Name: name}
+	built.types[name] = t
+	shape, isScalar := shapes[name]
+	switch {
+	case isScalar:
+		t.Shape = shape
+	case strings.HasPrefix(name, "[]"):
+		t.Shape, t.Elem = List, buildType(name[2:])
+	case strings.HasPrefix(name, "{}"):
+		t.Shape, t.Elem = Map, buildType(name[2:])
+	case name == customResource:
+		t.Shape, t.Open, t.Fields = Struct, true, buildFields("metadata=meta.v1.ObjectMeta")
+	default:
+		name, t.Open = strings.CutPrefix(name, "?")
+		t.Shape, t.Fields = Struct, buildFields(definitions()[name])
+	}
+	return t
+}
+
+func buildFields(definition string) map[string]Field {
+	fields := make(map[string]Field, strings.Count(definition, "="))
+	for field := range strings.FieldsSeq(definition) {
+		name, typeName, _ := strings.Cut(field, "=")
+		typeName, dropsZero := strings.CutSuffix(typeName, "!")
+		fields[name] = Field{buildType(typeName), dropsZero}
+	}
+	return fields
+}
