@@ -1,0 +1,79 @@
+// Package naming owns the names that documents get: keys, the user's
+// templates, and file names that work on every system.
+package naming
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/kube"
+	"yamlsplit/internal/problem"
+)
+
+// value is a document's value as text/template needs it: a map, a slice, a
+// string, a bool, an int64, a float64 or nil.
+type value = any
+
+func parseTemplate(flag, text string) (*template.Template, error) {
+	t, err := template.New(flag).Funcs(functions()).Parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %s", flag, templateError(flag, err))
+	}
+	return t, nil
+}
+
+// templateError drops the template's name from the front of an error.
+func templateError(name string, err error) string {
+	message := strings.TrimPrefix(err.Error(), "template: "+name+":")
+	return strings.TrimLeft(strings.Replace(message, fmt.Sprintf("executing %q ", name), "", 1), "0123456789: ")
+}
+
+// render runs a template on an object. Missing fields are empty.
+func render(t *template.Template, o *kube.Object) (string, *problem.Problem) {
+	var out strings.Builder
+	if err := t.Execute(&out, toValue(o.Root)); err != nil {
+		message := templateError(t.Name(), err)
+		if o.Document().MayHoldSecret() {
+			message, _, _ = strings.Cut(message, ": ") // the rest may quote a value
+		}
+		return "", o.Root.Problem(t.Name()+" fails on this document "+message,
+			`use "default" or "indexOrEmpty" for what some documents lack, or leave those out with -s or --exclude`)
+	}
+	return strings.TrimSpace(strings.NewReplacer("<no value>", "", "\n", "").Replace(out.String())), nil
+}
+
+func toValue(n document.Node) value {
+	switch n.Kind() {
+	case document.Mapping:
+		m := make(map[string]value, n.Len())
+		for key, v := range n.Pairs() {
+			if !v.IsNull() { // a path through a missing key is empty; one through nil would fail
+				m[withoutOwnSlash(key.Text())] = toValue(v)
+			}
+		}
+		return m
+	case document.Sequence:
+		items := make([]value, 0, n.Len())
+		for item := range n.Items() {
+			items = append(items, toValue(item))
+		}
+		return items
+	case document.Bool:
+		return n.Is("true")
+	case document.Number:
+		if i, err := strconv.ParseInt(n.Text(), 10, 64); err == nil {
+			return i
+		}
+		if f, err := strconv.ParseFloat(n.Text(), 64); err == nil && strings.ContainsAny(n.Text(), ".eE") {
+			return f
+		}
+		return n.Text()
+	case document.String:
+		return withoutOwnSlash(n.Text())
+	default:
+		return nil
+	}
+}

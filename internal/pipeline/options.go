@@ -1,0 +1,71 @@
+// Package pipeline owns the path that all four commands share: it reads the
+// inputs, parses and selects objects on several goroutines, gives them keys,
+// and hands them to a command's Stage in order.
+package pipeline
+
+import (
+	"errors"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/kube"
+	"yamlsplit/internal/naming"
+	"yamlsplit/internal/problem"
+)
+
+// Options is what the user asks of the pipeline.
+type Options struct {
+	Sources         []Source
+	MaxDocumentSize int
+	Workers         int
+	Document        document.Options
+
+	KeepEmpty   bool
+	KeepLists   bool
+	AllowEmpty  bool
+	Selector    kube.Selector
+	SortByKind  bool
+	TrimSecrets bool
+	Keyer       naming.Keyer
+
+	Namespace       string // for namespaced objects that lack one
+	CreateNamespace bool
+	ClusterScoped   []string
+
+	// Warn and Progress are called in order, on the goroutine that called Run.
+	Warn     func(*problem.Problem)
+	Progress func(documents int)
+}
+
+// Stage is a command's part in a run.
+type Stage[T any] struct {
+	// Work is called for each selected object, on any goroutine. It may append
+	// text to dst. The object's nodes are valid only during the call.
+	Work func(dst []byte, o *kube.Object) ([]byte, T, error)
+	// Emit receives the results in order, on the goroutine that called Run.
+	Emit func(*Item[T]) error
+	// Flush, if set, is called whenever the next Item may be a while coming.
+	Flush func() error
+	// Broken, if set, receives what is wrong with the input, and the run goes on.
+	// A key repeated with another value is then left to Work.
+	Broken func(*problem.Problem)
+
+	NeedsJSON  bool // refuse what JSON cannot express, and warn of dropped tags
+	NeedsInput bool // having no objects is an error
+	Unique     bool // two different objects with one key are an error, and a repeat is dropped
+	// ForServer has every object's scope and CRD looked up, and takes the
+	// namespace out of a cluster-scoped object's ID.
+	ForServer bool
+}
+
+// ErrSkip is returned by Work to leave an object out.
+var ErrSkip = errors.New("skip this object")
+
+// Item is an object after Work.
+type Item[T any] struct {
+	kube.ID
+	Key    string
+	Number int // its place among the run's documents, from 1, selected or not
+	Place  problem.Place
+	Text   []byte // what Work appended; valid only during Emit
+	Value  T
+}

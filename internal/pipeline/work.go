@@ -1,0 +1,164 @@
+package pipeline
+
+import (
+	"errors"
+	"sync"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/kube"
+	"yamlsplit/internal/problem"
+)
+
+// workshop is the part of a run that happens on any goroutine.
+type workshop[T any] struct {
+	*Options
+	stage            *Stage[T]
+	parsers, batches sync.Pool
+}
+
+// result is what became of one object, or of a document that could not be read.
+type result[T any] struct {
+	Item[T]
+	err      error
+	selected bool
+	digest   uint64
+	notes    []*problem.Problem
+	defines  *kube.Definition
+	// waiting is a custom resource that cannot be finished until every CRD has been seen.
+	waiting *kube.Object
+}
+
+type batch[T any] struct {
+	results []result[T]
+	text    []byte
+	objects []kube.Object // scratch
+	// rest is left to the consumer when aliases have blown the batch's text up,
+	// so that memory stays bounded.
+	rest []document.Input
+}
+
+const fullBatch = 8 << 20
+
+func (w *workshop[T]) newBatch() *batch[T] {
+	if b, ok := w.batches.Get().(*batch[T]); ok {
+		return b
+	}
+	return &batch[T]{text: make([]byte, 0, batchBytes+batchBytes/4)}
+}
+
+func (w *workshop[T]) recycle(b *batch[T]) {
+	if cap(b.text) <= fullBatch {
+		clear(b.results)
+		clear(b.objects[:cap(b.objects)])
+		*b = batch[T]{results: b.results[:0], text: b.text[:0], objects: b.objects[:0]}
+		w.batches.Put(b)
+	}
+}
+
+func (w *workshop[T]) parseBatch(inputs []document.Input) *batch[T] {
+	parser, ok := w.parsers.Get().(*document.Parser)
+	if !ok {
+		parser = new(document.Parser)
+	}
+	defer w.parsers.Put(parser)
+
+	b := w.newBatch()
+	for i, in := range inputs {
+		if len(b.text) > fullBatch {
+			b.rest = inputs[i:]
+			break
+		}
+		var fault *problem.Problem
+		if b.objects, fault = w.parse(parser, in, b.objects[:0]); fault != nil {
+			b.results = append(b.results, result[T]{err: fault})
+		}
+		for k := range b.objects {
+			w.add(b, &b.objects[k])
+		}
+	}
+	return b
+}
+
+// parse appends the objects of one piece.
+func (w *workshop[T]) parse(parser *document.Parser, in document.Input, objects []kube.Object) ([]kube.Object, *problem.Problem) {
+	parser.Options = w.Document
+	doc, fault := parser.Parse(in)
+	if doc == nil || doc.Root.IsNull() && !w.KeepEmpty {
+		return objects, fault
+	}
+	first := len(objects)
+	objects = kube.AppendObjects(objects, doc, !w.KeepLists)
+	for _, remark := range doc.Remarks {
+		if remark.Kind == document.Conflict && (w.stage.Broken == nil || len(objects) == first) {
+			fault = doc.Problem(remark.Offset, remark.Message, remark.Hint)
+			fault.Rule = problem.DuplicateKey
+			return objects[:first], fault
+		}
+	}
+	return objects, nil
+}
+
+func (w *workshop[T]) add(b *batch[T], o *kube.Object) {
+	b.results = append(b.results, result[T]{})
+	r := &b.results[len(b.results)-1]
+	r.ID = o.ID
+	needsScopes := w.stage.ForServer || w.Namespace != ""
+	if needsScopes && o.IsCRD() {
+		r.defines = kube.Define(o)
+	}
+	if needsScopes && o.IsCustom() && (w.stage.ForServer || o.Namespace == "") {
+		r.waiting = new(*o)
+		r.waiting.Root = o.Root.Clone()
+	} else if w.place(o); w.Selector.Selects(o) {
+		b.text = w.finish(b.text, o, r)
+	}
+}
+
+// place settles the object's namespace.
+func (w *workshop[T]) place(o *kube.Object) {
+	switch {
+	case !o.IsKubernetes() || w.Namespace == "" && !w.stage.ForServer:
+	case o.IsClusterScoped(w.ClusterScoped):
+		if w.stage.ForServer {
+			o.Namespace = ""
+		}
+	case o.Namespace == "" && w.Namespace != "" && !o.IsList():
+		o.SetNamespace(w.Namespace)
+	}
+}
+
+// finish fills in the result for a selected object, whose text it appends to dst.
+func (w *workshop[T]) finish(dst []byte, o *kube.Object, r *result[T]) []byte {
+	if w.stage.NeedsJSON {
+		if fault := o.Document().NotJSON; fault != nil {
+			r.err = fault
+			return dst
+		}
+		for _, remark := range o.Remarks() {
+			if remark.Kind == document.DroppedTag {
+				o.Note(o.Document().Problem(remark.Offset, remark.Message, remark.Hint))
+			}
+		}
+	}
+	if w.TrimSecrets {
+		o.TrimSecret()
+	}
+	key, fault := w.Keyer.Key(o)
+	if fault != nil {
+		r.err = fault
+		return dst
+	}
+	out, value, err := w.stage.Work(dst, o)
+	if r.notes = o.Notes; err != nil {
+		if !errors.Is(err, ErrSkip) {
+			r.err = err
+		}
+		return dst
+	}
+	r.selected = true
+	r.ID, r.Key, r.Place, r.Text, r.Value = o.ID, key, o.Place(), out[len(dst):], value
+	if w.stage.Unique {
+		r.digest = o.Root.Digest()
+	}
+	return out
+}
