@@ -109,6 +109,16 @@ func (n Node) Scalars() iter.Seq[Node] {
 	}
 }
 
+// Weight returns the bytes of text in and below the node, and one for each node.
+func (n Node) Weight() (weight int) {
+	for _, c := range n.t.nodes[n.i : n.i+n.node().span()] {
+		if weight++; !c.isCollection() {
+			weight += int(c.size)
+		}
+	}
+	return weight
+}
+
 // Get follows a path of keys through mappings.
 func (n Node) Get(path ...string) Node {
 	for _, name := range path {

@@ -68,11 +68,16 @@ func (d *Document) Problem(offset int, message, hint string) *problem.Problem {
 
 // Problem returns an error-level problem at the node.
 func (n Node) Problem(message, hint string) *problem.Problem {
-	d := n.Document()
-	p := d.Problem(n.Offset(), message, hint)
-	if d.MayHoldSecret() {
-		p.Excerpt = n.maskedExcerpt()
+	if n.Document().MayHoldSecret() {
+		return n.MaskedProblem(message, hint)
 	}
+	return n.Document().Problem(n.Offset(), message, hint)
+}
+
+// MaskedProblem is like Problem, but its excerpt shows no value, whatever the document.
+func (n Node) MaskedProblem(message, hint string) *problem.Problem {
+	p := n.Document().Problem(n.Offset(), message, hint)
+	p.Excerpt = n.maskedExcerpt()
 	return p
 }
 

@@ -6,8 +6,8 @@ import (
 )
 
 // AppendYAML appends the node as block YAML that YAML 1.1, YAML 1.2 and kubectl
-// all read back to the same value. yaml.v3's encoder is not used because it
-// leaves "yes" bare and garbles some block scalars.
+// all read back to the same value. yaml.v3's encoder would need a second tree,
+// and is many times slower.
 func (n Node) AppendYAML(dst []byte) []byte {
 	if n.Len() == 0 {
 		return append(n.appendInline(dst), '\n')
@@ -70,8 +70,8 @@ func (n Node) appendLeaf(dst []byte, indent int) []byte {
 
 func (n Node) appendInline(dst []byte) []byte {
 	text := n.Bytes()
-	if n.Kind() == String && fitsPlain(text) {
-		return append(dst, text...)
+	if n.Kind() == String {
+		return AppendYAMLString(dst, text)
 	}
 	// YAML 1.1 takes an exponent only after a point, and with a sign.
 	if e := bytes.IndexAny(text, "eE"); e > 0 && n.Kind() == Number {
@@ -84,6 +84,14 @@ func (n Node) appendInline(dst []byte) []byte {
 		return append(dst, text[e+1:]...)
 	}
 	return n.AppendJSON(dst)
+}
+
+// AppendYAMLString appends text as a scalar on one line, in quotes only if it needs them.
+func AppendYAMLString(dst, text []byte) []byte {
+	if fitsPlain(text) {
+		return append(dst, text...)
+	}
+	return AppendString(dst, text)
 }
 
 func appendSpaces(dst []byte, n int) []byte {

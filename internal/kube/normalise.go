@@ -39,6 +39,15 @@ func (o *Object) Normalise() *problem.Problem {
 	return nil
 }
 
+// ComputedFields returns the paths to which the server or a controller adds entries.
+func (id ID) ComputedFields() []string {
+	paths := []string{"metadata.labels", "metadata.annotations"}
+	if id.Is("batch", "Job") {
+		return append(paths, "spec.template.metadata.labels")
+	}
+	return paths
+}
+
 type normaliser struct {
 	*document.Builder
 	object *Object
@@ -50,19 +59,19 @@ var serverMetadata = []string{
 	"creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds",
 }
 
-// lastApplied is where kubectl keeps a copy of the whole object.
-const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+// LastApplied is where kubectl keeps a copy of the whole object.
+const LastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 
 func (n *normaliser) metadata(metadata document.Node, t *Type) {
 	n.Open(document.Mapping)
 	for key, value := range metadata.Pairs() {
 		switch {
 		case slices.Contains(serverMetadata, key.Text()), key.Is("namespace") && n.object.Namespace == "":
-		case key.Is("annotations") && n.object.IsSecret() && value.Get(lastApplied).Kind() != document.Missing:
+		case key.Is("annotations") && n.object.IsSecret() && value.Get(LastApplied).Kind() != document.Missing:
 			// The copy holds the Secret's values, and a plan prints annotations.
 			if value.Len() > 1 {
 				n.Copy(key)
-				n.mapOf(value, t.Fields["annotations"].Elem, lastApplied)
+				n.mapOf(value, t.Fields["annotations"].Elem, LastApplied)
 			}
 		default:
 			n.field(key, value, t)

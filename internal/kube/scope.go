@@ -34,13 +34,16 @@ type Definition struct {
 	versions      document.Node
 }
 
+// DefinedKind returns the "Kind.group" that a CRD defines.
+func (o *Object) DefinedKind() string {
+	spec := o.Root.Get("spec")
+	return ID{Kind: spec.Get("names", "kind").Text(), Group: spec.Get("group").Text()}.GroupKind()
+}
+
 // Define reads a CRD. The result outlives the CRD's tree.
 func Define(crd *Object) *Definition {
 	spec := crd.Root.Get("spec")
-	d := &Definition{
-		GroupKind:     ID{Kind: spec.Get("names", "kind").Text(), Group: spec.Get("group").Text()}.GroupKind(),
-		ClusterScoped: spec.Get("scope").Is("Cluster"),
-	}
+	d := &Definition{GroupKind: crd.DefinedKind(), ClusterScoped: spec.Get("scope").Is("Cluster")}
 	if versions := spec.Get("versions"); !versions.IsNull() {
 		d.versions = versions.Clone()
 	}

@@ -74,6 +74,9 @@ func (p *Problem) Error() string {
 // Printable spells out whatever in s a terminal would obey or hide, such as
 // escape sequences, line breaks, no-break spaces and direction overrides.
 func Printable(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return s
+	}
 	var b strings.Builder
 	for len(s) > 0 {
 		r, size := utf8.DecodeRuneInString(s)

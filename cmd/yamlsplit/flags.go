@@ -1,0 +1,77 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"yamlsplit/internal/check"
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/naming"
+	"yamlsplit/internal/problem"
+)
+
+// choice is a flag that takes one of a few words. The first is the default.
+type choice struct {
+	value *string
+	words []string
+}
+
+func choiceVar(flags *pflag.FlagSet, value *string, name, usage string, words ...string) {
+	*value = words[0]
+	flags.Var(choice{value, words}, name, usage+": "+strings.Join(words, ", "))
+}
+
+func (c choice) String() string { return *c.value }
+func (choice) Type() string     { return "NAME" }
+
+func (c choice) Set(word string) error {
+	if !slices.Contains(c.words, word) {
+		return fmt.Errorf("choose one of %s", strings.Join(c.words, ", "))
+	}
+	*c.value = word
+	return nil
+}
+
+// byteSize is a flag for a document's size.
+type byteSize int
+
+func (s *byteSize) String() string { return strings.ReplaceAll(problem.Size(int(*s)), " ", "") }
+func (*byteSize) Type() string     { return "SIZE" }
+
+func (s *byteSize) Set(text string) error {
+	units := map[string]float64{"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "ki": 1 << 10, "mi": 1 << 20, "gi": 1 << 30}
+	text = strings.TrimSuffix(strings.ToLower(text), "b")
+	digits := strings.TrimRight(text, "kmgi")
+	n, _ := strconv.ParseFloat(strings.TrimSpace(digits), 64)
+	if size := n * units[text[len(digits):]]; size >= 1 && size <= document.MaxSize {
+		*s = byteSize(size)
+		return nil
+	}
+	return errors.New("write a size such as 500000, 10MB or 512MiB, up to 1GiB")
+}
+
+// addCompletion tells the shell what a flag's value can be. Without it, shells offer file names.
+func addCompletion(command *cobra.Command, f *pflag.Flag) {
+	offer := func(words []string, directive cobra.ShellCompDirective) {
+		_ = command.RegisterFlagCompletionFunc(f.Name, cobra.FixedCompletions(words, directive)) // fails only for an unknown flag
+	}
+	c, isChoice := f.Value.(choice)
+	switch {
+	case isChoice:
+		offer(c.words, cobra.ShellCompDirectiveNoFileComp)
+	case f.Name == "disable":
+		offer(check.RuleNames(), cobra.ShellCompDirectiveNoFileComp)
+	case f.Name == "key":
+		offer([]string{naming.KubectlProvider}, cobra.ShellCompDirectiveNoFileComp)
+	case f.Name == "output-dir", f.Name == "input-folder":
+		offer(nil, cobra.ShellCompDirectiveFilterDirs)
+	case f.Name != "input-file" && f.Name != "config" && f.Value.Type() != "bool":
+		offer(nil, cobra.ShellCompDirectiveNoFileComp)
+	}
+}

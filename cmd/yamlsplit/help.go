@@ -1,0 +1,73 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// The headings under which help lists flags, in order.
+const (
+	outputFlags    = "Output"
+	folderFlags    = "Folder"
+	namespaceFlags = "Namespaces"
+	inputFlags     = "Input"
+	selectionFlags = "Selection"
+	otherFlags     = "Other"
+)
+
+const headingAnnotation = "heading"
+
+// addFlags adds the flags that define declares, under a heading.
+func addFlags(command *cobra.Command, heading string, define func(*pflag.FlagSet)) {
+	flags := newFlagSet()
+	define(flags)
+	flags.VisitAll(func(f *pflag.Flag) { f.Annotations = map[string][]string{headingAnnotation: {heading}} })
+	command.Flags().SortFlags = false
+	command.Flags().AddFlagSet(flags)
+	flags.VisitAll(func(f *pflag.Flag) { addCompletion(command, f) })
+}
+
+func newFlagSet() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.SortFlags = false
+	return flags
+}
+
+func (a *app) help(command *cobra.Command, _ []string) {
+	fmt.Fprint(a.stdout, helpText(command, a.columns))
+}
+
+// helpText leads with examples. Columns is the screen's width, or 0.
+func helpText(command *cobra.Command, columns int) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s\n", cmp.Or(command.Long, command.Short))
+	if command.Example != "" {
+		fmt.Fprintf(&b, "\nExamples:\n%s\n", command.Example)
+	}
+	if command.HasAvailableSubCommands() {
+		fmt.Fprintf(&b, "\nUsage:\n  %[1]s COMMAND [flags]\n  %[1]s COMMAND --help\n\nCommands:\n", command.CommandPath())
+		for _, sub := range command.Commands() {
+			if sub.IsAvailableCommand() {
+				fmt.Fprintf(&b, "  %-12s%s\n", sub.Name(), sub.Short)
+			}
+		}
+	} else {
+		fmt.Fprintf(&b, "\nUsage:\n  %s\n", command.UseLine())
+	}
+	for _, heading := range []string{outputFlags, folderFlags, namespaceFlags, inputFlags, selectionFlags, otherFlags} {
+		flags := newFlagSet()
+		command.Flags().VisitAll(func(f *pflag.Flag) {
+			if cmp.Or(strings.Join(f.Annotations[headingAnnotation], ""), otherFlags) == heading {
+				flags.AddFlag(f)
+			}
+		})
+		if flags.HasAvailableFlags() {
+			fmt.Fprintf(&b, "\n%s:\n%s", heading, flags.FlagUsagesWrapped(columns))
+		}
+	}
+	return b.String()
+}

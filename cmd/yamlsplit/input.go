@@ -1,0 +1,122 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/kube"
+	"yamlsplit/internal/naming"
+	"yamlsplit/internal/pipeline"
+)
+
+// input holds the flags that say what the pipeline reads, which all commands share.
+type input struct {
+	*app
+	pipeline.Options
+	finder    pipeline.Finder
+	selection kube.Selection
+
+	files, folders, selectors          []string
+	schema, duplicateKeys, key, config string
+}
+
+// newInput adds the shared flags to a command, and has the command read its config file.
+func (a *app) newInput(command *cobra.Command) *input {
+	in := &input{app: a}
+	in.MaxDocumentSize = 256 << 20
+	command.Args = cobra.ArbitraryArgs
+	command.PreRunE = func(_ *cobra.Command, args []string) error { return applyConfig(command, in.config, len(args) > 0) }
+	addFlags(command, inputFlags, func(f *pflag.FlagSet) {
+		f.StringArrayVarP(&in.files, "input-file", "f", nil, "read `FILE`, as an argument does")
+		f.StringArrayVarP(&in.folders, "input-folder", "d", nil, "read the files in `DIR`, as an argument does")
+		f.BoolVarP(&in.finder.Recurse, "recurse", "r", false, "read subfolders too")
+		f.StringSliceVar(&in.finder.Extensions, "extensions", []string{".yaml", ".yml", ".json"}, "`ENDINGS` of the files to read in a folder")
+		choiceVar(f, &in.schema, "schema", "how plain values are typed", string(document.Auto), string(document.Kubernetes), string(document.Core))
+		choiceVar(f, &in.duplicateKeys, "duplicate-keys", "what to do about a key repeated with another value", "error", "last")
+		f.BoolVar(&in.KeepLists, "keep-lists", false, "do not expand a Kubernetes List into its items")
+		f.BoolVar(&in.AllowEmpty, "allow-empty", false, "succeed when there are no documents")
+		f.Var((*byteSize)(&in.MaxDocumentSize), "max-document-size", "refuse a larger document")
+	})
+	addFlags(command, selectionFlags, func(f *pflag.FlagSet) {
+		addPatterns(f, "include", "keep only", &in.selection.Include)
+		addPatterns(f, "exclude", "leave out", &in.selection.Exclude)
+		f.StringArrayVarP(&in.selectors, "selector", "l", nil, "keep only objects that match a label `SELECTOR`")
+		f.BoolVarP(&in.selection.OnlyKubernetes, "skip-non-k8s", "s", false, "leave out documents with no apiVersion, kind or name")
+		f.BoolVar(&in.SortByKind, "sort-by-kind", false, "put objects in Helm's install order")
+	})
+	addFlags(command, otherFlags, func(f *pflag.FlagSet) {
+		f.StringVarP(&in.config, "config", "c", "", "read flags' values from a YAML `FILE`")
+		f.BoolVarP(&a.console.Quiet, "quiet", "q", false, "print only errors on stderr")
+	})
+	return in
+}
+
+func addPatterns(f *pflag.FlagSet, name, verb string, p *kube.Patterns) {
+	f.StringSliceVar(&p.KindNames, name, nil, verb+" these kind/name `GLOBS`")
+	f.StringSliceVar(&p.Kinds, name+"-kind", nil, verb+" kinds that match `GLOBS`")
+	f.StringSliceVar(&p.Names, name+"-name", nil, verb+" names that match `GLOBS`")
+	f.StringSliceVar(&p.Groups, name+"-group", nil, verb+" API groups that match `GLOBS`")
+	f.StringSliceVar(&p.Namespaces, name+"-namespace", nil, verb+" namespaces that match `GLOBS`")
+}
+
+func (in *input) addKeyFlag(f *pflag.FlagSet) {
+	f.StringVar(&in.key, "key", "", "make keys from a `TEMPLATE`, or as "+naming.KubectlProvider+" does")
+}
+
+func (in *input) addTrimFlag(f *pflag.FlagSet) {
+	f.BoolVar(&in.TrimSecrets, "trim-secrets", false, "trim the Secret values that check reports as secret-whitespace")
+}
+
+func (in *input) addNamespaceFlags(f *pflag.FlagSet) {
+	f.StringVarP(&in.Namespace, "namespace", "n", "", "give `NAME` to namespaced objects that have no namespace")
+	f.BoolVar(&in.CreateNamespace, "create-namespace", false, "add the Namespace object too")
+	f.StringSliceVar(&in.ClusterScoped, "cluster-scoped", nil, "custom `KINDS` that take no namespace, if their CRDs are not in the input")
+}
+
+// paths returns the inputs that the user named.
+func (in *input) paths(args []string) []string { return slices.Concat(in.files, in.folders, args) }
+
+// options checks the flags and finds the inputs.
+func (in *input) options(args []string) (_ *pipeline.Options, err error) {
+	switch {
+	case in.Namespace != "" && !kube.IsLabel(in.Namespace):
+		return nil, fmt.Errorf(`the namespace %q is not valid: use at most 63 lower-case letters, digits and "-"`, in.Namespace)
+	case in.CreateNamespace && in.Namespace == "":
+		return nil, errors.New("--create-namespace needs -n NAME")
+	}
+	in.selection.Labels = strings.Join(in.selectors, ",")
+	if in.Selector, err = kube.NewSelector(in.selection); err != nil {
+		return nil, err
+	}
+	if in.Keyer, err = naming.NewKeyer(in.key); err != nil {
+		return nil, err
+	}
+	// The one goroutine that reads and cuts the input cannot feed more.
+	const mostWorkers = 8
+	in.Workers = min(runtime.GOMAXPROCS(0), mostWorkers)
+	in.Document = document.Options{Schema: document.Schema(in.schema), LastKeyWins: in.duplicateKeys == "last"}
+	in.Warn, in.Progress = in.console.Warn, in.console.Progress("read %d documents")
+	if in.Sources == nil {
+		err = in.findSources(in.paths(args))
+	}
+	return &in.Options, err
+}
+
+func (in *input) findSources(paths []string) (err error) {
+	if len(paths) == 0 {
+		if in.stdinIsTerminal {
+			return errors.New("no input: name a file or folder, or pipe YAML in; --help shows examples")
+		}
+		paths = []string{"-"}
+	}
+	in.finder.Stdin, in.finder.Warn = in.stdin, in.console.Warn
+	in.Sources, err = in.finder.Find(paths)
+	return err
+}

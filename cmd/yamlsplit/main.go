@@ -1,0 +1,91 @@
+// Command yamlsplit splits, converts and checks multi-document YAML. This
+// package only wires flags and the process's streams to the internal ones.
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+	"runtime/debug"
+	"strings"
+
+	"github.com/mattn/go-isatty"
+	"golang.org/x/term"
+
+	"yamlsplit/internal/output/folder"
+	"yamlsplit/internal/output/report"
+	"yamlsplit/internal/problem"
+)
+
+// The exit codes.
+const (
+	exitDone        = 0
+	exitInput       = 1 // the input is at fault
+	exitTrouble     = 2 // usage, or reading or writing failed
+	exitInterrupted = 130
+)
+
+// errReported ends a run whose findings are already on stdout.
+var errReported = errors.New("findings were reported")
+
+// release is set by the linker for a release.
+var release string
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); release == "" && ok {
+		return strings.TrimPrefix(info.Main.Version, "v")
+	}
+	return release
+}
+
+// app is the process, as the commands see it.
+type app struct {
+	stdin   io.Reader
+	stdout  io.Writer
+	console *report.Console
+
+	stdinIsTerminal, stdoutIsTerminal bool
+	stdoutStyle                       report.Style
+	columns                           int // of stdout; 0 if it is no terminal
+}
+
+func main() {
+	isTerminal := func(f *os.File) bool { return isatty.IsTerminal(f.Fd()) || isatty.IsCygwinTerminal(f.Fd()) }
+	style := func(f *os.File) report.Style {
+		return report.Style{Colour: isTerminal(f) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && takesColour(f)}
+	}
+	a := app{
+		stdin: os.Stdin, stdinIsTerminal: isTerminal(os.Stdin),
+		stdout: os.Stdout, stdoutIsTerminal: isTerminal(os.Stdout), stdoutStyle: style(os.Stdout),
+		console: &report.Console{Out: os.Stderr, Style: style(os.Stderr), Live: isTerminal(os.Stderr)},
+	}
+	a.columns, _, _ = term.GetSize(int(os.Stdout.Fd()))
+	os.Exit(a.run(os.Args[1:]))
+}
+
+// run returns the exit code. A closed pipe never gets here: SIGPIPE ends the process quietly.
+func (a *app) run(args []string) int {
+	root := a.rootCommand()
+	root.SetArgs(args)
+	err := root.Execute()
+	a.console.Clear()
+	if err == nil {
+		return exitDone
+	}
+	if errors.Is(err, errReported) {
+		return exitInput
+	}
+	a.console.Error(err)
+	if _, inInput := errors.AsType[*problem.Problem](err); inInput {
+		return exitInput
+	}
+	if errors.Is(err, folder.ErrInterrupted) {
+		return exitInterrupted
+	}
+	return exitTrouble
+}
+
+// streaming turns progress off where it would mix with output that arrives during the run.
+func (a *app) streaming() {
+	a.console.Live = a.console.Live && !a.stdoutIsTerminal
+}

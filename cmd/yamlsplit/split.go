@@ -1,0 +1,91 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"yamlsplit/internal/naming"
+	"yamlsplit/internal/output"
+	"yamlsplit/internal/output/folder"
+)
+
+type splitter struct {
+	*input
+	output.Split
+	target                   folder.Target
+	format, template         string
+	toStdout, removeComments bool
+}
+
+func (a *app) splitCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:        "split [FILE|DIR]... (-o DIR | --stdout)",
+		Short:      "Write each document to a file of its own, with its text unchanged",
+		SuggestFor: []string{"slice"},
+		Example: `  helm template ./chart | yamlsplit split -o manifests --prune
+  yamlsplit split install.yaml -o out -t '{{.metadata.namespace}}/{{.kind | lower}}.yaml'
+  yamlsplit split install.yaml --stdout --include-kind CustomResourceDefinition`,
+	}
+	s := &splitter{input: a.newInput(command)}
+	addFlags(command, outputFlags, func(f *pflag.FlagSet) {
+		f.StringVarP(&s.target.Dir, "output-dir", "o", "", "write the files into `DIR`")
+		f.BoolVar(&s.toStdout, "stdout", false, "write one stream to stdout instead")
+		choiceVar(f, &s.format, "format", "the documents' format", "yaml", "json")
+		f.BoolVar(&s.removeComments, "remove-comments", false, `with --stdout and --template, omit the "# File:" lines`)
+		s.addKeyFlag(f)
+		s.addTrimFlag(f)
+	})
+	addFlags(command, folderFlags, func(f *pflag.FlagSet) {
+		f.StringVarP(&s.template, "template", "t", naming.DefaultTemplate, "name the files by a `TEMPLATE`")
+		f.BoolVar(&s.Number, "number", false, "begin each name with its kind's place in the install order")
+		f.BoolVar(&s.Kustomization, "kustomization", false, "also write a kustomization.yaml that lists the files")
+		f.BoolVar(&s.LeadingMarker, "include-triple-dash", false, `begin each file with "---"`)
+		f.BoolVar(&s.target.Prune, "prune", false, "remove the files of earlier runs that this one does not produce")
+		f.BoolVar(&s.target.Force, "force", false, "overwrite files that split did not write")
+		f.BoolVar(&s.target.DryRun, "dry-run", false, "list the changes on stderr, and make none")
+	})
+	for _, name := range []string{"allow-empty-kinds", "allow-empty-names", "debug"} {
+		command.Flags().Bool(name, false, "accepted for scripts written for kubectl-slice")
+		command.Flags().Lookup(name).Hidden = true
+	}
+	command.RunE = func(_ *cobra.Command, args []string) error { return s.run(args) }
+	return command
+}
+
+func (s *splitter) run(args []string) (err error) {
+	if s.toStdout == (s.target.Dir != "") {
+		return errors.New("split needs either -o DIR or --stdout")
+	}
+	if s.template != naming.DefaultTemplate {
+		if s.Template, err = naming.NewPathTemplate(s.template); err != nil {
+			return err
+		}
+	}
+	s.JSON, s.Labels, s.finder.Output = s.format == "json", !s.removeComments, s.target.Dir
+	options, err := s.options(args)
+	if err != nil {
+		return err
+	}
+	if s.toStdout && !s.target.DryRun {
+		s.streaming()
+		return s.Stream(s.stdout, options)
+	}
+	s.target.Progress = s.console.Progress("wrote %d files")
+	s.target.Guard = func() (context.Context, context.CancelFunc) {
+		return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	}
+	changes, err := s.Folder(s.target, options)
+	if err != nil {
+		return err
+	}
+	for _, line := range s.target.Summary(changes) {
+		s.console.Say(line)
+	}
+	return nil
+}

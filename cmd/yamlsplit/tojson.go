@@ -1,0 +1,81 @@
+package main
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"yamlsplit/internal/output"
+	"yamlsplit/internal/pipeline"
+)
+
+func (a *app) toJSONCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:        "to-json [FILE|DIR]...",
+		Short:      "Convert every document to JSON",
+		SuggestFor: []string{"json", "convert"},
+		Example: `  helm template ./chart | yamlsplit to-json | jq .kind
+  yamlsplit to-json --format list install.yaml | kubectl apply -f -
+  yamlsplit to-json --format terraform -n shop install.yaml > manifests.json`,
+	}
+	in := a.newInput(command)
+	terraform := output.Terraform{Say: a.console.Say}
+	var format string
+	var pretty bool
+	addFlags(command, outputFlags, func(f *pflag.FlagSet) {
+		choiceVar(f, &format, "format", "the shape of the output", "ndjson", "array", "list", "map", "terraform", "external")
+		f.BoolVar(&pretty, "pretty", false, "indent the JSON")
+		f.BoolVar(&in.KeepEmpty, "keep-empty", false, "print null for each empty document")
+		f.BoolVar(&terraform.KeepHooks, "keep-hooks", false, "give Terraform the Helm hooks that run on neither install nor upgrade")
+		in.addKeyFlag(f)
+		in.addTrimFlag(f)
+	})
+	addFlags(command, namespaceFlags, in.addNamespaceFlags)
+
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		a.streaming()
+		if format == "external" {
+			return a.answerQuery(in, args, terraform)
+		}
+		options, err := in.options(args)
+		if err != nil {
+			return err
+		}
+		switch format {
+		case "array":
+			return output.Array(a.stdout, options, pretty)
+		case "list":
+			return output.List(a.stdout, options, pretty)
+		case "map":
+			return output.Map(a.stdout, options, pretty)
+		case "terraform":
+			return terraform.Write(a.stdout, options)
+		}
+		return output.NDJSON(a.stdout, options, pretty)
+	}
+	return command
+}
+
+// answerQuery takes the input and the namespace from the query on stdin.
+func (a *app) answerQuery(in *input, args []string, terraform output.Terraform) error {
+	if len(in.paths(args)) > 0 || a.stdinIsTerminal {
+		return errors.New(`--format external is for Terraform's external data source: it takes no files, only a query such as {"path": "app.yaml"} on stdin`)
+	}
+	query, err := output.ReadQuery(a.stdin)
+	if err != nil {
+		return err
+	}
+	if query.Namespace != "" {
+		in.Namespace = query.Namespace
+	}
+	if query.YAML != nil {
+		in.Sources = []pipeline.Source{pipeline.FromReader("<yaml>", strings.NewReader(*query.YAML))}
+	}
+	options, err := in.options([]string{query.Path})
+	if err != nil {
+		return err
+	}
+	return terraform.Answer(a.stdout, options, query)
+}

@@ -1,0 +1,26 @@
+package check
+
+import (
+	"fmt"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/problem"
+)
+
+func duplicateEnv(s *subject) {
+	for _, v := range s.values {
+		if v.Name != "[]core.v1.EnvVar" || v.Len() < 2 {
+			continue
+		}
+		seen := map[string]document.Node{}
+		for variable := range v.Items() {
+			name := variable.Get("name")
+			if earlier, twice := seen[name.Text()]; twice && !name.IsNull() {
+				s.warn(name, fmt.Sprintf("the variable %s is also set on line %d", problem.Quote(name.Text()), s.document.Place(earlier.Offset()).Line),
+					"delete one of the two: the later wins, and server-side apply refuses the repeat")
+			} else if !name.IsNull() {
+				seen[name.Text()] = name
+			}
+		}
+	}
+}

@@ -1,0 +1,47 @@
+package check
+
+import (
+	"bytes"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/split"
+)
+
+// kubectlMisreads follows kubectl's reader, which cuts at every line that starts
+// with "---", knows no other boundary, and reads only the first value of each part.
+func kubectlMisreads(s *subject) {
+	d := s.document
+	report := func(offset int, message, hint string) { s.failAmongObjects(d.Problem(offset, message, hint)) }
+	if items := s.Root.Get("items"); items.Kind() != document.Missing && s.IsKubernetes() && !s.InList && !s.IsList() {
+		report(items.Key().Offset(), `kubectl takes any object with a top-level "items" for a List, and drops or refuses it`, `move "items" under "spec"`)
+	}
+	if s.From > 0 {
+		return
+	}
+	const addMarker = `put a "---" line above it`
+	switch {
+	case d.Directive >= 0:
+		report(d.Directive, "kubectl refuses a directive", "delete the line")
+	case d.ContentOnMarker():
+		report(d.Marker, `kubectl refuses content on the line of "---"`, "move the content to the next line")
+	case d.Marker < 0 && d.Follows == split.EndMarker:
+		report(d.Start, `kubectl silently drops a document that follows "..."`, addMarker)
+	case d.InJSONStream() && !d.OnlyJSON:
+		report(d.Start, `after a "---" or a comment, kubectl silently drops every JSON value but the first`, addMarker)
+	case d.Marker < 0:
+	case d.Follows == split.JSONValue && d.JSONValues >= 2:
+		report(d.Marker, `kubectl refuses "---" once it has read two JSON values`, `put "---" between all the documents, or between none`)
+	case bytes.HasSuffix(d.Text[:d.Marker], []byte(split.BOM)) && d.Place(d.Marker).Line > 1:
+		report(d.Marker, `a byte order mark hides this "---" from kubectl`, "delete the mark, which came from joining files")
+	case endsInLoneCR(d.Text[d.Marker:]):
+		report(d.Marker, `kubectl does not see this "---", because the lines end in CR alone`, "save the file with LF line ends")
+	}
+	if i := bytes.Index(d.Text[d.Start:d.End], []byte("\n---")); i >= 0 {
+		report(d.Start+i+1, `kubectl takes any line that starts with "---" for a separator`, "indent the line")
+	}
+}
+
+func endsInLoneCR(text []byte) bool {
+	line, rest := split.CutLine(text)
+	return string(text[len(line):len(text)-len(rest)]) == "\r"
+}

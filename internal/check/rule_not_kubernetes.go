@@ -1,0 +1,32 @@
+package check
+
+import (
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/problem"
+)
+
+// notKubernetes masks its excerpt, since a stray "---" may have cut the document from a Secret.
+func notKubernetes(s *subject) {
+	if s.IsKubernetes() || s.Root.IsNull() || s.IsList() {
+		return
+	}
+	missing := "apiVersion"
+	message, hint := "this document has no apiVersion or kind", `add them, delete the document, or delete a stray "---" above it`
+	switch {
+	case s.Root.Kind() != document.Mapping:
+		message = "this document is " + s.Root.Kind().String() + ", not a Kubernetes object"
+	case s.Root.Get("Pulled").Kind() == document.String:
+		hint = `Helm prints these lines when it pulls a chart: run "helm pull" first, and render the local copy`
+	case s.APIVersion != "":
+		missing = "kind"
+		fallthrough
+	case s.Kind != "":
+		message, hint = "this document has no "+missing, "add it"
+		for key := range s.Root.Pairs() {
+			if !key.Is(missing) && problem.Nearest(key.Text(), []string{missing}) != "" {
+				hint = "correct the spelling of " + problem.Quote(key.Text())
+			}
+		}
+	}
+	s.failAmongObjects(firstKey(s.Root).MaskedProblem(message, hint))
+}

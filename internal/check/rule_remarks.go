@@ -1,0 +1,42 @@
+package check
+
+import (
+	"bytes"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/problem"
+)
+
+// These rules report what parsing noticed.
+
+func duplicateKeys(s *subject) {
+	for _, r := range s.Remarks() {
+		if r.Kind == document.Conflict || r.Kind == document.Repeat {
+			if p := s.add(s.document.Problem(r.Offset, r.Message, r.Hint)); r.Kind == document.Repeat {
+				p.Severity = problem.Warning
+			}
+		}
+	}
+}
+
+// ambiguousScalars runs last, so that it can keep quiet where there is an error already.
+func ambiguousScalars(s *subject) {
+	if !s.IsKubernetes() || len(s.Remarks()) == 0 {
+		return
+	}
+	reported := map[problem.Place]bool{}
+	for _, p := range s.findings {
+		reported[p.Place] = reported[p.Place] || p.Severity == problem.Error
+	}
+	for _, r := range s.Remarks() {
+		isFileMode := (r.Field == "defaultMode" || r.Field == "mode") && !bytes.ContainsAny(s.document.Text[r.Offset:r.Offset+1], "yYnNoO")
+		if r.Kind == document.DroppedTag {
+			r.Message = `a leading "!" makes a tag, which kubectl drops from the value`
+		} else if r.Kind != document.Ambiguity || isFileMode {
+			continue
+		}
+		if p := s.document.Problem(r.Offset, r.Message, r.Hint); !reported[p.Place] {
+			s.add(p).Severity = problem.Warning
+		}
+	}
+}

@@ -1,0 +1,72 @@
+package check
+
+import (
+	"bytes"
+	"fmt"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/kube"
+	"yamlsplit/internal/problem"
+)
+
+// The server's limits, in bytes.
+const (
+	maxAnnotations = 256 << 10
+	maxData        = 1 << 20
+	maxRequest     = 3 << 20
+)
+
+func tooLarge(s *subject) {
+	const mostGrowth = 6 // JSON may spell a byte as \u003c
+	if !s.goesToServer() || s.IsList() || mostGrowth*s.Root.Weight() <= maxAnnotations/2 {
+		return
+	}
+	over := func(what string, size, limit int) string {
+		return fmt.Sprintf("%s %d bytes, and the limit is %d (%s)", what, size, limit, problem.Size(limit))
+	}
+	annotations, own := s.Root.Get("metadata", "annotations"), 0
+	for key, value := range annotations.Pairs() {
+		own += len(key.Bytes()) + len(value.Bytes())
+	}
+	field, data := s.dataSize()
+	json := s.Root.AppendJSON(nil)
+	size := len(json)
+	for _, c := range "<>&" { // kubectl escapes these
+		size += (mostGrowth - 1) * bytes.Count(json, []byte{byte(c)})
+	}
+	// Client-side apply replaces its copy in the annotations, and does not copy the copy.
+	applied := size + own + len(kube.LastApplied) - 2*len(annotations.Get(kube.LastApplied).Bytes())
+
+	switch at := firstKey(s.Root); {
+	case own > maxAnnotations:
+		s.add(annotations.Key().Problem(over("the annotations take", own, maxAnnotations), "move the large values to a ConfigMap"))
+	case data > maxData:
+		s.add(field.Problem(over("the values take", data, maxData), "divide them between several objects, or use a volume"))
+	case len(json) > maxRequest:
+		s.add(at.Problem(over("as JSON the object takes", len(json), maxRequest), "divide it"))
+	case applied > maxAnnotations:
+		s.warn(at, over("too large for client-side apply, whose annotation would take", applied, maxAnnotations), "use kubectl apply --server-side")
+	}
+}
+
+// dataSize adds up the values of a ConfigMap or Secret, and returns the key of the first field that has any.
+func (s *subject) dataSize() (first document.Node, total int) {
+	if !s.IsSecret() && !s.Is("", "ConfigMap") {
+		return first, 0
+	}
+	sizes := map[string]int{} // stringData overrides data
+	for _, name := range []string{"data", "binaryData", "stringData"} {
+		field := s.Root.Get(name)
+		for key, value := range field.Pairs() {
+			text := value.Bytes()
+			if name == "binaryData" || name == "data" && s.IsSecret() {
+				text, _ = kube.DecodeBytes(value)
+			}
+			total, sizes[key.Text()] = total+len(text)-sizes[key.Text()], len(text)
+			if first.Kind() == document.Missing {
+				first = field.Key()
+			}
+		}
+	}
+	return first, total
+}

@@ -1,0 +1,34 @@
+package check
+
+import (
+	"bytes"
+	"regexp"
+	"sync"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/problem"
+)
+
+var helmAction = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\{\{[^}]*[ ({$]\.(Values|Release|Chart)\.[^}]*\}\}|\{\{-? *\.(Values|Release|Chart)\.`)
+})
+
+// unrenderedTemplates warns of Helm's templates in strings, which the server
+// accepts. It leaves alone the kinds that carry templates for other programs.
+// Where a template breaks the YAML or a value, that is reported as an error instead.
+func unrenderedTemplates(s *subject) {
+	if !s.goesToServer() || s.IsCustom() || s.IsCRD() || s.IsSecret() || s.Is("", "ConfigMap") {
+		return
+	}
+	for _, v := range s.values {
+		if text := v.Bytes(); bytes.Contains(text, []byte("{{")) && helmAction().Match(text) {
+			s.add(unrendered(v.Node)).Severity = problem.Warning
+		}
+	}
+}
+
+func unrendered(n document.Node) *problem.Problem {
+	p := n.Problem("an unrendered {{ template }}", "render it first, as with helm template")
+	p.Rule = problem.UnrenderedTemplate
+	return p
+}

@@ -1,0 +1,129 @@
+package check
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/kube"
+	"yamlsplit/internal/problem"
+)
+
+// subject is an object under inspection. One is reused for many objects.
+type subject struct {
+	*kube.Object
+	verdict
+	// values is every value whose type is known, parents first. It is empty
+	// unless the object is a Kubernetes object that will reach the server as it is.
+	values []value
+	// unknown is every key that its struct does not have.
+	unknown []unknownKey
+	rule    string // the one that is running
+}
+
+// value is a value with the type that the server expects of it.
+type value struct {
+	document.Node
+	*kube.Type
+	key document.Node // the nearest key above it
+}
+
+type unknownKey struct {
+	document.Node
+	in *kube.Type
+}
+
+func (s *subject) judge(o *kube.Object, rules []Rule, disabled []string) (verdict, error) {
+	*s = subject{Object: o, values: s.values[:0], unknown: s.unknown[:0]}
+	s.digest, s.document, s.offset = o.Root.Digest(), o.Document(), firstKey(o.Root).Offset()
+	ignored, err := ignoreComments(o)
+	if err != nil {
+		return verdict{}, err
+	}
+	// SOPS replaces values with ciphertext, and decrypts them before they are applied.
+	if o.IsKubernetes() && o.Root.Get("sops", "mac").IsNull() {
+		s.walk(o.Root, o.Type(), o.Root)
+	}
+	for _, rule := range rules {
+		if s.rule = rule.Name; !slices.Contains(disabled, rule.Name) {
+			rule.inspect(s)
+		}
+	}
+	s.findings = withoutRepeats(s.findings)
+	if len(ignored) > 0 {
+		isIgnored := func(p *problem.Problem) bool { return ignored[ignore{p.Line, p.Rule}] }
+		s.findings, s.amongObjects = slices.DeleteFunc(s.findings, isIgnored), slices.DeleteFunc(s.amongObjects, isIgnored)
+		s.mayBeTwice = ignored[ignore{s.document.Place(s.offset).Line, duplicateResource}]
+	}
+	return s.verdict, nil
+}
+
+// withoutRepeats keeps one finding of a rule at a place, an error before a
+// warning. Aliases bring rules back to the same text.
+func withoutRepeats(findings []*problem.Problem) []*problem.Problem {
+	slices.SortStableFunc(findings, func(a, b *problem.Problem) int { return cmp.Or(byPlace(a, b), cmp.Compare(a.Severity, b.Severity)) })
+	return slices.CompactFunc(findings, func(a, b *problem.Problem) bool { return byPlace(a, b) == 0 })
+}
+
+func byPlace(a, b *problem.Problem) int {
+	return cmp.Or(a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Rule, b.Rule))
+}
+
+func firstKey(n document.Node) document.Node {
+	for key := range n.Pairs() {
+		return key
+	}
+	return n
+}
+
+func (s *subject) walk(n document.Node, t *kube.Type, key document.Node) {
+	s.values = append(s.values, value{n, t, key})
+	switch t.Shape {
+	case kube.Struct:
+		for k, v := range n.Pairs() {
+			if field, known := t.Fields[string(k.Bytes())]; known {
+				s.walk(v, field.Type, k)
+			} else if !t.Open {
+				s.unknown = append(s.unknown, unknownKey{k, t})
+			}
+		}
+	case kube.Map:
+		for k, v := range n.Pairs() {
+			s.walk(v, t.Elem, k)
+		}
+	case kube.List:
+		for item := range n.Items() {
+			s.walk(item, t.Elem, key)
+		}
+	default:
+	}
+}
+
+// goesToServer reports whether the server's rules apply to the object as it is written.
+func (s *subject) goesToServer() bool { return len(s.values) > 0 }
+
+// add records a finding of the running rule, and returns it so that it can be adjusted.
+func (s *subject) add(p *problem.Problem) *problem.Problem {
+	p.Rule = cmp.Or(p.Rule, s.rule)
+	s.findings = append(s.findings, p)
+	return p
+}
+
+// fail reports an error at a node. If its text is a template, that is the real fault.
+func (s *subject) fail(n document.Node, message, hint string) *problem.Problem {
+	if text := n.Bytes(); bytes.Contains(text, []byte("{{")) && bytes.Contains(text, []byte("}}")) {
+		return s.add(unrendered(n))
+	}
+	return s.add(n.Problem(message, hint))
+}
+
+func (s *subject) warn(n document.Node, message, hint string) {
+	s.add(n.Problem(message, hint)).Severity = problem.Warning
+}
+
+// failAmongObjects reports an error that counts only in a file of Kubernetes objects.
+func (s *subject) failAmongObjects(p *problem.Problem) {
+	p.Rule = s.rule
+	s.amongObjects = append(s.amongObjects, p)
+}

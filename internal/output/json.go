@@ -1,0 +1,112 @@
+// Package output owns what to-json, keys and split write. Each format is a
+// function that runs the pipeline with a stage of its own.
+package output
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"io"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/kube"
+	"yamlsplit/internal/pipeline"
+)
+
+// none is the Value of a stage that needs only an item's text.
+type none = struct{}
+
+// newWriter buffers w. A bufio.Writer keeps its first error, so a run of writes needs one check.
+func newWriter(w io.Writer) *bufio.Writer { return bufio.NewWriterSize(w, 256<<10) }
+
+// appendPretty appends the node as indented JSON, with margin before each line but the first.
+func appendPretty(dst []byte, n document.Node, margin string) ([]byte, error) {
+	out := bytes.NewBuffer(dst)
+	err := json.Indent(out, n.AppendJSON(nil), margin, "  ")
+	return out.Bytes(), err
+}
+
+func jsonStage(out *bufio.Writer, pretty bool, margin string) *pipeline.Stage[none] {
+	return &pipeline.Stage[none]{
+		NeedsJSON: true,
+		Flush:     out.Flush,
+		Work: func(dst []byte, o *kube.Object) ([]byte, none, error) {
+			if !pretty {
+				return o.Root.AppendJSON(dst), none{}, nil
+			}
+			dst, err := appendPretty(dst, o.Root, margin)
+			return dst, none{}, err
+		},
+	}
+}
+
+// NDJSON writes each document as it arrives, one to a line unless pretty.
+func NDJSON(w io.Writer, in *pipeline.Options, pretty bool) error {
+	out := newWriter(w)
+	stage := jsonStage(out, pretty, "")
+	stage.Emit = func(item *pipeline.Item[none]) error {
+		out.Write(item.Text)
+		return out.WriteByte('\n')
+	}
+	return pipeline.Run(in, stage)
+}
+
+// Array writes one JSON array.
+func Array(w io.Writer, in *pipeline.Options, pretty bool) error {
+	if pretty {
+		return container{open: "[", margin: "  ", close: "]"}.write(w, in)
+	}
+	return container{open: "[", close: "]"}.write(w, in)
+}
+
+// List writes a Kubernetes List, which kubectl takes where it refuses an array.
+func List(w io.Writer, in *pipeline.Options, pretty bool) error {
+	if pretty {
+		return container{open: "{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"List\",\n  \"items\": [", margin: "    ", close: "]\n}"}.write(w, in)
+	}
+	return container{open: `{"apiVersion":"v1","kind":"List","items":[`, close: "]}"}.write(w, in)
+}
+
+// Map writes one JSON object from key to document.
+func Map(w io.Writer, in *pipeline.Options, pretty bool) error {
+	if pretty {
+		return container{open: "{", margin: "  ", close: "}", keyed: true}.write(w, in)
+	}
+	return container{open: "{", close: "}", keyed: true}.write(w, in)
+}
+
+// container is one JSON value around all the documents. It is closed only
+// after a successful run, so that a failed one cannot be taken for complete.
+type container struct {
+	open, close string
+	margin      string // the documents' indentation; empty for compact JSON
+	keyed       bool
+}
+
+func (c container) write(w io.Writer, in *pipeline.Options) error {
+	out, pretty := newWriter(w), c.margin != ""
+	before, newline, colon := c.open, "", ":"
+	if pretty {
+		newline, colon = "\n"+c.margin, ": "
+	}
+	stage := jsonStage(out, pretty, c.margin)
+	stage.Unique, stage.NeedsInput = c.keyed, c.keyed
+	stage.Emit = func(item *pipeline.Item[none]) error {
+		out.WriteString(before + newline)
+		if before = ","; c.keyed {
+			out.Write(append(document.AppendString(out.AvailableBuffer(), []byte(item.Key)), colon...))
+		}
+		_, err := out.Write(item.Text)
+		return err
+	}
+	if err := pipeline.Run(in, stage); err != nil {
+		return err
+	}
+	if before == c.open {
+		out.WriteString(c.open)
+	} else if pretty {
+		out.WriteString(newline[:len(newline)-len("  ")])
+	}
+	out.WriteString(c.close + "\n")
+	return out.Flush()
+}

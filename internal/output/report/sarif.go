@@ -1,0 +1,89 @@
+package report
+
+import (
+	"encoding/json"
+	"io"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"yamlsplit/internal/check"
+	"yamlsplit/internal/problem"
+)
+
+// These types are the part of SARIF 2.1.0 that is used.
+type (
+	sarifLog struct {
+		Schema  string     `json:"$schema"`
+		Version string     `json:"version"`
+		Runs    []sarifRun `json:"runs"`
+	}
+	sarifRun struct {
+		Tool struct {
+			Driver struct {
+				Name    string      `json:"name"`
+				Version string      `json:"version"`
+				Rules   []sarifRule `json:"rules"`
+			} `json:"driver"`
+		} `json:"tool"`
+		ColumnKind string        `json:"columnKind"`
+		Results    []sarifResult `json:"results"`
+	}
+	sarifRule struct {
+		ID               string    `json:"id"`
+		ShortDescription sarifText `json:"shortDescription"`
+	}
+	sarifResult struct {
+		RuleID    string           `json:"ruleId"`
+		Level     problem.Severity `json:"level"`
+		Message   sarifText        `json:"message"`
+		Locations [1]struct {
+			Physical sarifLocation `json:"physicalLocation"`
+		} `json:"locations"`
+	}
+	sarifLocation struct {
+		Artifact struct {
+			URI string `json:"uri"`
+		} `json:"artifactLocation"`
+		Region struct {
+			Line   int `json:"startLine,omitempty"`
+			Column int `json:"startColumn,omitempty"`
+		} `json:"region"`
+	}
+	sarifText struct {
+		Text string `json:"text"`
+	}
+)
+
+// SARIF writes findings as a SARIF 2.1.0 log. Version is yamlsplit's.
+func SARIF(w io.Writer, findings []*problem.Problem, version string) error {
+	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: make([]sarifResult, len(findings))}
+	driver := &run.Tool.Driver
+	driver.Name, driver.Version = "yamlsplit", version
+	for _, rule := range check.Rules() {
+		driver.Rules = append(driver.Rules, sarifRule{rule.Name, sarifText{rule.Summary}})
+	}
+	// In a SARIF message, a single brace begins a placeholder and "[text](target)" is a link.
+	literal := strings.NewReplacer("{", "{{", "}", "}}", "](", "] (")
+	for i, p := range findings {
+		run.Results[i] = sarifResult{RuleID: p.Rule, Level: p.Severity, Message: sarifText{literal.Replace(fullMessage(p))}}
+		at := &run.Results[i].Locations[0].Physical
+		at.Artifact.URI, at.Region.Line, at.Region.Column = fileURI(p.File), p.Line, p.Column
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(sarifLog{
+		Schema:  "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+		Version: "2.1.0",
+		Runs:    []sarifRun{run},
+	})
+}
+
+func fileURI(name string) string {
+	uri := url.URL{Path: filepath.ToSlash(filepath.Clean(name))}
+	if filepath.IsAbs(name) {
+		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
+	}
+	return uri.String()
+}
