@@ -127,10 +127,7 @@ func (t *tree) read(chars survey) *problem.Problem {
 	if chars.unprintable >= 0 {
 		return d.badCharacter(chars.unprintable)
 	}
-	// Like kubectl, read the last line as if it were ended.
-	if last := t.src[len(t.src)-1]; last != '\n' && last != '\r' {
-		t.src = append(t.src[:len(t.src):len(t.src)], '\n')
-	}
+	t.endLastLine()
 	d.entangled = chars.unusual
 	if chars.unusual || !t.scanYAML() {
 		if fault := t.parseWithYAMLv3(); fault != nil {
@@ -141,6 +138,13 @@ func (t *tree) read(chars survey) *problem.Problem {
 		return t.checkSpaces()
 	}
 	return nil
+}
+
+// endLastLine has the last line read as if it were ended, as kubectl does.
+func (t *tree) endLastLine() {
+	if last := t.src[len(t.src)-1]; last != '\n' && last != '\r' {
+		t.src = append(t.src[:len(t.src):len(t.src)], '\n')
+	}
 }
 
 func (d *Document) remark(kind RemarkKind, offset int, message, hint string) {

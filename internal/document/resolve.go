@@ -25,7 +25,7 @@ func (r *resolver) resolve() *problem.Problem {
 	schema := r.parser.Schema
 	r.kubernetes = schema == Kubernetes || schema != Core && r.isKubernetes()
 	nodes := r.nodes
-	if !nodes[0].isCollection() {
+	if r.needsTyping(&nodes[0]) {
 		r.value(&nodes[0], nil)
 	}
 	r.checkGluedMarker()

@@ -1,0 +1,162 @@
+package document
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	kubectl "sigs.k8s.io/yaml"
+
+	"yamlsplit/internal/problem"
+	"yamlsplit/internal/testkit"
+)
+
+func TestValues(t *testing.T) {
+	const object = "apiVersion: v1\nkind: A\nv: "
+	const objectJSON = `{"apiVersion":"v1","kind":"A","v":`
+	for input, want := range map[string]string{
+		`"123"`:                              `"123"`,
+		"--- |1-":                            `""`,
+		"z: 1\na: 2":                         `{"z":1,"a":2}`,
+		"on: [yes, 0644, 0o17, 1.10, 1_000]": `{"on":["yes",644,15,1.10,"1_000"]}`,
+		"n: 123456789012345678901234567890":  `{"n":123456789012345678901234567890}`,
+		"b: &b {x: 1}\nv: {x: 2, <<: *b}":    `{"b":{"x":1},"v":{"x":2}}`,
+		"v: |\n  last":                       `{"v":"last\n"}`,
+		"v: ! 12":                            `{"v":"12"}`,
+		`{"a":"\/\ud83d\ude00"}`:             `{"a":"/😀"}`,
+		object + "[yes, 0644, 2024-01-15]":   objectJSON + `[true,420,"2024-01-15"]}`,
+		object + "{x: 2, <<: {x: 1}}":        objectJSON + `{"x":1}}`,
+	} {
+		if got, err := toJSON(input, Auto); got != want {
+			t.Errorf("%q: got %s (%v), want %s", input, got, err, want)
+		}
+	}
+}
+
+func TestFaults(t *testing.T) {
+	for _, c := range []struct{ input, place, words string }{
+		{"a: 1\nb:\n\tc: 2\n", "3:1", "a tab"},
+		{"a:\n  b: 1\n c: 2\n", "3:2", "indentation"},
+		{"a: 1\n  b: 2\n", "2:3", "indented under a key"},
+		{"a: 1\nb\nc: 3\n", "2:1", "neither"},
+		{"a: 1\nb:2\nc: 3\n", "2:1", "needs a space"},
+		{"a: 1\n---\n\nb: c: d\n", "4:5", "must be quoted"},
+		{"é: 1\r\nü: x: y\r\n", "2:5", "must be quoted"},
+		{"a: 1\rb: x: y\r", "2:5", "must be quoted"},
+		{"a: \"open\nb: 2\n", "1:4", "never closed"},
+		{"a: \"open\nb: \"two\"\n", "1:4", "never closed"},
+		{"a: [1, 2\nb: 3\n", "1:4", "never closed"},
+		{"a: {{ .Values.a }}\n", "1:4", "unrendered"},
+		{"a: 1\n{{- if .x }}\nb: 2\n", "2:1", "unrendered"},
+		{"```yaml\na: 1\n```\n", "1:1", "code fence"},
+		{"a:\n\u00A0\u00A0b: 1\n", "2:1", "no-break"},
+		{"a: 1\nb: caf\xE9\n", "2:7", "not UTF-8"},
+		{"a\x00:\x00", "1:2", "UTF-16"},
+		{"a: &x 1\n---\nb: *x\n", "3:4", "no anchor"},
+		{"a: [http://x/y?z]\n", "1:15", `unquoted "?"`},
+		{"a: 1\n<<<<<<< HEAD\nb: 1\n=======\n", "2:1", "merge conflict"},
+		{"kind: A\na: 1\n---kind: B\n", "3:1", "glued"},
+		{"kind: A\na: 1\nkind: B\na: 2\n", "3:1", `no "---"`},
+		{"  a: 1\nb: 2\n", "2:1", "indentation"},
+		{"{\"a\":1}\n{\"b\":}x\n", "2:7", "more text"},
+		{"a: .inf\n", "1:4", "infinity"},
+		{"a: &x [*x]\n", "1:8", "never ends"},
+		{strings.Repeat("[", 100_000), "1:", "limit of 1000 levels"},
+		{strings.Repeat("- ", 1001) + "x", "1:2001", "limit of 1000 levels"},
+		{aliasBomb("x", 10), "", "alias expansion"},
+		{aliasBomb(strings.Repeat("x", 100_000), 4), "", "alias expansion"},
+	} {
+		_, err := toJSON(c.input, Auto)
+		p, _ := errors.AsType[*problem.Problem](err)
+		if p == nil || !strings.HasPrefix(p.Place.String(), "f:"+c.place) || !strings.Contains(p.Message, c.words) || p.Hint == "" {
+			t.Errorf("%.60q: got %v, want %s at %s", c.input, err, c.words, c.place)
+		}
+	}
+}
+
+func aliasBomb(leaf string, levels int) string {
+	text := "l0: &l0 " + leaf + "\n"
+	for i := range levels {
+		text += fmt.Sprintf("l%d: &l%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*l%d, ", i), 9))
+	}
+	return text
+}
+
+func TestNoFaultShowsASecret(t *testing.T) {
+	g := testkit.NewGenerator(5)
+	faults := 0
+	for range 5000 {
+		value := g.Pick("", "'", `"`, "*", "!", "&", "{", "[", "@", "| ", "a: ") + "PLACEHOLDER" + g.Pick("", "'", `"`, "}", ": x", `\q"`)
+		head, body := "apiVersion: v1\nkind: Secret\n", g.Damage("  user: x\n  password: "+value+"\n")
+		_, err := toJSON(g.Pick(head+"stringData:\n"+body, "data:\n"+body+"\n"+head), Auto)
+		if p, ok := errors.AsType[*problem.Problem](err); ok {
+			if faults++; strings.Contains(fmt.Sprint(*p), "HOLDER") && !strings.Contains(body, "---") && !strings.Contains(body, "...") {
+				t.Fatalf("%q: %+v", body, *p)
+			}
+		}
+	}
+	if faults < 1000 {
+		t.Errorf("only %d faults", faults)
+	}
+}
+
+func TestSuite(t *testing.T) {
+	right := 0
+	for _, c := range testkit.Suite(t) {
+		got, err := toJSON(c.YAML, Core)
+		switch got = "[" + strings.ReplaceAll(got, "\n", ",") + "]"; {
+		case !c.Valid && err != nil, c.Valid && err == nil && sameJSON(got, string(c.JSON)):
+			right++
+		case c.Valid && err == nil && c.JSON != nil:
+			t.Errorf("%s is misread as %s", c.ID, got)
+		}
+	}
+	if right < 326 {
+		t.Errorf("only %d cases are right", right)
+	}
+}
+
+// compareWithKubectl requires the value that kubectl's reader gives, or a fault where it has one.
+func compareWithKubectl(t *testing.T, text string) {
+	t.Helper()
+	want, wantErr := kubectl.YAMLToJSON([]byte(text))
+	if got, err := toJSON(text, Kubernetes); (err != nil) != (wantErr != nil) || err == nil && !sameJSON(got, string(want)) {
+		t.Errorf("%q: got %s (%v), kubectl %s (%v)", text, got, err, want, wantErr)
+	}
+}
+
+func TestGeneratedDocumentsAgreeWithKubectl(t *testing.T) {
+	g := testkit.NewGenerator(6)
+	for range 1000 {
+		compareWithKubectl(t, g.Document())
+	}
+}
+
+func TestScalarTablesAgreeWithKubectl(t *testing.T) {
+	_, tables, _ := strings.Cut(string(testkit.Read(t, testkit.Shared(t, "reference/scalars.md"))), "## Tables")
+	atRandom := []string{"1: a\n\"1\": b", "true: a\n\"true\": b"} // in kubectl
+	character, isDocument := regexp.MustCompile(`<U\+(\w+)>`), regexp.MustCompile(`^(\? |v:|[^{\["'|!]*: )`)
+	rows := 0
+	for line := range strings.Lines(tables) {
+		cell, _, _ := strings.Cut(line, " | ")
+		for i, input := range strings.Split(cell, "`") {
+			if i%2 == 0 || !strings.HasPrefix(line, "| `") {
+				continue
+			}
+			input = strings.NewReplacer("⏎", "\n", `\|`, "|", "<TAB>", "\t").Replace(input)
+			input = character.ReplaceAllStringFunc(input, func(s string) string { return string(hexRune([]byte(s[3:]), len(s)-4)) })
+			if rows++; !isDocument.MatchString(input) {
+				input = "v: " + input
+			}
+			if !slices.Contains(atRandom, input) {
+				compareWithKubectl(t, input+"\n")
+			}
+		}
+	}
+	if rows < 200 {
+		t.Errorf("only %d inputs were found", rows)
+	}
+}

@@ -1,0 +1,36 @@
+package split
+
+import (
+	"runtime"
+	"sync/atomic"
+	"testing"
+)
+
+func TestOrderedKeepsOrderAndBoundsMemory(t *testing.T) {
+	const workers, total = 4, 2000
+	var drawn atomic.Int64
+	jobs := func(yield func(Job[int]) bool) {
+		for i := range total {
+			drawn.Add(1)
+			run := func() int {
+				for range i % 5 {
+					runtime.Gosched()
+				}
+				return i
+			}
+			if !yield(Job[int]{Size: 4 * slotSize, Run: run}) {
+				return
+			}
+		}
+	}
+	next := 0
+	for got := range Ordered(workers, jobs) {
+		if ahead := int(drawn.Load()) - next; got != next || ahead > workers*slotsPerWorker/4 {
+			t.Fatalf("got %d at %d, with %d jobs drawn ahead", got, next, ahead)
+		}
+		next++
+	}
+	if next != total {
+		t.Errorf("got %d results", next)
+	}
+}
