@@ -16,9 +16,9 @@ import (
 )
 
 func fieldTypes(s *subject) {
-	for _, v := range s.values {
+	for _, v := range s.misfits {
 		// Text that is not base64 has a rule of its own in a Secret.
-		if fits(v) || v.Shape == kube.Bytes && v.Kind() == document.String && s.IsSecret() {
+		if v.Shape == kube.Bytes && v.Kind() == document.String && s.IsSecret() {
 			continue
 		}
 		at, name, found := v.Node, problem.Quote(v.key.Text()), v.Kind().String()
@@ -73,7 +73,7 @@ func fits(v value) bool {
 
 // isInteger takes 80.0 too, which kubectl sends as 80.
 func isInteger(n document.Node, most float64) bool {
-	f, err := strconv.ParseFloat(n.Text(), 64)
+	f, err := strconv.ParseFloat(n.View(), 64)
 	return n.Kind() == document.Number && err == nil && f == math.Trunc(f) && f <= most && f >= -most-1
 }
 

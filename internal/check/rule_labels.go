@@ -20,14 +20,11 @@ func isAnnotationKey(key string) bool { return kube.IsLabelKey(strings.ToLower(k
 // invalidLabels looks only where the server does: it lets the metadata of a
 // job or claim template through, for example.
 func invalidLabels(s *subject) {
-	if _, isResource := s.nameRule(); !s.goesToServer() || !isResource {
+	if _, isResource := s.nameRule(); !s.goesToServer || !isResource {
 		return
 	}
 	s.metadata(s.Root.Get("metadata"))
-	for _, v := range s.values {
-		if v.Shape != kube.Struct {
-			continue
-		}
+	for _, v := range s.collections {
 		switch v.Name {
 		case "core.v1.PodTemplateSpec":
 			s.metadata(v.Get("metadata"))
@@ -44,13 +41,13 @@ func invalidLabels(s *subject) {
 func (s *subject) metadata(metadata document.Node) {
 	s.labels(metadata.Get("labels"))
 	for key := range metadata.Get("annotations").Pairs() {
-		s.checkName(key, key.Text(), "annotation key", annotationKey)
+		s.checkName(key, key.View(), "annotation key", annotationKey)
 	}
 }
 
 func (s *subject) labels(labels document.Node) {
 	for key, value := range labels.Pairs() {
-		s.checkName(key, key.Text(), "label key", labelKey)
-		s.checkName(value, value.Text(), "label value", labelValue)
+		s.checkName(key, key.View(), "label key", labelKey)
+		s.checkName(value, value.View(), "label value", labelValue)
 	}
 }

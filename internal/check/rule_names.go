@@ -68,7 +68,7 @@ func (s *subject) checkName(n document.Node, name, what string, rule nameRule) *
 
 func invalidNames(s *subject) {
 	rule, known := s.nameRule()
-	if !s.goesToServer() || !known || s.IsList() {
+	if !s.goesToServer || !known || s.IsList() {
 		return
 	}
 	s.objectName(rule)
@@ -78,9 +78,9 @@ func invalidNames(s *subject) {
 			p.Severity = problem.Warning
 		}
 	}
-	for _, v := range s.values {
+	for _, v := range s.collections {
 		if v.Name == "core.v1.Container" {
-			s.checkName(v.Get("name"), v.Get("name").Text(), "container name", label)
+			s.checkName(v.Get("name"), v.Get("name").View(), "container name", label)
 		}
 	}
 	if s.IsSecret() || s.Is("", "ConfigMap") {
@@ -117,7 +117,7 @@ func (s *subject) dataKeys() {
 	seen := map[string]bool{}
 	for _, field := range fields {
 		for key := range s.Root.Get(field).Pairs() {
-			name := key.Text()
+			name := key.View()
 			switch {
 			case s.IsSecret() && !kube.IsDataKey(name): // it may be a value that lost its indentation
 				s.add(s.document.Problem(key.Offset(), "this is not a valid key of a Secret", dataKey.hint))

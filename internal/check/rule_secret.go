@@ -24,7 +24,7 @@ func secretWhitespace(s *subject) {
 }
 
 func secretBase64(s *subject) {
-	if !s.IsSecret() || !s.goesToServer() {
+	if !s.IsSecret() || !s.goesToServer {
 		return
 	}
 	for key, value := range s.Root.Get("data").Pairs() {

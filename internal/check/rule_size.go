@@ -3,6 +3,7 @@ package check
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/kube"
@@ -18,7 +19,8 @@ const (
 
 func tooLarge(s *subject) {
 	const mostGrowth = 6 // JSON may spell a byte as \u003c
-	if !s.goesToServer() || s.IsList() || mostGrowth*s.Root.Weight() <= maxAnnotations/2 {
+	weight := s.Root.Weight()
+	if !s.goesToServer || s.IsList() || (mostGrowth+1)*weight+len(kube.LastApplied) <= maxAnnotations {
 		return
 	}
 	over := func(what string, size, limit int) string {
@@ -29,7 +31,8 @@ func tooLarge(s *subject) {
 		own += len(key.Bytes()) + len(value.Bytes())
 	}
 	field, data := s.dataSize()
-	json := s.Root.AppendJSON(nil)
+	s.scratch = s.Root.AppendJSON(slices.Grow(s.scratch[:0], 2*weight))
+	json := s.scratch
 	size := len(json)
 	for _, c := range "<>&" { // kubectl escapes these
 		size += (mostGrowth - 1) * bytes.Count(json, []byte{byte(c)})

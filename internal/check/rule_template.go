@@ -17,12 +17,13 @@ var helmAction = sync.OnceValue(func() *regexp.Regexp {
 // accepts. It leaves alone the kinds that carry templates for other programs.
 // Where a template breaks the YAML or a value, that is reported as an error instead.
 func unrenderedTemplates(s *subject) {
-	if !s.goesToServer() || s.IsCustom() || s.IsCRD() || s.IsSecret() || s.Is("", "ConfigMap") {
+	text := s.document.Text[s.From:min(s.To, len(s.document.Text))]
+	if !bytes.Contains(text, []byte("{{")) || !s.goesToServer || s.IsCustom() || s.IsCRD() || s.IsSecret() || s.Is("", "ConfigMap") {
 		return
 	}
-	for _, v := range s.values {
-		if text := v.Bytes(); bytes.Contains(text, []byte("{{")) && helmAction().Match(text) {
-			s.add(unrendered(v.Node)).Severity = problem.Warning
+	for n := range s.Root.Scalars() {
+		if bytes.Contains(n.Bytes(), []byte("{{")) && helmAction().Match(n.Bytes()) {
+			s.add(unrendered(n)).Severity = problem.Warning
 		}
 	}
 }

@@ -14,12 +14,15 @@ import (
 type subject struct {
 	*kube.Object
 	verdict
-	// values is every value whose type is known, parents first. It is empty
-	// unless the object is a Kubernetes object that will reach the server as it is.
-	values []value
-	// unknown is every key that its struct does not have.
-	unknown []unknownKey
+	// goesToServer is set for a Kubernetes object that will reach the server as
+	// it is written. Only then are the three lists filled, by one walk for all rules.
+	goesToServer bool
+	collections  []value      // the lists and mappings that have their right type, and content
+	misfits      []value      // the values that the server cannot decode
+	unknown      []unknownKey // the keys that their structs do not have
+
 	rule    string // the one that is running
+	scratch []byte
 }
 
 // value is a value with the type that the server expects of it.
@@ -35,14 +38,14 @@ type unknownKey struct {
 }
 
 func (s *subject) judge(o *kube.Object, rules []Rule, disabled []string) (verdict, error) {
-	*s = subject{Object: o, values: s.values[:0], unknown: s.unknown[:0]}
+	*s = subject{Object: o, collections: s.collections[:0], misfits: s.misfits[:0], unknown: s.unknown[:0], scratch: s.scratch}
 	s.digest, s.document, s.offset = o.Root.Digest(), o.Document(), firstKey(o.Root).Offset()
 	ignored, err := ignoreComments(o)
 	if err != nil {
 		return verdict{}, err
 	}
 	// SOPS replaces values with ciphertext, and decrypts them before they are applied.
-	if o.IsKubernetes() && o.Root.Get("sops", "mac").IsNull() {
+	if s.goesToServer = o.IsKubernetes() && o.Root.Get("sops", "mac").IsNull(); s.goesToServer {
 		s.walk(o.Root, o.Type(), o.Root)
 	}
 	for _, rule := range rules {
@@ -78,7 +81,12 @@ func firstKey(n document.Node) document.Node {
 }
 
 func (s *subject) walk(n document.Node, t *kube.Type, key document.Node) {
-	s.values = append(s.values, value{n, t, key})
+	v := value{n, t, key}
+	if !fits(v) {
+		s.misfits = append(s.misfits, v)
+	} else if n.Len() > 0 {
+		s.collections = append(s.collections, v)
+	}
 	switch t.Shape {
 	case kube.Struct:
 		for k, v := range n.Pairs() {
@@ -99,9 +107,6 @@ func (s *subject) walk(n document.Node, t *kube.Type, key document.Node) {
 	default:
 	}
 }
-
-// goesToServer reports whether the server's rules apply to the object as it is written.
-func (s *subject) goesToServer() bool { return len(s.values) > 0 }
 
 // add records a finding of the running rule, and returns it so that it can be adjusted.
 func (s *subject) add(p *problem.Problem) *problem.Problem {

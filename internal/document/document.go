@@ -107,8 +107,8 @@ func (p *Parser) reset(d *Document) *tree {
 	const bytesPerNode = 10
 	t := &p.tree
 	if need := len(d.Text) / bytesPerNode; need > cap(t.nodes) {
-		t.nodes = make([]node, 0, need+need/4)
-		t.arena = make([]byte, 0, len(d.Text))
+		t.nodes = split.Allocate[node](need + need/4)
+		t.arena = split.Allocate[byte](len(d.Text))
 	}
 	*t = tree{doc: d, src: d.Text[:d.End], nodes: t.nodes[:0], arena: t.arena[:0]}
 	return t

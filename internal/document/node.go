@@ -1,6 +1,9 @@
 package document
 
-import "iter"
+import (
+	"iter"
+	"unsafe"
+)
 
 // Kind is a node's type in JSON's data model.
 type Kind uint8
@@ -58,6 +61,12 @@ func (n Node) Bytes() []byte {
 
 // Text returns a copy of Bytes.
 func (n Node) Text() string { return string(n.Bytes()) }
+
+// View returns Bytes as a string, without a copy. It must not outlive the tree.
+func (n Node) View() string {
+	text := n.Bytes()
+	return unsafe.String(unsafe.SliceData(text), len(text))
+}
 
 // Is reports whether the node is a scalar with this text.
 func (n Node) Is(text string) bool { return string(n.Bytes()) == text }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"sync"
+	"unicode"
 
 	"yamlsplit/internal/problem"
 )
@@ -34,7 +35,7 @@ func namesSecret(text []byte) bool {
 	if bytes.Contains(text, []byte("stringData")) {
 		return true
 	}
-	// Run the expression only around its one fixed word: it is far slower than the search.
+	// Run the expression only where its fixed words stand: it is far slower than the searches.
 	for _, word := range []string{"cret", "CRET"} {
 		for from := 0; ; {
 			k := bytes.Index(text[from:], []byte(word))
@@ -42,13 +43,18 @@ func namesSecret(text []byte) bool {
 				break
 			}
 			from += k + len(word)
-			if secretKind().Match(text[max(0, from-60):min(len(text), from+20)]) {
+			before, after := text[max(0, from-60):from], text[from:min(len(text), from+20)]
+			mayBeKind := bytes.Contains(before, []byte("ind")) || bytes.Contains(before, []byte("IND"))
+			mayBeValue := bytes.HasSuffix(before, []byte("Secret")) && !opensWord(bytes.TrimLeft(bytes.TrimPrefix(after, []byte("List")), " "))
+			if (mayBeKind || mayBeValue) && secretKind().Match(text[from-len(before):from+len(after)]) {
 				return true
 			}
 		}
 	}
 	return false
 }
+
+func opensWord(text []byte) bool { return len(text) > 0 && unicode.IsLetter(rune(text[0])) }
 
 // quote returns text for a message, or the stand-in if it could be part of a Secret.
 func (d *Document) quote(text []byte, standIn string) string {

@@ -7,13 +7,13 @@ import "strings"
 
 // IsLabel reports whether name is a DNS-1123 label.
 func IsLabel(name string) bool {
-	return len(name) <= 63 && isWord(name, false, "-")
+	return len(name) <= 63 && isWord(name, inDNSLabel)
 }
 
 // IsSubdomain reports whether name is a DNS-1123 subdomain.
 func IsSubdomain(name string) bool {
 	for part := range strings.SplitSeq(name, ".") {
-		if !isWord(part, false, "-") {
+		if !isWord(part, inDNSLabel) {
 			return false
 		}
 	}
@@ -31,24 +31,51 @@ func IsLabelKey(key string) bool {
 
 // IsLabelValue reports whether value may be the value of a label.
 func IsLabelValue(value string) bool {
-	return value == "" || len(value) <= 63 && isWord(value, true, "-_.")
+	return value == "" || len(value) <= 63 && isWord(value, inLabelValue)
 }
 
 // IsDataKey reports whether key may be a key of a ConfigMap or a Secret.
 func IsDataKey(key string) bool {
-	return key != "" && len(key) <= 253 && key != "." && !strings.HasPrefix(key, "..") && isWord("a"+key+"a", true, "-_.")
+	return key != "" && len(key) <= 253 && key != "." && !strings.HasPrefix(key, "..") && isWord("a"+key+"a", inLabelValue)
 }
 
-// isWord accepts letters and digits, and the inner characters between them.
-func isWord(s string, capitals bool, inner string) bool {
+// isWord accepts letters and digits, and between them any other characters that are allowed.
+func isWord(s string, allowed class) bool {
+	var used class
 	for i := range len(s) {
-		c := s[i]
-		if c >= 'a' && c <= 'z' || c >= '0' && c <= '9' || capitals && c >= 'A' && c <= 'Z' {
-			continue
-		}
-		if i == 0 || i == len(s)-1 || strings.IndexByte(inner, c) < 0 {
-			return false
+		used |= classOf[s[i]]
+	}
+	return s != "" && used&^allowed == 0 && (classOf[s[0]]|classOf[s[len(s)-1]])&(dash|dotOrLowLine) == 0
+}
+
+// class is a set of sorts of character.
+type class uint8
+
+const (
+	lowerOrDigit class = 1 << iota
+	upper
+	dash
+	dotOrLowLine
+	other
+
+	inDNSLabel   = lowerOrDigit | dash
+	inLabelValue = inDNSLabel | upper | dotOrLowLine
+)
+
+var classOf = func() (table [256]class) {
+	for c := range table {
+		switch {
+		case c >= 'a' && c <= 'z', c >= '0' && c <= '9':
+			table[c] = lowerOrDigit
+		case c >= 'A' && c <= 'Z':
+			table[c] = upper
+		case c == '-':
+			table[c] = dash
+		case c == '.', c == '_':
+			table[c] = dotOrLowLine
+		default:
+			table[c] = other
 		}
 	}
-	return s != ""
-}
+	return table
+}()

@@ -49,7 +49,7 @@ func (b *buffer) fill() bool {
 		if held == cap(b.data) {
 			// Earlier pieces still point into the old chunk, so it is not reused.
 			size := min(4*held, b.limit+readSize)
-			b.data = append(make([]byte, 0, max(size, min(chunkSize, 4*b.chunk), firstChunk)), b.data...)
+			b.data = append(Allocate[byte](max(size, min(chunkSize, 4*b.chunk), firstChunk)), b.data...)
 			b.chunk = cap(b.data)
 		}
 		var n int

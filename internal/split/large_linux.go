@@ -1,0 +1,7 @@
+package split
+
+import "syscall"
+
+func adviseHugePages(memory []byte) {
+	_ = syscall.Madvise(memory, syscall.MADV_HUGEPAGE) // only advice
+}
