@@ -24,7 +24,7 @@ func Run(in *pipeline.Options, disabled []string) (Result, error) {
 	}
 	rules := slices.DeleteFunc(Rules(), func(r Rule) bool { return r.inspect == nil })
 	subjects := sync.Pool{New: func() any { return new(subject) }}
-	c := collector{seen: map[string]sighting{}}
+	var c collector
 	err := pipeline.Run(in, &pipeline.Stage[verdict]{
 		NeedsInput: true,
 		Work: func(dst []byte, o *kube.Object) ([]byte, verdict, error) {
@@ -56,17 +56,12 @@ type verdict struct {
 // collector gathers verdicts in order, and finds what takes more than one object to see.
 type collector struct {
 	Result
-	seen map[string]sighting
+	keys pipeline.Register
 
 	file         string
 	fileStart    int // where the file's findings begin
 	hasObjects   bool
 	amongObjects []*problem.Problem
-}
-
-type sighting struct {
-	place  problem.Place
-	digest uint64
 }
 
 func (c *collector) addBroken(p *problem.Problem) {
@@ -97,18 +92,15 @@ func (c *collector) duplicate(item *pipeline.Item[verdict]) *problem.Problem {
 		return nil
 	}
 	v := &item.Value
-	earlier, found := c.seen[item.Key]
-	if !found {
-		c.seen[item.Key] = sighting{item.Place, v.digest}
-	}
-	if !found || v.mayBeTwice {
+	earlier := c.keys.Add(item.Key, item.Place, v.digest)
+	if earlier == nil || v.mayBeTwice {
 		return nil
 	}
-	p := v.document.Problem(v.offset, fmt.Sprintf("%s is also at %s, with different content", item.Key, earlier.place),
+	p := v.document.Problem(v.offset, fmt.Sprintf("%s is also at %s, with different content", item.Key, earlier.Place),
 		"delete or rename one of the two: the later would replace the earlier")
-	if p.Rule = duplicateResource; earlier.digest == v.digest {
+	if p.Rule = duplicateResource; earlier.Identical {
 		p.Severity, p.Hint = problem.Warning, "delete one of the two"
-		p.Message = fmt.Sprintf("%s is also at %s, with the same content", item.Key, earlier.place)
+		p.Message = fmt.Sprintf("%s is also at %s, with the same content", item.Key, earlier.Place)
 	}
 	return p
 }

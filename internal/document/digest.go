@@ -3,9 +3,13 @@ package document
 import (
 	"hash/maphash"
 	"math/bits"
+	"math/rand/v2"
 )
 
-var seed = maphash.MakeSeed()
+var (
+	seed     = maphash.MakeSeed()
+	wordSeed = [2]uint64{rand.Uint64(), rand.Uint64()}
+)
 
 // Digest returns a hash of the node's value, in which style, comments and the
 // order of keys play no part. It is seeded anew in each run: never store it.
@@ -28,15 +32,29 @@ func (t *tree) digest(i int) (sum uint64, next int) {
 		}
 	case Mapping:
 		for range n.from / 2 {
-			key := maphash.Bytes(seed, t.text(&t.nodes[next]))
+			key := hashText(t.text(&t.nodes[next]))
 			var value uint64
 			value, next = t.digest(next + 1)
 			sum += mix(key, value)
 		}
 	default:
-		sum += maphash.Bytes(seed, t.text(n))
+		sum += hashText(t.text(n))
 	}
 	return sum, next
+}
+
+// hashText takes short text, which is most of it, as two words with no call or loop.
+func hashText(text []byte) uint64 {
+	n := uint(len(text))
+	if n > 16 {
+		return maphash.Bytes(seed, text)
+	}
+	if cap(text) < 16 {
+		text = append(make([]byte, 0, 16), text...)
+	}
+	words, low := text[:16], min(n, 8)
+	a, b := word(words, 0)&(1<<(8*low)-1), word(words, 8)&(1<<(8*(n-low))-1)
+	return mix(a^wordSeed[0], b^wordSeed[1]) + uint64(n)<<8
 }
 
 func mix(a, b uint64) uint64 {

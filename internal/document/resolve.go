@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"hash/maphash"
 	"slices"
 
 	"yamlsplit/internal/problem"
@@ -111,7 +110,7 @@ func keyBit(key []byte) uint64 {
 func (r *resolver) repeatsKey(i int) bool {
 	hashes := r.parser.hashes[:0]
 	for key := range (Node{r.tree, i}).Pairs() {
-		hashes = append(hashes, maphash.Bytes(seed, key.Bytes()))
+		hashes = append(hashes, hashText(key.Bytes()))
 	}
 	r.parser.hashes = hashes
 	slices.Sort(hashes)

@@ -27,6 +27,17 @@ func (d *Document) AppendSource(dst []byte) []byte {
 	return appendAfterMarker(endLine(dst), d.Text[d.End:])
 }
 
+// SourceView returns AppendSource's text without a copy if, as usual, it is
+// simply the end of the document's text. Otherwise it returns nil.
+func (d *Document) SourceView() []byte {
+	text, hasMarker := bytes.CutPrefix(d.Text, []byte("---\n"))
+	if hasMarker != (d.Marker >= 0) || len(d.Header) > 0 || d.End < len(d.Text) ||
+		!bytes.HasSuffix(text, []byte("\n")) || bytes.Contains(d.Text[:d.Start], []byte(split.BOM)) {
+		return nil
+	}
+	return text
+}
+
 // AppendComments appends the comments above the document's content.
 func (d *Document) AppendComments(dst []byte) []byte {
 	start, _ := d.contentLine()

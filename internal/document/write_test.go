@@ -55,6 +55,9 @@ func checkWriters(t *testing.T, text string) (documents int) {
 		}
 		readBack("JSON", doc.Root.AppendJSON(nil), doc.Root, Core)
 		readBack("YAML", doc.Root.AppendYAML(nil), doc.Root, Kubernetes, Core)
+		if view := doc.SourceView(); view != nil && string(view) != string(doc.AppendSource(nil)) {
+			t.Fatalf("%q has the view %q and the source %q", p.Text, view, doc.AppendSource(nil))
+		}
 		if !doc.JSON {
 			readBack("source", doc.AppendSource(nil), doc.Root, Kubernetes)
 		}

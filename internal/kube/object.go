@@ -124,6 +124,14 @@ func (o *Object) AppendYAML(dst []byte) []byte {
 	return o.Root.AppendYAML(dst)
 }
 
+// YAMLView returns AppendYAML's text if that takes no copy, and otherwise nil. It stays valid.
+func (o *Object) YAMLView() []byte {
+	if o.isVerbatim() {
+		return o.Document().SourceView()
+	}
+	return nil
+}
+
 // HasMarker reports whether AppendYAML's text holds a "---" of its own.
 func (o *Object) HasMarker() bool { return o.isVerbatim() && o.Document().KeepsMarker() }
 

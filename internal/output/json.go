@@ -17,7 +17,7 @@ import (
 type none = struct{}
 
 // newWriter buffers w. A bufio.Writer keeps its first error, so a run of writes needs one check.
-func newWriter(w io.Writer) *bufio.Writer { return bufio.NewWriterSize(w, 256<<10) }
+func newWriter(w io.Writer) *bufio.Writer { return bufio.NewWriterSize(w, 128<<10) }
 
 // appendPretty appends the node as indented JSON, with margin before each line but the first.
 func appendPretty(dst []byte, n document.Node, margin string) ([]byte, error) {

@@ -25,6 +25,7 @@ type Split struct {
 type part struct {
 	path        string // from the template
 	fingerprint string // if the name is generated
+	view        []byte // the text, if it was not appended
 	hasMarker   bool
 	secret      bool
 }
@@ -46,10 +47,20 @@ func (s Split) stage(forFolder bool) *pipeline.Stage[part] {
 				dst, err = appendPretty(dst, o.Root, "")
 				return append(dst, '\n'), p, err
 			}
-			p.hasMarker = o.HasMarker()
-			return o.AppendYAML(dst), p, nil
+			if p.hasMarker, p.view = o.HasMarker(), o.YAMLView(); p.view == nil {
+				dst = o.AppendYAML(dst)
+			}
+			return dst, p, nil
 		},
 	}
+}
+
+// takeText returns the item's text, and lets go of the input that it may lie in.
+func takeText(item *pipeline.Item[part]) (text []byte) {
+	if text, item.Value.view = item.Value.view, nil; text == nil {
+		return item.Text
+	}
+	return text
 }
 
 // lineEnd returns the line break that ends text.
@@ -85,10 +96,11 @@ func (s Split) Stream(w io.Writer, in *pipeline.Options) error {
 		if end != "" {
 			out.WriteString(s.separator(end, item.Value))
 		}
-		if end = lineEnd(item.Text); s.Labels && !s.JSON && item.Value.path != "" {
+		text := takeText(item)
+		if end = lineEnd(text); s.Labels && !s.JSON && item.Value.path != "" {
 			out.WriteString("# File: " + item.Value.path + "\n")
 		}
-		_, err := out.Write(item.Text)
+		_, err := out.Write(text)
 		return err
 	}
 	return pipeline.Run(in, stage)

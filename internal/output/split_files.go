@@ -30,9 +30,10 @@ func (s Split) Folder(target folder.Target, in *pipeline.Options) (folder.Change
 	var documents []*spooled
 	stage := s.stage(true)
 	stage.Emit = func(item *pipeline.Item[part]) error {
-		text, err := store.add(item.Text)
+		text := takeText(item)
+		stored, err := store.add(text)
 		candidate := naming.Candidate{ID: item.ID, Number: item.Number, Distinct: cmp.Or(item.Value.fingerprint, item.Key)}
-		documents = append(documents, &spooled{candidate, item.Value, text, lineEnd(item.Text)})
+		documents = append(documents, &spooled{candidate, item.Value, stored, lineEnd(text)})
 		return err
 	}
 	if err := pipeline.Run(in, stage); err != nil {

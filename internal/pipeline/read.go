@@ -13,7 +13,7 @@ import (
 
 const (
 	batchPieces = 512
-	batchBytes  = 256 << 10
+	batchBytes  = 128 << 10
 	// A document this large is parsed by the reader, so that if it is a List the workers can share its items.
 	largeDocument = 4 << 20
 )

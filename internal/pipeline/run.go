@@ -21,7 +21,7 @@ func Run[T any](options *Options, stage *Stage[T]) error {
 		workshop:    &workshop[T]{Options: options, stage: stage},
 		holding:     options.SortByKind || options.CreateNamespace,
 		definitions: map[string]*kube.Definition{},
-		keys:        map[string]keyUse{},
+		generated:   map[string]int{},
 	}
 	err := c.consumeAll()
 	if err == nil {
@@ -45,13 +45,8 @@ type consumer[T any] struct {
 	holding     bool
 	held        []*result[T]
 	definitions map[string]*kube.Definition
-	keys        map[string]keyUse
-}
-
-type keyUse struct {
-	place   problem.Place
-	digest  uint64
-	repeats int // of a generated name
+	generated   map[string]int // how often each generated name's key has come
+	keys        Register
 }
 
 func (c *consumer[T]) consumeAll() error {
@@ -161,22 +156,19 @@ func (c *consumer[T]) settleKey(r *result[T]) (isRepeat bool, err error) {
 	if r.Key == "" {
 		r.Key = naming.Numbered(r.Number)
 	}
-	if !c.stage.Unique && !r.Generated {
+	if r.Generated {
+		if c.generated[r.Key]++; c.generated[r.Key] > 1 {
+			r.Key = fmt.Sprintf("%s#%d", r.Key, c.generated[r.Key])
+		}
+	}
+	if !c.stage.Unique {
 		return false, nil
 	}
-	use, used := c.keys[r.Key]
-	for base := r.Key; used && r.Generated; _, used = c.keys[r.Key] {
-		use.repeats++
-		c.keys[base], r.Key = use, fmt.Sprintf("%s#%d", base, use.repeats+1)
+	earlier := c.keys.Add(r.Key, r.Place, r.digest)
+	if earlier == nil || earlier.Identical {
+		return earlier != nil, nil
 	}
-	switch {
-	case !used:
-		c.keys[r.Key] = keyUse{place: r.Place, digest: r.digest}
-		return false, nil
-	case use.digest == r.digest:
-		return true, nil
-	}
-	return false, problem.New(r.Place, fmt.Sprintf("%s is also at %s, with different content", r.Key, use.place),
+	return false, problem.New(r.Place, fmt.Sprintf("%s is also at %s, with different content", r.Key, earlier.Place),
 		"delete or rename one of the two, or tell them apart with --key")
 }
 

@@ -14,7 +14,7 @@ var ErrTooLarge = errors.New("document too large")
 
 const (
 	eof        = -1
-	readSize   = 256 << 10 // the most read at once, and so the size of a batch of small documents
+	readSize   = 128 << 10 // the most read at once, and so the size of a batch of small documents
 	firstChunk = 16 << 10  // small, because a run may read thousands of small files
 	chunkSize  = 1 << 20
 	lookahead  = len(BOM + "--- ") // how far past a piece the splitter must see to end it

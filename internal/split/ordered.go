@@ -12,10 +12,10 @@ type Job[T any] struct {
 }
 
 const (
-	// Memory is counted in slots. A job takes at least one, and at most half,
-	// so that two large jobs can run side by side.
-	slotSize       = 128 << 10
-	slotsPerWorker = 16
+	// Memory is counted in slots. A job takes at least one, and at most a quarter,
+	// so that large jobs can run side by side.
+	slotSize = 64 << 10
+	capacity = 32
 )
 
 // Ordered runs jobs on several goroutines and yields their results in the
@@ -29,7 +29,6 @@ func Ordered[T any](workers int, jobs iter.Seq[Job[T]]) iter.Seq[T] {
 			slots  int
 			result func() T // runs the job once; later callers wait for it
 		}
-		capacity := workers * slotsPerWorker
 		slots := make(chan struct{}, capacity)
 		work, inOrder := make(chan task, capacity), make(chan task, capacity)
 		stop := make(chan struct{})
@@ -39,7 +38,7 @@ func Ordered[T any](workers int, jobs iter.Seq[Job[T]]) iter.Seq[T] {
 			defer close(work)
 			defer close(inOrder)
 			for job := range jobs {
-				t := task{slots: min(1+job.Size/slotSize, capacity/2), result: sync.OnceValue(job.Run)}
+				t := task{slots: min(1+job.Size/slotSize, capacity/4), result: sync.OnceValue(job.Run)}
 				for range t.slots {
 					select {
 					case slots <- struct{}{}:

@@ -25,7 +25,7 @@ func TestOrderedKeepsOrderAndBoundsMemory(t *testing.T) {
 	}
 	next := 0
 	for got := range Ordered(workers, jobs) {
-		if ahead := int(drawn.Load()) - next; got != next || ahead > workers*slotsPerWorker/4 {
+		if ahead := int(drawn.Load()) - next; got != next || ahead > capacity/4 {
 			t.Fatalf("got %d at %d, with %d jobs drawn ahead", got, next, ahead)
 		}
 		next++
