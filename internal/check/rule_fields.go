@@ -57,7 +57,7 @@ func fits(v value) bool {
 		_, ok := kube.DecodeBytes(v.Node)
 		return ok
 	case kube.Quantity:
-		_, ok := kube.CanonicalQuantity(v.Node)
+		_, ok := kube.ParseQuantity(v.Node)
 		return ok
 	case kube.Time:
 		_, err := time.Parse(time.RFC3339, v.Text())

@@ -4,6 +4,8 @@ import (
 	"encoding/base64"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/resource"
+
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/problem"
 )
@@ -14,19 +16,16 @@ import (
 // the changes.
 func (o *Object) Normalise() *problem.Problem {
 	n := normaliser{Builder: document.NewBuilder(o.Root), object: o}
-	t, schema := o.Type(), o.Definition.schema(o.APIVersion)
+	t := o.Type()
 	n.Open(document.Mapping)
 	for key, value := range o.Root.Pairs() {
-		field, known := t.Fields[string(key.Bytes())]
 		switch {
 		case key.Is("status"), o.IsSecret() && (key.Is("data") || key.Is("stringData")):
 		case key.Is("metadata") && value.Kind() == document.Mapping:
 			n.Copy(key)
-			n.metadata(value, field.Type)
-		case known:
-			n.field(key, value, t)
+			n.metadata(value, t.Fields["metadata"].Type)
 		default:
-			n.customField(key, value, schema)
+			n.field(key, value, t)
 		}
 	}
 	if o.IsSecret() {
@@ -40,10 +39,13 @@ func (o *Object) Normalise() *problem.Problem {
 }
 
 // ComputedFields returns the paths to which the server or a controller adds entries.
-func (id ID) ComputedFields() []string {
+func (o *Object) ComputedFields() []string {
 	paths := []string{"metadata.labels", "metadata.annotations"}
-	if id.Is("batch", "Job") {
+	switch {
+	case o.Is("batch", "Job"):
 		return append(paths, "spec.template.metadata.labels")
+	case o.Is("", "Pod") && o.Root.Get("spec", "tolerations").Len() > 0:
+		return append(paths, "spec.tolerations")
 	}
 	return paths
 }
@@ -88,7 +90,8 @@ func (n *normaliser) field(key, value document.Node, parent *Type) {
 	switch {
 	case value.IsNull():
 	case !known:
-		n.Copy(key, value)
+		n.Copy(key)
+		n.untyped(value)
 	case !isDropped(value, field):
 		n.Copy(key)
 		n.value(value, field.Type)
@@ -137,9 +140,28 @@ func (n *normaliser) value(v document.Node, t *Type) {
 		if text, ok := storedText(v, t); ok {
 			n.Strings(text)
 		} else {
-			n.Copy(v)
+			n.untyped(v)
 		}
 	}
+}
+
+// untyped adds a value less its null fields, which both kubectl apply and the provider leave out.
+func (n *normaliser) untyped(v document.Node) {
+	if v.Len() == 0 {
+		n.Copy(v)
+		return
+	}
+	n.Open(v.Kind())
+	for key, value := range v.Pairs() {
+		if !value.IsNull() {
+			n.Copy(key)
+			n.untyped(value)
+		}
+	}
+	for item := range v.Items() {
+		n.untyped(item)
+	}
+	n.Close()
 }
 
 func (n *normaliser) mapOf(m document.Node, elem *Type, without ...string) {
@@ -164,7 +186,11 @@ func storedText(v document.Node, t *Type) (string, bool) {
 	case t.Shape == Quantity && v.IsNull():
 		return "0", true
 	case t.Shape == Quantity:
-		return CanonicalQuantity(v)
+		q, ok := ParseQuantity(v)
+		if t.Name == resourceAmount {
+			q.RoundUp(resource.Milli)
+		}
+		return q.String(), ok
 	}
 	return "", false
 }

@@ -31,7 +31,6 @@ func (id ID) IsCustom() bool {
 type Definition struct {
 	GroupKind     string
 	ClusterScoped bool
-	versions      document.Node
 }
 
 // DefinedKind returns the "Kind.group" that a CRD defines.
@@ -40,26 +39,9 @@ func (o *Object) DefinedKind() string {
 	return ID{Kind: spec.Get("names", "kind").Text(), Group: spec.Get("group").Text()}.GroupKind()
 }
 
-// Define reads a CRD. The result outlives the CRD's tree.
+// Define reads a CRD.
 func Define(crd *Object) *Definition {
-	spec := crd.Root.Get("spec")
-	d := &Definition{GroupKind: crd.DefinedKind(), ClusterScoped: spec.Get("scope").Is("Cluster")}
-	if versions := spec.Get("versions"); !versions.IsNull() {
-		d.versions = versions.Clone()
-	}
-	return d
-}
-
-// schema returns the OpenAPI schema of one API version, or the zero Node.
-func (d *Definition) schema(apiVersion string) document.Node {
-	if d != nil {
-		for version := range d.versions.Items() {
-			if strings.HasSuffix(apiVersion, "/"+version.Get("name").Text()) {
-				return version.Get("schema", "openAPIV3Schema")
-			}
-		}
-	}
-	return document.Node{}
+	return &Definition{GroupKind: crd.DefinedKind(), ClusterScoped: crd.Root.Get("spec", "scope").Is("Cluster")}
 }
 
 // IsClusterScoped goes by the built-in table, then the object's CRD, then the

@@ -38,9 +38,12 @@ const (
 	Struct
 )
 
+// resourceAmount is a quantity in a ResourceList, which the server rounds up to thousandths.
+const resourceAmount = "amount"
+
 var shapes = map[string]Shape{
 	"any": Any, "string": String, "bool": Bool, "int32": Int32, "int64": Int64, "float64": Float,
-	"bytes": Bytes, "quantity": Quantity, "intstr": IntOrString, "time": Time,
+	"bytes": Bytes, "quantity": Quantity, resourceAmount: Quantity, "intstr": IntOrString, "time": Time,
 }
 
 // Type is the type of a built-in object or of one of its fields.

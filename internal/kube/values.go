@@ -10,15 +10,15 @@ import (
 	"yamlsplit/internal/document"
 )
 
-// CanonicalQuantity returns a quantity as the server prints it, if the server can read it.
-func CanonicalQuantity(n document.Node) (string, bool) {
+// ParseQuantity reads a quantity, if the server can.
+func ParseQuantity(n document.Node) (q resource.Quantity, ok bool) {
 	text := strings.TrimSpace(n.Text())
 	// The parser would work out a power such as 1e999999999 digit by digit.
 	if e := strings.IndexAny(text, "eE"); len(text) > 1000 || e >= 0 && len(text)-e > len("e+1000") {
-		return "", false
+		return q, false
 	}
 	q, err := resource.ParseQuantity(text)
-	return q.String(), err == nil
+	return q, err == nil
 }
 
 // DecodeBytes reads a field of bytes as the server does: base64 that may be

@@ -26,8 +26,13 @@ type Terraform struct {
 // groups are the parts of the output, in the order in which they are applied.
 var groups = []string{"first", "secrets", "main", "custom"}
 
-// manifest is a normalised object. Its Value is the kind that it defines, if it is a CRD.
-type manifest = pipeline.Item[string]
+// manifest is a normalised object.
+type manifest = pipeline.Item[details]
+
+type details struct {
+	computedFields []string
+	defines        string // the kind, if the object is a CRD
+}
 
 // Write writes the four groups. They are always indented and sorted by key, so that they diff well.
 func (t Terraform) Write(w io.Writer, in *pipeline.Options) error {
@@ -56,12 +61,12 @@ func (t Terraform) grouped(in *pipeline.Options) (map[string][]byte, error) {
 	}
 	defined := map[string]bool{}
 	for _, m := range manifests {
-		defined[m.Value] = m.IsCRD()
+		defined[m.Value.defines] = m.IsCRD()
 	}
 	entries := map[string][][]byte{}
 	for _, m := range manifests {
 		entry := append(document.AppendString(nil, []byte(m.Key)), `:{"manifest":`...)
-		entry = append(append(entry, m.Text...), `,"computed_fields":["`+strings.Join(m.ComputedFields(), `","`)+`"]}`...)
+		entry = append(append(entry, m.Text...), `,"computed_fields":["`+strings.Join(m.Value.computedFields, `","`)+`"]}`...)
 		group := groupOf(m.ID, defined)
 		entries[group] = append(entries[group], entry)
 	}
@@ -92,26 +97,26 @@ func groupOf(id kube.ID, defined map[string]bool) string {
 // collect returns the normalised objects, sorted by key. If strict, it refuses
 // what kubernetes_manifest cannot apply; otherwise other documents pass unchanged.
 func (t Terraform) collect(in *pipeline.Options, strict bool) (manifests []manifest, err error) {
-	err = pipeline.Run(in, &pipeline.Stage[string]{
+	err = pipeline.Run(in, &pipeline.Stage[details]{
 		NeedsJSON: true, NeedsInput: true, Unique: true, ForServer: true,
-		Work: func(dst []byte, o *kube.Object) ([]byte, string, error) {
+		Work: func(dst []byte, o *kube.Object) (_ []byte, d details, _ error) {
 			if events := o.IdleHook(); events != "" && !t.KeepHooks {
 				o.Note(o.Root.Problem("left out "+cmp.Or(o.Key(), "this document")+", a Helm hook that runs only on "+problem.Quote(events), "--keep-hooks keeps it"))
-				return nil, "", pipeline.ErrSkip
+				return nil, d, pipeline.ErrSkip
 			}
 			if fault := unfitForTerraform(o, in.ClusterScoped); strict && fault != nil {
-				return nil, "", fault
+				return nil, d, fault
 			}
 			noteUnicodeForm(o)
 			if o.IsKubernetes() {
 				if fault := o.Normalise(); fault != nil {
-					return nil, "", fault
+					return nil, d, fault
 				}
 			}
-			if o.IsCRD() {
-				return o.Root.AppendJSON(dst), o.DefinedKind(), nil
+			if d.computedFields = o.ComputedFields(); o.IsCRD() {
+				d.defines = o.DefinedKind()
 			}
-			return o.Root.AppendJSON(dst), "", nil
+			return o.Root.AppendJSON(dst), d, nil
 		},
 		Emit: func(m *manifest) error {
 			manifests = append(manifests, *m)

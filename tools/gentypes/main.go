@@ -73,6 +73,9 @@ func (t table) spell(typ reflect.Type) string {
 	case reflect.Pointer:
 		return t.spell(typ.Elem())
 	case reflect.Map:
+		if typ.Name() == "ResourceList" {
+			return "{}amount"
+		}
 		return "{}" + t.spell(typ.Elem())
 	case reflect.Slice:
 		if typ.Elem().Kind() == reflect.Uint8 {

@@ -1,0 +1,14 @@
+terraform {
+  required_version = ">= 1.9"
+
+  required_providers {
+    kubernetes = {
+      source  = "hashicorp/kubernetes"
+      version = ">= 3.1"
+    }
+    external = {
+      source  = "hashicorp/external"
+      version = ">= 2.4"
+    }
+  }
+}
