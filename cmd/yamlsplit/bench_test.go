@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"yamlsplit/internal/output/report"
 	"yamlsplit/internal/testkit"
 )
 
@@ -28,8 +27,7 @@ func BenchmarkCommands(b *testing.B) {
 				b.SetBytes(info.Size())
 				b.ReportAllocs()
 				for b.Loop() {
-					a := app{stdout: io.Discard, console: &report.Console{Out: io.Discard}}
-					if code := a.run(append(args, path)); code > exitInput {
+					if code := newApp(nil, io.Discard, io.Discard).run(append(args, path)); code > exitInput {
 						b.Fatalf("exit %d", code)
 					}
 				}

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -55,7 +56,7 @@ func (f *Finder) Find(paths []string) ([]Source, error) {
 		}
 		info, err := os.Stat(path)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 		}
 		if !info.IsDir() {
 			sources = append(sources, Source{Name: path, Info: info})
