@@ -85,7 +85,7 @@ func convert(t *testing.T, path string) (text []byte, g groups) {
 	return text, g
 }
 
-func applyFile(t *testing.T, program, path string) *workspace {
+func applyFile(t *testing.T, program, path string) {
 	text, g := convert(t, path)
 	own := map[string]bool{}
 	for _, entry := range g["first"] {
@@ -96,7 +96,6 @@ func applyFile(t *testing.T, program, path string) *workspace {
 	write(t, w.dir, "manifests.json", string(text))
 	w.settle(len(g["custom"]) > 0)
 	t.Logf("first %d, secrets %d, main %d, custom %d", len(g["first"]), len(g["secrets"]), len(g["main"]), len(g["custom"]))
-	return w
 }
 
 func TestAwkwardObjectsSettle(t *testing.T) {

@@ -10,6 +10,9 @@ import (
 	"yamlsplit/internal/problem"
 )
 
+// buildCommands are added by files with build tags, for use in making a release.
+var buildCommands []*cobra.Command
+
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "yamlsplit",
@@ -27,6 +30,7 @@ func (a *app) rootCommand() *cobra.Command {
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
 	}
 	root.AddCommand(a.toJSONCommand(), a.splitCommand(), a.keysCommand(), a.checkCommand())
+	root.AddCommand(buildCommands...)
 	for _, command := range root.Commands() {
 		command.Version = root.Version
 	}

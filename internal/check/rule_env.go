@@ -16,8 +16,8 @@ func duplicateEnv(s *subject) {
 		for variable := range v.Items() {
 			name := variable.Get("name")
 			if earlier, twice := seen[name.Text()]; twice && !name.IsNull() {
-				s.warn(name, fmt.Sprintf("the variable %s is also set on line %d", problem.Quote(name.Text()), s.document.Place(earlier.Offset()).Line),
-					"delete one of the two: the later wins, and server-side apply refuses the repeat")
+				s.warn(name.Problem(fmt.Sprintf("the variable %s is also set on line %d", problem.Quote(name.Text()), s.document.Place(earlier.Offset()).Line),
+					"delete one of the two: the later wins, and server-side apply refuses the repeat"))
 			} else if !name.IsNull() {
 				seen[name.Text()] = name
 			}

@@ -30,7 +30,7 @@ func fieldTypes(s *subject) {
 		if shown := v.Shown(); v.Kind() < document.Sequence && !s.document.MayHoldSecret() {
 			found = strings.Replace(found, "a ", "the ", 1) + " " + shown
 		}
-		s.fail(at, fmt.Sprintf("%s must be %s, not %s", name, expectations[v.Shape], found), typeHint(v))
+		s.add(invalid(at, fmt.Sprintf("%s must be %s, not %s", name, expectations[v.Shape], found), typeHint(v)))
 	}
 }
 
@@ -118,6 +118,6 @@ func unknownFields(s *subject) {
 			hint = fmt.Sprintf("did you mean %q?", nearest)
 		}
 		typeName := key.in.Name[strings.LastIndexByte(key.in.Name, '.')+1:]
-		s.warn(key.Node, fmt.Sprintf("%s has no field %s", typeName, problem.Quote(key.Text())), hint)
+		s.warn(key.Problem(fmt.Sprintf("%s has no field %s", typeName, problem.Quote(key.Text())), hint))
 	}
 }

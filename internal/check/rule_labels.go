@@ -41,13 +41,13 @@ func invalidLabels(s *subject) {
 func (s *subject) metadata(metadata document.Node) {
 	s.labels(metadata.Get("labels"))
 	for key := range metadata.Get("annotations").Pairs() {
-		s.checkName(key, key.View(), "annotation key", annotationKey)
+		s.checkName(key, "annotation key", annotationKey)
 	}
 }
 
 func (s *subject) labels(labels document.Node) {
 	for key, value := range labels.Pairs() {
-		s.checkName(key, key.View(), "label key", labelKey)
-		s.checkName(value, value.View(), "label value", labelValue)
+		s.checkName(key, "label key", labelKey)
+		s.checkName(value, "label value", labelValue)
 	}
 }

@@ -54,16 +54,22 @@ func (s *subject) nameRule() (rule nameRule, known bool) {
 	return rule, true
 }
 
-// checkName holds a string to a rule. Other values are left to field-type.
-func (s *subject) checkName(n document.Node, name, what string, rule nameRule) *problem.Problem {
+// fault holds a node's name to the rule. What is no string is left to field-type.
+func (rule nameRule) fault(n document.Node, name, what string) *problem.Problem {
 	switch {
 	case n.Kind() != document.String:
 	case len(name) > rule.longest:
-		return s.fail(n, fmt.Sprintf("this %s has %d characters, and the limit is %d", what, len(name), rule.longest), "shorten it")
+		return invalid(n, fmt.Sprintf("this %s has %d characters, and the limit is %d", what, len(name), rule.longest), "shorten it")
 	case !rule.fits(name):
-		return s.fail(n, fmt.Sprintf("%s is not a valid %s", problem.Quote(n.Text()), what), rule.hint)
+		return invalid(n, fmt.Sprintf("%s is not a valid %s", problem.Quote(n.Text()), what), rule.hint)
 	}
 	return nil
+}
+
+func (s *subject) checkName(n document.Node, what string, rule nameRule) {
+	if p := rule.fault(n, n.View(), what); p != nil {
+		s.add(p)
+	}
 }
 
 func invalidNames(s *subject) {
@@ -72,15 +78,18 @@ func invalidNames(s *subject) {
 		return
 	}
 	s.objectName(rule)
-	if namespace := s.Root.Get("metadata", "namespace"); s.Namespace != "" && !s.IsClusterScoped(nil) {
-		// The server ignores the namespace of a custom resource that is cluster-scoped.
-		if p := s.checkName(namespace, s.Namespace, "namespace", label); p != nil && s.IsCustom() {
-			p.Severity = problem.Warning
+	if s.Namespace != "" && !s.IsClusterScoped(nil) {
+		switch p := label.fault(s.Root.Get("metadata", "namespace"), s.Namespace, "namespace"); {
+		case p == nil:
+		case s.IsCustom(): // it may be cluster-scoped, and then the server ignores its namespace
+			s.warn(p)
+		default:
+			s.add(p)
 		}
 	}
 	for _, v := range s.collections {
 		if v.Name == "core.v1.Container" {
-			s.checkName(v.Get("name"), v.Get("name").View(), "container name", label)
+			s.checkName(v.Get("name"), "container name", label)
 		}
 	}
 	if s.IsSecret() || s.Is("", "ConfigMap") {
@@ -93,18 +102,21 @@ func (s *subject) objectName(rule nameRule) {
 	switch {
 	case s.Generated:
 		// The server cuts the prefix short and adds five characters.
-		s.checkName(s.Root.Get("metadata", "generateName"), s.Name[:min(len(s.Name), 58)]+"xxxxx", what, rule)
+		if p := rule.fault(s.Root.Get("metadata", "generateName"), s.Name[:min(len(s.Name), 58)]+"xxxxx", what); p != nil {
+			s.add(p)
+		}
 	case s.Name == "":
 		if !s.IsCustom() && name.Len() == 0 && s.Root.Get("metadata").Kind() != document.Sequence {
-			s.fail(firstKey(s.Root), "this "+s.Kind+" has no name", "add metadata.name")
+			s.add(invalid(firstKey(s.Root), "this "+s.Kind+" has no name", "add metadata.name"))
 		}
-	case s.checkName(name, s.Name, what, rule) != nil, name.Kind() != document.String:
+	case name.Kind() != document.String, rule.fault(name, s.Name, what) != nil:
+		s.checkName(name, what, rule)
 	case s.Is("", "Service") && s.Name[0] <= '9':
-		s.warn(name, "before Kubernetes 1.36, a Service's name cannot begin with a digit", "begin it with a letter")
+		s.warn(name.Problem("before Kubernetes 1.36, a Service's name cannot begin with a digit", "begin it with a letter"))
 	case s.IsCRD():
 		plural, group := s.Root.Get("spec", "names", "plural").Text(), s.Root.Get("spec", "group").Text()
 		if want := plural + "." + group; plural != "" && group != "" && s.Name != want {
-			s.fail(name, "a CRD's name must be its plural and its group", "name it "+problem.Quote(want))
+			s.add(invalid(name, "a CRD's name must be its plural and its group", "name it "+problem.Quote(want)))
 		}
 	}
 }
@@ -122,9 +134,9 @@ func (s *subject) dataKeys() {
 			case s.IsSecret() && !kube.IsDataKey(name): // it may be a value that lost its indentation
 				s.add(s.document.Problem(key.Offset(), "this is not a valid key of a Secret", dataKey.hint))
 			case !s.IsSecret() && seen[name]:
-				s.fail(key, problem.Quote(name)+" is in both data and binaryData", "delete one of the two")
+				s.add(invalid(key, problem.Quote(name)+" is in both data and binaryData", "delete one of the two"))
 			default:
-				s.checkName(key, name, "data key", dataKey)
+				s.checkName(key, "data key", dataKey)
 			}
 			seen[name] = true
 		}

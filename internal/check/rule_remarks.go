@@ -11,10 +11,12 @@ import (
 
 func duplicateKeys(s *subject) {
 	for _, r := range s.Remarks() {
-		if r.Kind == document.Conflict || r.Kind == document.Repeat {
-			if p := s.add(s.document.Problem(r.Offset, r.Message, r.Hint)); r.Kind == document.Repeat {
-				p.Severity = problem.Warning
-			}
+		switch r.Kind {
+		case document.Conflict:
+			s.add(s.document.Problem(r.Offset, r.Message, r.Hint))
+		case document.Repeat:
+			s.warn(s.document.Problem(r.Offset, r.Message, r.Hint))
+		default:
 		}
 	}
 }
@@ -29,14 +31,14 @@ func ambiguousScalars(s *subject) {
 		reported[p.Place] = reported[p.Place] || p.Severity == problem.Error
 	}
 	for _, r := range s.Remarks() {
-		isFileMode := (r.Field == "defaultMode" || r.Field == "mode") && !bytes.ContainsAny(s.document.Text[r.Offset:r.Offset+1], "yYnNoO")
+		isFileMode := (r.Field == "defaultMode" || r.Field == "mode") && bytes.HasPrefix(s.document.Text[r.Offset:], []byte("0"))
 		if r.Kind == document.DroppedTag {
 			r.Message = `a leading "!" makes a tag, which kubectl drops from the value`
 		} else if r.Kind != document.Ambiguity || isFileMode {
 			continue
 		}
 		if p := s.document.Problem(r.Offset, r.Message, r.Hint); !reported[p.Place] {
-			s.add(p).Severity = problem.Warning
+			s.warn(p)
 		}
 	}
 }

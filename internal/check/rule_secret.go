@@ -29,7 +29,7 @@ func secretBase64(s *subject) {
 	}
 	for key, value := range s.Root.Get("data").Pairs() {
 		if _, ok := kube.DecodeBytes(value); !ok && value.Kind() == document.String {
-			s.fail(value, "the value of "+problem.Quote(key.Text())+" is not valid base64", base64Hint(value.Bytes()))
+			s.add(invalid(value, "the value of "+problem.Quote(key.Text())+" is not valid base64", base64Hint(value.Bytes())))
 		}
 	}
 }

@@ -48,7 +48,7 @@ func tooLarge(s *subject) {
 	case len(json) > maxRequest:
 		s.add(at.Problem(over("as JSON the object takes", len(json), maxRequest), "divide it"))
 	case applied > maxAnnotations:
-		s.warn(at, over("too large for client-side apply, whose annotation would take", applied, maxAnnotations), "use kubectl apply --server-side")
+		s.warn(at.Problem(over("too large for client-side apply, whose annotation would take", applied, maxAnnotations), "use kubectl apply --server-side"))
 	}
 }
 

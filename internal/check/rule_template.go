@@ -23,7 +23,7 @@ func unrenderedTemplates(s *subject) {
 	}
 	for n := range s.Root.Scalars() {
 		if bytes.Contains(n.Bytes(), []byte("{{")) && helmAction().Match(n.Bytes()) {
-			s.add(unrendered(n)).Severity = problem.Warning
+			s.warn(unrendered(n))
 		}
 	}
 }

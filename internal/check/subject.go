@@ -108,23 +108,24 @@ func (s *subject) walk(n document.Node, t *kube.Type, key document.Node) {
 	}
 }
 
-// add records a finding of the running rule, and returns it so that it can be adjusted.
-func (s *subject) add(p *problem.Problem) *problem.Problem {
+// add records an error of the running rule.
+func (s *subject) add(p *problem.Problem) {
 	p.Rule = cmp.Or(p.Rule, s.rule)
 	s.findings = append(s.findings, p)
-	return p
 }
 
-// fail reports an error at a node. If its text is a template, that is the real fault.
-func (s *subject) fail(n document.Node, message, hint string) *problem.Problem {
+// warn records a warning of the running rule.
+func (s *subject) warn(p *problem.Problem) {
+	p.Severity = problem.Warning
+	s.add(p)
+}
+
+// invalid returns a problem with a node's text. If that is a template, it is the real fault.
+func invalid(n document.Node, message, hint string) *problem.Problem {
 	if text := n.Bytes(); bytes.Contains(text, []byte("{{")) && bytes.Contains(text, []byte("}}")) {
-		return s.add(unrendered(n))
+		return unrendered(n)
 	}
-	return s.add(n.Problem(message, hint))
-}
-
-func (s *subject) warn(n document.Node, message, hint string) {
-	s.add(n.Problem(message, hint)).Severity = problem.Warning
+	return n.Problem(message, hint)
 }
 
 // failAmongObjects reports an error that counts only in a file of Kubernetes objects.

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/split"
@@ -182,15 +183,17 @@ func (d *Document) leftBrackets(e syntaxError) bool {
 	return current > opening && skipSpaces(d.Text, current)-current <= indent
 }
 
+// opensValue matches a line as far as where its value begins.
+var opensValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ *(- +)*(- |[^\s#]+: +)$`) })
+
 // unclosedQuote returns the offset of a quote that opens a value on an earlier
 // line and was closed, by accident, on the line of the error; or -1.
 func (d *Document) unclosedQuote(at int) int {
-	opensValue := regexp.MustCompile(`^ *(- +)*(- |[^\s#]+: +)$`)
 	l := d.lineAt(at)
 	for _, quote := range []byte(`"'`) {
 		closing := bytes.IndexByte(l.before, quote)
 		opening := bytes.LastIndexByte(d.Text[:at-len(l.before)], quote)
-		if closing >= 0 && opening >= d.Start && opensValue.Match(d.lineAt(opening).before) &&
+		if closing >= 0 && opening >= d.Start && opensValue().Match(d.lineAt(opening).before) &&
 			(closing+1 == len(l.before) || l.before[closing+1] != ' ') {
 			return opening
 		}

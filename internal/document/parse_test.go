@@ -63,6 +63,7 @@ func TestFaults(t *testing.T) {
 		{"  a: 1\nb: 2\n", "2:1", "indentation"},
 		{"{\"a\":1}\n{\"b\":}x\n", "2:7", "more text"},
 		{"a: .inf\n", "1:4", "infinity"},
+		{"a: 0x" + strings.Repeat("f", 100_000), "1:4", "limit of 100000 digits"},
 		{"a: &x [*x]\n", "1:8", "never ends"},
 		{strings.Repeat("[", 100_000), "1:", "limit of 1000 levels"},
 		{strings.Repeat("- ", 1001) + "x", "1:2001", "limit of 1000 levels"},
@@ -71,7 +72,7 @@ func TestFaults(t *testing.T) {
 	} {
 		_, err := toJSON(c.input, Auto)
 		p, _ := errors.AsType[*problem.Problem](err)
-		if p == nil || !strings.HasPrefix(p.Place.String(), "f:"+c.place) || !strings.Contains(p.Message, c.words) || p.Hint == "" {
+		if p == nil || !strings.HasPrefix(p.Error(), "f:"+c.place) || !strings.Contains(p.Message, c.words) || p.Hint == "" {
 			t.Errorf("%.60q: got %v, want %s at %s", c.input, err, c.words, c.place)
 		}
 	}

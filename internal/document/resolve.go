@@ -149,9 +149,12 @@ func (r *resolver) value(n, key *node) {
 	}
 	written := string(r.text(n))
 	s := r.read(n, written)
-	if !s.isFinite() {
+	switch {
+	case !s.isFinite():
 		r.notJSON(n, "JSON has no infinity or NaN", "put the value in quotes to keep it as text")
-	} else if r.doc.JSON && s.kind == String && isDecimalFloat(written) {
+	case len(written) > longestRadixNumber && !r.kubernetes && n.tag == noTag && hasRadix(written):
+		r.notJSON(n, fmt.Sprintf("this number is longer than the limit of %d digits", longestRadixNumber), "put the value in quotes to keep it as text")
+	case r.doc.JSON && s.kind == String && isDecimalFloat(written):
 		r.fail(n, "the number is too large for kubectl", "put it in quotes, or use --schema core")
 	}
 	if r.kubernetes && n.tag == noTag {

@@ -102,6 +102,14 @@ var decimalFloat = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^([-+]?)(?:([0-9]+)(\.[0-9]*)?|(\.[0-9]+))([eE][-+]?[0-9]+)?$`)
 })
 
+// longestRadixNumber bounds a number in base 8 or 16, whose conversion takes more than linear time.
+const longestRadixNumber = 100_000
+
+func hasRadix(text string) bool {
+	return strings.HasPrefix(text, "0x") && strings.Trim(text[2:], "0123456789abcdefABCDEF") == "" ||
+		strings.HasPrefix(text, "0o") && strings.Trim(text[2:], "01234567") == ""
+}
+
 // readCore types a plain scalar by YAML 1.2's core schema. Numbers keep every digit.
 func readCore(text string) scalar {
 	if s, ok := sharedWord(text); ok {
@@ -110,7 +118,7 @@ func readCore(text string) scalar {
 	if !mayBeNumber(text) {
 		return scalar{kind: String, text: text}
 	}
-	if (strings.HasPrefix(text, "0x") || strings.HasPrefix(text, "0o")) && !strings.Contains(text, "_") {
+	if hasRadix(text) && len(text) <= longestRadixNumber {
 		if n, ok := new(big.Int).SetString(text, 0); ok {
 			return scalar{kind: Number, text: n.String()}
 		}

@@ -136,7 +136,7 @@ func (o *Object) YAMLView() []byte {
 func (o *Object) HasMarker() bool { return o.isVerbatim() && o.Document().KeepsMarker() }
 
 func (o *Object) isVerbatim() bool {
-	return !o.InList && !o.Edited && !(o.Document().JSON && o.Root.Len() > 0)
+	return !o.InList && !o.Edited && (!o.Document().JSON || o.Root.Len() == 0)
 }
 
 // Remarks returns the document's remarks that fall in the object's share of it.

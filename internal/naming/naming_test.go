@@ -18,7 +18,7 @@ func TestPortable(t *testing.T) {
 		"role-shop:reader.yaml":            "role-shop_reader.yaml",
 		"a/../b\\c\n\u202E.yaml":           "a_.._b_c__.yaml",
 		"..":                               "__",
-		"ends. ":                           "ends__",
+		"ends .":                           "ends__",
 		"NUL.yaml":                         "_NUL.yaml",
 		"com1":                             "_com1",
 		"common.yaml":                      "common.yaml",

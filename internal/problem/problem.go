@@ -68,7 +68,7 @@ func New(place Place, message, hint string) *Problem {
 }
 
 func (p *Problem) Error() string {
-	return p.Place.String() + ": " + p.Message
+	return fmt.Sprintf("%s: %s", p.Place, p.Message)
 }
 
 // Printable spells out whatever in s a terminal would obey or hide, such as

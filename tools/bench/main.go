@@ -68,13 +68,13 @@ func main() {
 
 func (c *contender) run(path string) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
 	command := exec.CommandContext(ctx, c.args[0], append(c.args[1:], path)...)
 	start := time.Now()
 	err := command.Run()
-	took := time.Since(start)
+	took, stopped := time.Since(start), ctx.Err() != nil
+	cancel()
 	exit, exited := errors.AsType[*exec.ExitError](err)
-	if hasFindings := exited && exit.ExitCode() == 1 && c.args[1] == "check"; err != nil && ctx.Err() == nil && !hasFindings {
+	if hasFindings := exited && exit.ExitCode() == 1 && c.args[1] == "check"; err != nil && !stopped && !hasFindings {
 		log.Fatalf("%s: %v", command, err)
 	}
 	c.times, c.total = append(c.times, took), c.total+took

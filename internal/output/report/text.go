@@ -66,7 +66,7 @@ func (s Style) problem(p *problem.Problem, isFinding bool) string {
 	if p.Severity == problem.Warning {
 		colour = yellow
 	}
-	b.WriteString(s.paint(bold, problem.Printable(p.Place.String())+":") + " ")
+	b.WriteString(s.paint(bold, problem.Printable(fmt.Sprint(p.Place))+":") + " ")
 	if isFinding || p.Severity == problem.Warning {
 		b.WriteString(s.paint(colour, string(p.Severity)+":") + " ")
 	}

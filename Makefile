@@ -1,0 +1,77 @@
+# build and test need only Go. The other targets install what they need into .tools.
+TOOLS := $(CURDIR)/.tools
+export PATH := $(CURDIR)/bin:$(TOOLS)/bin:$(TOOLS)/e2e/bin:$(PATH)
+
+# Programs that are not Go modules come from conda-forge.
+CONDA := micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
+E2E_TOOLS := kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0 kustomize=5.8.1 \
+	terraform=1.15.5 opentofu=1.11.5 terraform-provider-kubernetes=3.1.0 terraform-provider-external=2.4.0 \
+	terraform-provider-helm=3.1.2 actionlint=1.7.12 pre-commit=4.7.0
+
+GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+GORELEASER := github.com/goreleaser/goreleaser/v2@v2.11.2
+GOJQ := github.com/itchyny/gojq/cmd/gojq@v0.12.20
+YQ := github.com/mikefarah/yq/v4@v4.53.2
+
+FUZZTIME ?= 15m
+BENCH_MB ?= 30
+
+.PHONY: build test race lint e2e e2e-short fuzz bench generate dist manuals clean
+
+build:
+	go build -o bin/ ./cmd/yamlsplit
+
+test:
+	go test ./...
+
+race:
+	go test -race ./...
+
+lint: $(TOOLS)/bin/golangci-lint
+	$< run
+	go vet -tags e2e,manuals ./...
+
+e2e: build $(TOOLS)/e2e/bin/terraform
+	go test -tags e2e -count 1 -timeout 60m -v ./e2e $(E2E_FLAGS)
+
+e2e-short:
+	$(MAKE) e2e E2E_FLAGS=-short
+
+fuzz:
+	go test ./internal/document -run '^$$' -fuzz FuzzScanner -fuzztime $(FUZZTIME)
+	go test ./internal/document -run '^$$' -fuzz FuzzWriters -fuzztime $(FUZZTIME)
+	go test ./internal/split -run '^$$' -fuzz FuzzSplitter -fuzztime $(FUZZTIME)
+
+bench: build $(TOOLS)/bin/gojq $(TOOLS)/bin/yq
+	../shared/bench-inputs build/bench $(BENCH_MB)
+	go run ./tools/bench bin/yamlsplit build/bench
+	go test ./internal/document -run '^$$' -bench .
+
+generate:
+	mkdir -p build
+	go run -C tools/gentypes . > build/types.txt
+	mv build/types.txt internal/kube/types.txt
+
+dist: $(TOOLS)/bin/goreleaser
+	$< release --snapshot --clean
+
+manuals:
+	go run -tags manuals ./cmd/yamlsplit manuals build
+
+clean:
+	rm -rf bin build dist
+
+$(TOOLS)/e2e/bin/terraform:
+	$(CONDA) $(TOOLS)/e2e $(E2E_TOOLS)
+
+$(TOOLS)/bin/golangci-lint:
+	GOBIN=$(@D) go install $(GOLANGCI_LINT)
+
+$(TOOLS)/bin/goreleaser:
+	GOBIN=$(@D) go install $(GORELEASER)
+
+$(TOOLS)/bin/gojq:
+	GOBIN=$(@D) go install $(GOJQ)
+
+$(TOOLS)/bin/yq:
+	GOBIN=$(@D) go install $(YQ)
