@@ -13,10 +13,8 @@ builds:
     flags: [-trimpath]
     ldflags: ["-s -w -X main.release={{ .Version }}"]
 
-# On a tag the version is the tag's. Anywhere else it also names the commit.
 snapshot:
-  version_template: >-
-    {{ .Version }}{{ if or .IsGitDirty (ne .Summary .Tag) }}-next.g{{ .ShortCommit }}{{ end }}
+  version_template: "{{ .Env.VERSION }}"
 
 archives:
   - format_overrides:

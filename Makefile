@@ -13,6 +13,10 @@ GORELEASER := github.com/goreleaser/goreleaser/v2@v2.11.2
 GOJQ := github.com/itchyny/gojq/cmd/gojq@v0.12.20
 YQ := github.com/mikefarah/yq/v4@v4.53.2
 
+# The changelog's latest version and, unless this is its tag, the commit.
+RELEASE = $(shell sed -n 's/^\#\# //p' CHANGELOG.md | head -n 1)
+VERSION ?= $(RELEASE)$(if $(filter v$(RELEASE),$(shell git describe --tags --dirty 2>/dev/null)),,-g$(shell git rev-parse --short HEAD))
+
 FUZZTIME ?= 15m
 BENCH_MB ?= 30
 
@@ -53,7 +57,7 @@ generate:
 	mv build/types.txt internal/kube/types.txt
 
 dist: $(TOOLS)/bin/goreleaser
-	$< release --snapshot --clean
+	VERSION=$(VERSION) $< release --snapshot --clean
 
 manuals:
 	go run -tags manuals ./cmd/yamlsplit manuals build

@@ -32,13 +32,7 @@ func ignoreComments(o *kube.Object) (map[ignore]bool, error) {
 	if !bytes.Contains(text[from:], []byte(ignoreWord)) {
 		return nil, nil
 	}
-	inScalars := map[string]bool{} // lines of text that only look like comments
-	for n := range o.Root.Scalars() {
-		for _, after := range bytes.Split(n.Bytes(), []byte(ignoreWord))[1:] {
-			inScalars[firstWord(after)] = true
-		}
-	}
-
+	inScalars := wordsInScalars(o)
 	ignored := map[ignore]bool{}
 	var waiting []string // from comments that stand alone
 	for rest := text[from:]; len(rest) > 0; {
@@ -46,9 +40,9 @@ func ignoreComments(o *kube.Object) (map[ignore]bool, error) {
 		var line []byte
 		line, rest = split.CutLine(rest)
 		before, after, found := bytes.Cut(line, []byte(ignoreWord))
-		if found && bytes.HasSuffix(bytes.TrimRight(before, " \t"), []byte("#")) {
+		if found && bytes.HasSuffix(bytes.TrimRight(before, " \t"), []byte("#")) && !inScalars[offset+len(before)] {
 			rules, err := ignoredRules(string(after))
-			if err != nil && offset+len(before) >= o.From && !inScalars[firstWord(after)] {
+			if err != nil && offset+len(before) >= o.From {
 				return nil, fmt.Errorf("%s: %s: %w", doc.Place(offset+len(before)), ignoreWord, err)
 			}
 			waiting = append(waiting, rules...)
@@ -76,8 +70,25 @@ func ignoredRules(text string) ([]string, error) {
 	return words, checkRuleNames(words)
 }
 
-func firstWord(text []byte) string {
-	line, _ := split.CutLine(text)
-	word, _, _ := bytes.Cut(bytes.TrimSpace(line), []byte(" "))
-	return string(bytes.TrimRight(word, `"',`))
+// wordsInScalars returns the offsets at which ignoreWord is part of a value, and so no comment.
+func wordsInScalars(o *kube.Object) map[int]bool {
+	text, offsets := o.Document().Text, map[int]bool{}
+	for n := range o.Root.Scalars() {
+		count, at := bytes.Count(n.Bytes(), []byte(ignoreWord)), n.Offset()
+		if count == 0 || text[at] == '*' {
+			continue
+		}
+		if text[at] == '|' || text[at] == '>' { // its first line may have a real comment
+			_, body := split.CutLine(text[at:])
+			at = len(text) - len(body)
+		}
+		for range count {
+			i := bytes.Index(text[at:], []byte(ignoreWord))
+			if i < 0 {
+				break
+			}
+			offsets[at+i], at = true, at+i+len(ignoreWord)
+		}
+	}
+	return offsets
 }

@@ -78,7 +78,7 @@ func isInteger(n document.Node, most float64) bool {
 }
 
 var expectations = [...]string{
-	kube.String: "a string", kube.Bool: "true or false", kube.Int32: "a whole number of 32 bits", kube.Int64: "a whole number",
+	kube.String: "a string", kube.Bool: "true or false", kube.Int32: "a whole number", kube.Int64: "a whole number",
 	kube.Float: "a number", kube.IntOrString: "a whole number or a string", kube.Bytes: "base64 text", kube.Quantity: "a quantity",
 	kube.Time: "a time", kube.List: "a list", kube.Map: "a mapping", kube.Struct: "a mapping",
 }
@@ -104,6 +104,8 @@ func typeHint(v value) string {
 		return "write true or false, without quotes"
 	case isText && err == nil:
 		return "remove the quotes"
+	case v.Shape != kube.Int64 && isInteger(v.Node, math.MaxFloat64):
+		return "keep it within 32 bits: at most 2147483647"
 	}
 	return "write it in digits, with no unit"
 }

@@ -17,7 +17,7 @@ func secretWhitespace(s *subject) {
 			fault, hint = "ends with a newline", `write "|-" in place of "|", or put the value on the key's line`
 		}
 		if v.Encoded {
-			hint = "encode it without: echo -n VALUE | base64"
+			hint = "encode it again, with echo -n VALUE | base64"
 		}
 		s.add(v.Value.Problem(fmt.Sprintf("the value of %s %s", problem.Quote(v.Value.Key().Text()), fault), hint))
 	}

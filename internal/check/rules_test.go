@@ -109,6 +109,8 @@ func TestRules(t *testing.T) {
 		{container + "imag: a # yamlsplit:ignore field-type", "unknown-field:7?"},
 		{configMap + "--- # yamlsplit:ignore duplicate-resource\n" + configMap, ""},
 		{configMap + "data:\n  a: |\n    # yamlsplit:ignore whatever\n", ""},
+		{container + "image: |\n      # yamlsplit:ignore unknown-field\n    imag: a", "unknown-field:9?"},
+		{secret + "stringData:\n  a: | # yamlsplit:ignore secret-whitespace\n    x\n", ""},
 		{"kind: List\nitems:\n- " + asJSON("a") + "# yamlsplit:ignore invalid-name\n- " + asJSON("B"), ""},
 	} {
 		var got []string

@@ -1,0 +1,64 @@
+//go:build unix
+
+package main
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"yamlsplit/internal/check"
+	"yamlsplit/internal/testkit"
+)
+
+var update = flag.Bool("update", false, "rewrite the output of the manual's examples")
+
+// TestManual runs the console blocks of each page in a folder of its own.
+// "$ cat NAME", for a file that does not exist yet, makes it from the lines below.
+func TestManual(t *testing.T) {
+	pages, _ := filepath.Glob(filepath.Join(testkit.Root(), "docs", "*.md"))
+	block, example := regexp.MustCompile("(?s)```console\n.*?```\n"), regexp.MustCompile("(?m)^\\$ (.*)\n((?:(?:[^$`\n].*)?\n)*)")
+	for _, page := range append(pages, filepath.Join(testkit.Root(), "README.md")) {
+		t.Run(filepath.Base(page), func(t *testing.T) {
+			text := string(testkit.Read(t, page))
+			t.Chdir(t.TempDir())
+			writeFiles(t, map[string]string{"testdata/shop.yaml": string(testkit.Read(t, filepath.Join(testkit.Root(), "testdata", "shop.yaml")))})
+			fresh := block.ReplaceAllStringFunc(text, func(session string) string {
+				return example.ReplaceAllStringFunc(session, func(shown string) string {
+					parts := example.FindStringSubmatch(shown)
+					return "$ " + parts[1] + "\n" + runExample(t, parts[1], parts[2])
+				})
+			})
+			if *update {
+				writeFiles(t, map[string]string{page: fresh})
+			}
+		})
+	}
+}
+
+func runExample(t *testing.T, command, want string) string {
+	if name, isCat := strings.CutPrefix(command, "cat "); isCat {
+		if _, err := os.Stat(name); err != nil {
+			writeFiles(t, map[string]string{name: want})
+		}
+	}
+	got, _ := exec.Command("sh", "-c", command).CombinedOutput() // some examples fail on purpose
+	if string(got) != want && !*update {
+		t.Errorf("$ %s\n%s\nThe page has:\n%s", command, got, want)
+	}
+	return string(got)
+}
+
+func TestEveryRuleHasAnExample(t *testing.T) {
+	page := string(testkit.Read(t, "../../docs/checks.md"))
+	for _, rule := range check.RuleNames() {
+		_, section, _ := strings.Cut(page, "\n### "+rule+"\n")
+		if section, _, _ = strings.Cut(section, "\n### "); !strings.Contains(section, "["+rule+"]") {
+			t.Errorf("docs/checks.md has no section that shows %s", rule)
+		}
+	}
+}

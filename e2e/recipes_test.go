@@ -1,0 +1,73 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"yamlsplit/internal/testkit"
+)
+
+// recipe returns the first block of code under a heading of the manual.
+func recipe(t *testing.T, page, heading string) string {
+	found := regexp.MustCompile("(?s)\n## " + heading + "\n.*?```\\w+\n(.*?)```").FindSubmatch(testkit.Read(t, "../docs/"+page))
+	if found == nil {
+		t.Fatalf("%s has no recipe under %q", page, heading)
+	}
+	return string(found[1])
+}
+
+func TestTerraformRecipes(t *testing.T) {
+	standIn := strings.NewReplacer(`"kubectl_manifest"`, `"terraform_data"`, "yaml_body", "input")
+	for heading, address := range map[string]string{
+		"A manifest file":                `module.app.kubernetes_manifest.main["Service/shop/web"]`,
+		"A Helm chart, or any YAML text": `module.app.kubernetes_manifest.main["Deployment.apps/shop/web"]`,
+		"kubectl_manifest":               `terraform_data.app["/api/v1/namespaces/shop/services/web"]`,
+		"Plain YAML":                     `terraform_data.team["sales"]`,
+	} {
+		t.Run(heading[:5], func(t *testing.T) {
+			startCluster(t)
+			w := newWorkspace(t, "terraform", standIn.Replace(recipe(t, "terraform.md", heading)))
+			app := write(t, w.dir, "app.yaml", string(testkit.Read(t, "../testdata/shop.yaml")))
+			write(t, w.dir, "manifests.json", string(run(t, "yamlsplit", "to-json", "--format", "terraform", "-n", "shop", "--create-namespace", app)))
+			write(t, w.dir, "teams.yaml", "name: sales\nmembers: [a]\n---\nname: support\nmembers: []\n")
+			run(t, "helm", "create", filepath.Join(w.dir, "web"))
+			if w.settle(false); !bytes.Contains(w.printed, []byte(address+": Creation complete")) {
+				t.Errorf("%s was not created:\n%s", address, w.printed)
+			}
+		})
+	}
+}
+
+func TestCIRecipes(t *testing.T) {
+	pipe(t, []byte(recipe(t, "ci.md", "GitHub Actions")), "actionlint", "-")
+	pipe(t, []byte(recipe(t, "ci.md", "GitLab CI")), "yamlsplit", "check")
+}
+
+// TestPreCommit uses the project's last commit.
+func TestPreCommit(t *testing.T) {
+	commit := strings.TrimSpace(string(run(t, "git", "rev-parse", "HEAD")))
+	config := strings.NewReplacer("YAMLSPLIT_CLONE", testkit.Root(), "YAMLSPLIT_COMMIT", commit).Replace(recipe(t, "ci.md", "pre-commit"))
+	// pre-commit gives the hook a GOPATH of its own, and would download every module again.
+	t.Setenv("GOMODCACHE", strings.TrimSpace(string(run(t, "go", "env", "GOMODCACHE"))))
+	t.Setenv("PRE_COMMIT_HOME", t.TempDir())
+	t.Chdir(t.TempDir())
+	run(t, "git", "init")
+	must(t, os.Mkdir("templates", 0o700))
+	write(t, ".", ".pre-commit-config.yaml", config)
+	write(t, "templates", "pod.yaml", "a: {{ .Values.a }}\n")
+	run(t, "git", "add", ".")
+	run(t, "pre-commit", "run")
+
+	write(t, ".", "app.yaml", "a: b: c\n")
+	run(t, "git", "add", ".")
+	if out, err := exec.Command("pre-commit", "run").CombinedOutput(); err == nil || !bytes.Contains(out, []byte("app.yaml:1:5: error")) {
+		t.Errorf("%v: %s", err, out)
+	}
+}
