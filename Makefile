@@ -2,16 +2,13 @@
 TOOLS := $(CURDIR)/.tools
 export PATH := $(CURDIR)/bin:$(TOOLS)/bin:$(TOOLS)/e2e/bin:$(PATH)
 
-# Programs that are not Go modules come from conda-forge.
 CONDA := micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
 E2E_TOOLS := kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0 kustomize=5.8.1 \
 	terraform=1.15.5 opentofu=1.11.5 terraform-provider-kubernetes=3.1.0 terraform-provider-external=2.4.0 \
 	terraform-provider-helm=3.1.2 actionlint=1.7.12 pre-commit=4.7.0
 
-GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
-GORELEASER := github.com/goreleaser/goreleaser/v2@v2.11.2
-GOJQ := github.com/itchyny/gojq/cmd/gojq@v0.12.20
-YQ := github.com/mikefarah/yq/v4@v4.53.2
+# $(call install,PACKAGE,MODULE,VERSION) takes conda-forge's build if it can, since compiling takes minutes.
+install = $(if $(shell command -v micromamba),$(CONDA) $(TOOLS)/$1 $1=$3 && mkdir -p $(@D) && ln -sf ../$1/bin/$(@F) $@,GOBIN=$(@D) go install $2@v$3)
 
 # The changelog's latest version and, unless this is its tag, the commit.
 RELEASE = $(shell sed -n 's/^\#\# //p' CHANGELOG.md | head -n 1)
@@ -69,13 +66,13 @@ $(TOOLS)/e2e/bin/terraform:
 	$(CONDA) $(TOOLS)/e2e $(E2E_TOOLS)
 
 $(TOOLS)/bin/golangci-lint:
-	GOBIN=$(@D) go install $(GOLANGCI_LINT)
+	$(call install,golangci-lint,github.com/golangci/golangci-lint/v2/cmd/golangci-lint,2.12.2)
 
 $(TOOLS)/bin/goreleaser:
-	GOBIN=$(@D) go install $(GORELEASER)
+	$(call install,goreleaser,github.com/goreleaser/goreleaser/v2,2.11.2)
 
 $(TOOLS)/bin/gojq:
-	GOBIN=$(@D) go install $(GOJQ)
+	GOBIN=$(@D) go install github.com/itchyny/gojq/cmd/gojq@v0.12.20
 
 $(TOOLS)/bin/yq:
-	GOBIN=$(@D) go install $(YQ)
+	GOBIN=$(@D) go install github.com/mikefarah/yq/v4@v4.53.2
