@@ -28,14 +28,22 @@ const (
 // errReported ends a run whose findings are already on stdout.
 var errReported = errors.New("findings were reported")
 
-// release is set by the linker for a release.
+// latestRelease is the changelog's latest version.
+const latestRelease = "0.1.0"
+
+// release is set by the linker, in make dist.
 var release string
 
+// version otherwise takes what go install stamps from git: a tag, or a commit.
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); release == "" && ok {
-		return strings.TrimPrefix(info.Main.Version, "v")
+	info, ok := debug.ReadBuildInfo()
+	switch {
+	case release != "":
+		return release
+	case !ok || !strings.HasPrefix(info.Main.Version, "v"):
+		return latestRelease + "-dev"
 	}
-	return release
+	return strings.TrimPrefix(strings.Replace(info.Main.Version, "v0.0.0-", latestRelease+"-dev.", 1), "v")
 }
 
 // app is the process, as the commands see it.

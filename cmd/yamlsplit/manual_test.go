@@ -62,3 +62,9 @@ func TestEveryRuleHasAnExample(t *testing.T) {
 		}
 	}
 }
+
+func TestTheVersionIsTheChangelogs(t *testing.T) {
+	if !strings.HasPrefix(string(testkit.Read(t, "../../CHANGELOG.md")), "# Changelog\n\n## "+latestRelease+"\n") {
+		t.Errorf("the changelog does not begin with %s", latestRelease)
+	}
+}
