@@ -91,6 +91,10 @@ func (d *Document) explainByText(e syntaxError) *problem.Problem {
 		case at != e.at:
 		case string(bytes.TrimSpace(text)) == "---":
 			return d.fail(start+indent, `"---" is indented, so it does not start a document`, "move it to the first column")
+		case indent == 0 && len(bytes.Trim(text, "-–— ")) == 0 && len(bytes.TrimSpace(text)) > 1:
+			return d.fail(start, "this looks like a mistyped document marker", `write exactly three hyphens: "---"`)
+		case indent == 0 && (opens("WARNING: ") || opens("Warning: ") || opens("Error: ")):
+			return d.fail(start, "a program's message is mixed into the YAML", `keep its stderr out of the pipe: look for "2>&1"`)
 		case bytes.Contains(l.before, []byte("---apiVersion")):
 			return d.gluedMarker(start + bytes.Index(text, []byte("---apiVersion")))
 		case bytes.IndexByte(text[:indent], '\t') >= 0, bytes.HasPrefix(l.after, []byte("\t")):
