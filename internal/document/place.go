@@ -53,7 +53,7 @@ func (d *Document) lineAt(offset int) line {
 	offset = min(offset, len(d.Text))
 	before := d.Text[max(0, offset-lineReach):offset]
 	after, _ := split.CutLine(d.Text[offset:min(len(d.Text), offset+lineReach)])
-	return line{before[split.LineStart(before, len(before)):], after}
+	return line{bytes.TrimPrefix(before[split.LineStart(before, len(before)):], []byte(split.BOM)), after}
 }
 
 // Problem returns an error-level problem at an offset in the document's text.
@@ -90,7 +90,7 @@ func (d *Document) fail(offset int, message, hint string) *problem.Problem {
 // excerpt crops a long line around the caret.
 func (l line) excerpt() problem.Excerpt {
 	const side = 60
-	e := problem.Excerpt{Before: string(bytes.TrimPrefix(l.before, []byte(split.BOM))), After: string(l.after)}
+	e := problem.Excerpt{Before: string(l.before), After: string(l.after)}
 	if utf8.RuneCountInString(e.Before) > side {
 		runes := []rune(e.Before)
 		e.Before = "..." + string(runes[len(runes)-side:])
