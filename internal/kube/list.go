@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"slices"
 	"strings"
 
 	"yamlsplit/internal/document"
@@ -31,7 +32,9 @@ func appendExpanded(objects []Object, o Object) []Object {
 	if !o.IsList() {
 		return append(objects, o)
 	}
-	for root := range o.Root.Get("items").Items() {
+	items := o.Root.Get("items")
+	objects = slices.Grow(objects, items.Len())
+	for root := range items.Items() {
 		if root.IsNull() {
 			continue
 		}
