@@ -50,11 +50,13 @@ func surveyText(text []byte) survey {
 
 // skipASCII passes over printable ASCII and LF.
 func skipASCII(text []byte, i int) int {
+	for rest := text[i:]; len(rest) >= 32; rest, i = rest[32:], i+32 {
+		if (notASCII(word(rest, 0))|notASCII(word(rest, 8))|notASCII(word(rest, 16))|notASCII(word(rest, 24)))&tops != 0 {
+			break
+		}
+	}
 	for ; i+8 <= len(text); i += 8 {
-		// No sum carries out of an ASCII byte, so each test is exact up to the first other one.
-		w := word(text, i)
-		printable, notLF := w+(0x80-' ')*ones, (w^'\n'*ones)+0x7F*ones
-		if other := (w | (w + ones) | notLF&^printable) & tops; other != 0 {
+		if other := notASCII(word(text, i)) & tops; other != 0 {
 			return i + first(other)
 		}
 	}
@@ -62,6 +64,13 @@ func skipASCII(text []byte, i int) int {
 		i++
 	}
 	return i
+}
+
+// notASCII sets the top bit of the bytes that skipASCII stops at. No sum carries
+// out of an ASCII byte, so the test is exact up to the first other one.
+func notASCII(w uint64) uint64 {
+	printable, notLF := w+(0x80-' ')*ones, (w^'\n'*ones)+0x7F*ones
+	return w | (w + ones) | notLF&^printable
 }
 
 func isOddSpace(r rune) bool {

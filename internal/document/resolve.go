@@ -66,13 +66,18 @@ func (r *resolver) notJSON(n *node, message, hint string) {
 }
 
 func (r *resolver) needsTyping(n *node) bool {
-	return n.kind == String && (n.tag != noTag || n.style == plain && !isSurelyString(r.text(n)))
+	return n.kind == String && mayBeTyped(n, r.text(n))
+}
+
+func mayBeTyped(n *node, text []byte) bool {
+	return n.tag != noTag || n.style == plain && !isSurelyString(text)
 }
 
 func (r *resolver) mapping(i int) {
 	nodes := r.nodes
-	var seen uint64 // one bit for each key so far, chosen by a crude hash
-	settled, suspect := true, false
+	var seen [4]uint64 // one bit for each key so far, chosen by a crude hash
+	var repeated uint64
+	settled := true
 	for k, end := i+1, i+nodes[i].span(); k < end; {
 		key, v := &nodes[k], k+nodes[k].span()
 		k = v + nodes[v].span()
@@ -80,30 +85,33 @@ func (r *resolver) mapping(i int) {
 			r.collectionKey(key)
 			key, settled = nil, false
 		} else {
+			text := r.text(key)
 			if r.isMergeKey(key) {
 				key.flags |= mergeKey
 				settled = false
-			} else if r.kubernetes && r.needsTyping(key) {
+			} else if r.kubernetes && mayBeTyped(key, text) {
 				r.key(key)
+				text = r.text(key)
 			}
-			bit := keyBit(r.text(key))
-			suspect, seen = suspect || seen&bit != 0, seen|bit
+			hash := crudeHash(text)
+			repeated |= seen[hash/64] & (1 << (hash % 64))
+			seen[hash/64] |= 1 << (hash % 64)
 		}
-		if r.needsTyping(&nodes[v]) {
-			r.value(&nodes[v], key)
+		if value := &nodes[v]; value.kind == String && mayBeTyped(value, r.text(value)) {
+			r.value(value, key)
 		}
 	}
-	if !settled || suspect && r.repeatsKey(i) {
+	if !settled || repeated != 0 && r.repeatsKey(i) {
 		nodes[i].flags |= unsettled
 		r.unsettled = true
 	}
 }
 
-func keyBit(key []byte) uint64 {
+func crudeHash(key []byte) uint8 {
 	if len(key) == 0 {
-		return 1
+		return 0
 	}
-	return 1 << ((uint(len(key))*7 + uint(key[0])*3 + uint(key[len(key)-1])) % 64)
+	return uint8(len(key))*37 + key[0]*11 + key[len(key)-1]
 }
 
 // repeatsKey reports whether a mapping with scalar keys may have one twice.

@@ -69,6 +69,10 @@ func (s *scanner) nextLine(start int) {
 
 // endLine moves to the next token from offset i, after which the line may hold only a comment.
 func (s *scanner) endLine(i int) {
+	if s.src[i] == '\n' && !s.declined {
+		s.nextLine(i + 1)
+		return
+	}
 	j := skipSpaces(s.src, i)
 	if s.declined || !endsLine(s.src[j]) || s.src[j] == '#' && s.src[j-1] != ' ' {
 		s.decline()

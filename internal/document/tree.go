@@ -61,14 +61,23 @@ func (t *tree) setText(n *node, text string) {
 	t.arena = append(t.arena, text...)
 }
 
+// add fills a new node in place. A literal would be built on the stack in small
+// stores and copied in one large load, which stalls the processor.
+func (t *tree) add(kind Kind, s style, pos, from, size int) {
+	t.nodes = append(t.nodes, node{})
+	n := &t.nodes[len(t.nodes)-1]
+	n.kind, n.style, n.pos, n.from, n.size = kind, s, uint32(pos), uint32(from), uint32(size)
+}
+
 // addView adds a scalar whose text is src[from:to].
 func (t *tree) addView(s style, pos, from, to int) {
-	t.nodes = append(t.nodes, node{kind: String, style: s, pos: uint32(pos), from: uint32(from), size: uint32(to - from)})
+	t.add(String, s, pos, from, to-from)
 }
 
 // addDecoded adds a scalar whose text is the arena from offset from on.
 func (t *tree) addDecoded(s style, pos, from int) {
-	t.nodes = append(t.nodes, node{kind: String, style: s, flags: inArena, pos: uint32(pos), from: uint32(from), size: uint32(len(t.arena) - from)})
+	t.add(String, s, pos, from, len(t.arena)-from)
+	t.nodes[len(t.nodes)-1].flags = inArena
 }
 
 func (t *tree) addEmpty(pos int) {
@@ -77,7 +86,7 @@ func (t *tree) addEmpty(pos int) {
 
 // open adds a collection and returns its index, to be passed to close after its children.
 func (t *tree) open(kind Kind, s style, pos int) int {
-	t.nodes = append(t.nodes, node{kind: kind, style: s, pos: uint32(pos)})
+	t.add(kind, s, pos, 0, 0)
 	return len(t.nodes) - 1
 }
 
