@@ -20,7 +20,7 @@ BENCH_MB ?= 30
 .PHONY: build test race lint e2e e2e-short fuzz bench generate dist manuals clean
 
 build:
-	go build -o bin/ ./cmd/yamlsplit
+	CGO_ENABLED=0 go build -o bin/ ./cmd/yamlsplit
 
 test:
 	go test ./...

@@ -50,22 +50,20 @@ func applyConfig(command *cobra.Command, path string, hasArgs bool) error {
 
 func placeOf(n document.Node) problem.Place { return n.Document().Place(n.Offset()) }
 
+// setFlag takes a list as if the flag were repeated.
 func setFlag(flag *pflag.Flag, value document.Node) error {
-	list, takesList := flag.Value.(pflag.SliceValue)
 	if value.Kind() < document.Sequence {
 		return flag.Value.Set(value.Text())
 	}
-	if !takesList || value.Kind() == document.Mapping {
+	if kind := flag.Value.Type(); kind != "list" && kind != "stringArray" || value.Kind() == document.Mapping {
 		return fmt.Errorf("the value cannot be %s", value.Kind())
 	}
-	var items []string
 	for item := range value.Items() {
-		if item.Kind() >= document.Sequence {
-			return fmt.Errorf("an item cannot be %s", item.Kind())
+		if err := setFlag(flag, item); err != nil {
+			return err
 		}
-		items = append(items, item.Text())
 	}
-	return list.Replace(items)
+	return nil
 }
 
 // checkKeys refuses a key that none of the commands knows.

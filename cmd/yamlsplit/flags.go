@@ -7,12 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"yamlsplit/internal/check"
 	"yamlsplit/internal/document"
-	"yamlsplit/internal/naming"
 	"yamlsplit/internal/problem"
 )
 
@@ -38,6 +35,31 @@ func (c choice) Set(word string) error {
 	return nil
 }
 
+// list is a flag that takes commas and can be repeated. pflag's own allocates a
+// CSV buffer for each such flag, which shows in the start-up time.
+type list struct {
+	items *[]string
+	given bool
+}
+
+func listVar(flags *pflag.FlagSet, items *[]string, name, usage string, defaults ...string) {
+	*items = defaults
+	flags.Var(&list{items: items}, name, usage)
+}
+
+func (l *list) String() string { return strings.Join(*l.items, ",") }
+func (*list) Type() string     { return "list" }
+
+func (l *list) Set(text string) error {
+	if !l.given {
+		*l.items, l.given = nil, true
+	}
+	if text != "" {
+		*l.items = append(*l.items, strings.Split(text, ",")...)
+	}
+	return nil
+}
+
 // byteSize is a flag for a document's size.
 type byteSize int
 
@@ -54,24 +76,4 @@ func (s *byteSize) Set(text string) error {
 		return nil
 	}
 	return errors.New("write a size such as 500000, 10MB or 512MiB, up to 1GiB")
-}
-
-// addCompletion tells the shell what a flag's value can be. Without it, shells offer file names.
-func addCompletion(command *cobra.Command, f *pflag.Flag) {
-	offer := func(words []string, directive cobra.ShellCompDirective) {
-		_ = command.RegisterFlagCompletionFunc(f.Name, cobra.FixedCompletions(words, directive)) // fails only for an unknown flag
-	}
-	c, isChoice := f.Value.(choice)
-	switch {
-	case isChoice:
-		offer(c.words, cobra.ShellCompDirectiveNoFileComp)
-	case f.Name == "disable":
-		offer(check.RuleNames(), cobra.ShellCompDirectiveNoFileComp)
-	case f.Name == "key":
-		offer([]string{naming.KubectlProvider}, cobra.ShellCompDirectiveNoFileComp)
-	case f.Name == "output-dir", f.Name == "input-folder":
-		offer(nil, cobra.ShellCompDirectiveFilterDirs)
-	case f.Name != "input-file" && f.Name != "config" && f.Value.Type() != "bool":
-		offer(nil, cobra.ShellCompDirectiveNoFileComp)
-	}
 }

@@ -23,18 +23,14 @@ const headingAnnotation = "heading"
 
 // addFlags adds the flags that define declares, under a heading.
 func addFlags(command *cobra.Command, heading string, define func(*pflag.FlagSet)) {
-	flags := newFlagSet()
-	define(flags)
-	flags.VisitAll(func(f *pflag.Flag) { f.Annotations = map[string][]string{headingAnnotation: {heading}} })
-	command.Flags().SortFlags = false
-	command.Flags().AddFlagSet(flags)
-	flags.VisitAll(func(f *pflag.Flag) { addCompletion(command, f) })
-}
-
-func newFlagSet() *pflag.FlagSet {
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags, annotations := command.Flags(), map[string][]string{headingAnnotation: {heading}}
 	flags.SortFlags = false
-	return flags
+	define(flags)
+	flags.VisitAll(func(f *pflag.Flag) {
+		if f.Annotations == nil {
+			f.Annotations = annotations
+		}
+	})
 }
 
 func (a *app) help(command *cobra.Command, _ []string) {
@@ -59,7 +55,8 @@ func helpText(command *cobra.Command, columns int) string {
 		fmt.Fprintf(&b, "\nUsage:\n  %s\n", command.UseLine())
 	}
 	for _, heading := range []string{outputFlags, folderFlags, namespaceFlags, inputFlags, selectionFlags, otherFlags} {
-		flags := newFlagSet()
+		flags := pflag.NewFlagSet(heading, pflag.ContinueOnError)
+		flags.SortFlags = false
 		command.Flags().VisitAll(func(f *pflag.Flag) {
 			if cmp.Or(strings.Join(f.Annotations[headingAnnotation], ""), otherFlags) == heading {
 				flags.AddFlag(f)

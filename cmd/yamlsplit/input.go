@@ -37,7 +37,7 @@ func (a *app) newInput(command *cobra.Command) *input {
 		f.StringArrayVarP(&in.files, "input-file", "f", nil, "read `FILE`, as an argument does")
 		f.StringArrayVarP(&in.folders, "input-folder", "d", nil, "read the files in `DIR`, as an argument does")
 		f.BoolVarP(&in.finder.Recurse, "recurse", "r", false, "read subfolders too")
-		f.StringSliceVar(&in.finder.Extensions, "extensions", []string{".yaml", ".yml", ".json"}, "`ENDINGS` of the files to read in a folder")
+		listVar(f, &in.finder.Extensions, "extensions", "`ENDINGS` of the files to read in a folder", ".yaml", ".yml", ".json")
 		choiceVar(f, &in.schema, "schema", "how plain values are typed", string(document.Auto), string(document.Kubernetes), string(document.Core))
 		choiceVar(f, &in.duplicateKeys, "duplicate-keys", "what to do about a key repeated with another value", "error", "last")
 		f.BoolVar(&in.KeepLists, "keep-lists", false, "do not expand a Kubernetes List into its items")
@@ -59,11 +59,11 @@ func (a *app) newInput(command *cobra.Command) *input {
 }
 
 func addPatterns(f *pflag.FlagSet, name, verb string, p *kube.Patterns) {
-	f.StringSliceVar(&p.KindNames, name, nil, verb+" these kind/name `GLOBS`")
-	f.StringSliceVar(&p.Kinds, name+"-kind", nil, verb+" kinds that match `GLOBS`")
-	f.StringSliceVar(&p.Names, name+"-name", nil, verb+" names that match `GLOBS`")
-	f.StringSliceVar(&p.Groups, name+"-group", nil, verb+" API groups that match `GLOBS`")
-	f.StringSliceVar(&p.Namespaces, name+"-namespace", nil, verb+" namespaces that match `GLOBS`")
+	listVar(f, &p.KindNames, name, verb+" these kind/name `GLOBS`")
+	listVar(f, &p.Kinds, name+"-kind", verb+" kinds that match `GLOBS`")
+	listVar(f, &p.Names, name+"-name", verb+" names that match `GLOBS`")
+	listVar(f, &p.Groups, name+"-group", verb+" API groups that match `GLOBS`")
+	listVar(f, &p.Namespaces, name+"-namespace", verb+" namespaces that match `GLOBS`")
 }
 
 func (in *input) addKeyFlag(f *pflag.FlagSet) {
@@ -77,7 +77,7 @@ func (in *input) addTrimFlag(f *pflag.FlagSet) {
 func (in *input) addNamespaceFlags(f *pflag.FlagSet) {
 	f.StringVarP(&in.Namespace, "namespace", "n", "", "give `NAME` to namespaced objects that have no namespace")
 	f.BoolVar(&in.CreateNamespace, "create-namespace", false, "add the Namespace object too")
-	f.StringSliceVar(&in.ClusterScoped, "cluster-scoped", nil, "custom `KINDS` that take no namespace, if their CRDs are not in the input")
+	listVar(f, &in.ClusterScoped, "cluster-scoped", "custom `KINDS` that take no namespace, if their CRDs are not in the input")
 }
 
 // paths returns the inputs that the user named.

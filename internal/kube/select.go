@@ -5,8 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"k8s.io/apimachinery/pkg/labels"
 )
 
 // Patterns are globs on the parts of an identity. Letter case is ignored.
@@ -24,7 +22,7 @@ type Selection struct {
 // Selector applies a Selection. The zero Selector takes everything.
 type Selector struct {
 	selection Selection
-	labels    labels.Selector
+	labels    []requirement
 }
 
 // NewSelector checks a Selection and prepares it.
@@ -41,14 +39,8 @@ func NewSelector(s Selection) (Selector, error) {
 			}
 		}
 	}
-	selector := Selector{selection: s}
-	if s.Labels != "" {
-		var err error
-		if selector.labels, err = labels.Parse(s.Labels); err != nil {
-			return Selector{}, fmt.Errorf("label selector %q: %w", s.Labels, err)
-		}
-	}
-	return selector, nil
+	labels, err := parseSelector(s.Labels)
+	return Selector{s, labels}, err
 }
 
 // Selects reports whether the object is chosen. As in kubectl-slice, the
@@ -62,14 +54,8 @@ func (s *Selector) Selects(o *Object) bool {
 		len(in.Namespaces) > 0 && !matchAny(in.Namespaces, o.Namespace),
 		ex.matchKindOrName(o), ex.matchGroup(o), matchAny(ex.Namespaces, o.Namespace):
 		return false
-	case s.labels == nil:
-		return true
 	}
-	set := labels.Set{}
-	for key, value := range o.Root.Get("metadata", "labels").Pairs() {
-		set[key.Text()] = value.Text()
-	}
-	return s.labels.Matches(set)
+	return !slices.ContainsFunc(s.labels, func(r requirement) bool { return !r.matches(o.Root.Get("metadata", "labels")) })
 }
 
 func (p *Patterns) matchKindOrName(o *Object) bool {

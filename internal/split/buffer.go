@@ -48,7 +48,10 @@ func (b *buffer) fill() bool {
 		held := len(b.data)
 		if held == cap(b.data) {
 			// Earlier pieces still point into the old chunk, so it is not reused.
-			size := min(4*held, b.limit+readSize)
+			size := 4 * held
+			if size >= b.limit/2 {
+				size = b.limit + readSize // the last step, so that a refusal costs no copy of it all
+			}
 			b.data = append(Allocate[byte](max(size, min(chunkSize, 4*b.chunk), firstChunk)), b.data...)
 			b.chunk = cap(b.data)
 		}
