@@ -23,7 +23,7 @@ import (
 
 const (
 	rounds   = 15
-	budget   = 12 * time.Second // a command gets no more rounds once it has taken this long
+	slow     = 10 * time.Second // a command that takes this long runs only once
 	patience = 40 * time.Second // one run is stopped after this long
 )
 
@@ -31,7 +31,6 @@ const (
 type contender struct {
 	args    []string
 	times   []time.Duration
-	total   time.Duration
 	peakKiB int64
 }
 
@@ -53,7 +52,7 @@ func main() {
 		// Taking turns spreads the machine's moods evenly.
 		for range rounds {
 			for _, c := range contenders {
-				if c.total < budget {
+				if len(c.times) == 0 || c.times[0] < slow {
 					c.run(filepath.Join(os.Args[2], shape+".yaml"))
 				}
 			}
@@ -77,7 +76,7 @@ func (c *contender) run(path string) {
 	if hasFindings := exited && exit.ExitCode() == 1 && c.args[1] == "check"; err != nil && !stopped && !hasFindings {
 		log.Fatalf("%s: %v", command, err)
 	}
-	c.times, c.total = append(c.times, took), c.total+took
+	c.times = append(c.times, took)
 	if usage, ok := command.ProcessState.SysUsage().(*syscall.Rusage); ok {
 		c.peakKiB = max(c.peakKiB, usage.Maxrss)
 	}
