@@ -9,7 +9,6 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -53,19 +52,17 @@ type app struct {
 	stdout  io.Writer
 	console *report.Console
 
-	stdinIsTerminal, stdoutIsTerminal bool
-	stdoutStyle                       report.Style
-	columns                           int // of stdout; 0 if it is no terminal
+	stdinIsTerminal bool
+	// stdoutMayShow is set for a terminal, and for a pipe, which may lead to one.
+	stdoutMayShow bool
+	stdoutStyle   report.Style
+	columns       int // of stdout; 0 if it is no terminal
 }
 
 func main() {
-	isTerminal := func(f *os.File) bool { return isatty.IsTerminal(f.Fd()) || isatty.IsCygwinTerminal(f.Fd()) }
-	style := func(f *os.File) report.Style {
-		return report.Style{Colour: isTerminal(f) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && takesColour(f)}
-	}
 	a := app{
 		stdin: os.Stdin, stdinIsTerminal: isTerminal(os.Stdin),
-		stdout: os.Stdout, stdoutIsTerminal: isTerminal(os.Stdout), stdoutStyle: style(os.Stdout),
+		stdout: os.Stdout, stdoutMayShow: isTerminal(os.Stdout) || isPipe(os.Stdout), stdoutStyle: style(os.Stdout),
 		console: &report.Console{Out: os.Stderr, Style: style(os.Stderr), Live: isTerminal(os.Stderr)},
 	}
 	a.columns, _, _ = term.GetSize(int(os.Stdout.Fd()))
@@ -99,5 +96,5 @@ func (a *app) run(args []string) int {
 
 // streaming turns progress off where it would mix with output that arrives during the run.
 func (a *app) streaming() {
-	a.console.Live = a.console.Live && !a.stdoutIsTerminal
+	a.console.Live = a.console.Live && !a.stdoutMayShow
 }

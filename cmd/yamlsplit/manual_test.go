@@ -27,8 +27,8 @@ func TestManual(t *testing.T) {
 			text := string(testkit.Read(t, page))
 			t.Chdir(t.TempDir())
 			writeFiles(t, map[string]string{"testdata/shop.yaml": string(testkit.Read(t, filepath.Join(testkit.Root(), "testdata", "shop.yaml")))})
-			fresh := block.ReplaceAllStringFunc(text, func(session string) string {
-				return example.ReplaceAllStringFunc(session, func(shown string) string {
+			fresh := block.ReplaceAllStringFunc(text, func(transcript string) string {
+				return example.ReplaceAllStringFunc(transcript, func(shown string) string {
 					parts := example.FindStringSubmatch(shown)
 					return "$ " + parts[1] + "\n" + runExample(t, parts[1], parts[2])
 				})

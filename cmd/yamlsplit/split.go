@@ -78,7 +78,11 @@ func (s *splitter) run(args []string) (err error) {
 	}
 	s.target.Progress = s.console.Progress("wrote %d files")
 	s.target.Guard = func() (context.Context, context.CancelFunc) {
-		return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+		if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+			signals = append(signals, syscall.SIGHUP)
+		}
+		return signal.NotifyContext(context.Background(), signals...)
 	}
 	changes, err := s.Folder(s.target, options)
 	if err != nil {

@@ -44,7 +44,7 @@ func (s Split) Folder(target folder.Target, in *pipeline.Options) (folder.Change
 	var resources []string
 	for _, group := range s.name(documents) {
 		files = append(files, s.file(group))
-		if !slices.ContainsFunc(group, func(d *spooled) bool { return !d.IsKubernetes() }) {
+		if slices.ContainsFunc(group, func(d *spooled) bool { return d.IsKubernetes() }) {
 			resources = append(resources, files[len(files)-1].Name)
 		}
 	}

@@ -50,10 +50,10 @@ func (c *Console) Say(line string) {
 // Progress returns a function that shows a growing count, once a run has proved to be long.
 func (c *Console) Progress(format string) func(count int) {
 	const patience, interval = 500 * time.Millisecond, 100 * time.Millisecond
-	if c.due.IsZero() {
-		c.due = time.Now().Add(patience)
-	}
 	return func(count int) {
+		if c.due.IsZero() { // counted from here, since waiting for helm is not our run
+			c.due = time.Now().Add(patience)
+		}
 		if c.Live && !c.Quiet && time.Now().After(c.due) {
 			line := fmt.Sprintf(format, count)
 			c.print(line)
