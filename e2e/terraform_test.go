@@ -113,6 +113,7 @@ func TestCorpusSettles(t *testing.T) {
 	for _, path := range testkit.Corpus(t) {
 		t.Run(filepath.Base(path), func(t *testing.T) { applyFile(t, "terraform", path) })
 	}
+	t.Run("OpenTofu", func(t *testing.T) { applyFile(t, "tofu", testkit.Shared(t, "corpus/helm-charts.yaml")) })
 }
 
 func TestNoSecretIsPrinted(t *testing.T) {
