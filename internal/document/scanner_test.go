@@ -100,6 +100,7 @@ func seedDocuments(f *testing.F) {
 	}
 	f.Add("a: &x {b: 1}\nc: {<<: *x, d: !!str 2}\n")
 	f.Add("kind: List\nitems:\n# one\n- a: |\n    x\n- b: [1,\n  2]\n")
+	f.Add("---\n1\n2\n")
 	f.Add(`{"a": [1.5e3, "\ud83d\ude00\/", null]}`)
 }
 

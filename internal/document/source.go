@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"encoding/json"
 	"strings"
 
 	"yamlsplit/internal/split"
@@ -9,7 +10,17 @@ import (
 
 // KeepsMarker reports whether the document's text would mean something else without its "---".
 func (d *Document) KeepsMarker() bool {
-	return d.Directive >= 0 || d.ContentOnMarker() && strings.IndexByte("-.%", d.Text[d.Start]) >= 0
+	return d.Directive >= 0 || d.ContentOnMarker() && strings.IndexByte("-.%", d.Text[d.Start]) >= 0 || d.resemblesJSONStream()
+}
+
+// resemblesJSONStream reports whether the document is one string folded from
+// lines such as "1" and "2", which with no marker would be two documents.
+func (d *Document) resemblesJSONStream() bool {
+	if d.Marker < 0 || d.Root.Kind() != String || d.Root.node().style != plain {
+		return false
+	}
+	line, _ := split.CutLine(d.Text[d.Start:d.End])
+	return json.Valid(line) && !bytes.Equal(bytes.TrimSpace(line), d.Root.Bytes())
 }
 
 // AppendSource appends the document's text as a file of its own: byte for byte,
@@ -31,7 +42,7 @@ func (d *Document) AppendSource(dst []byte) []byte {
 // simply the end of the document's text. Otherwise it returns nil.
 func (d *Document) SourceView() []byte {
 	text, hasMarker := bytes.CutPrefix(d.Text, []byte("---\n"))
-	if hasMarker != (d.Marker >= 0) || len(d.Header) > 0 || d.End < len(d.Text) ||
+	if hasMarker != (d.Marker >= 0) || d.KeepsMarker() || len(d.Header) > 0 || d.End < len(d.Text) ||
 		!bytes.HasSuffix(text, []byte("\n")) || bytes.Contains(d.Text[:d.Start], []byte(split.BOM)) {
 		return nil
 	}
