@@ -1,6 +1,9 @@
 package split
 
-import "strings"
+import (
+	"encoding/json"
+	"strings"
+)
 
 // This file finds where a JSON value ends. It checks tokens and counts
 // brackets; the grammar is left to the parser.
@@ -24,7 +27,9 @@ func (s *Splitter) jsonDocument(p *Piece) (end int, ok bool) {
 
 // jsonLine accepts a value that ends its line or, if it is a collection, has another behind it.
 func (s *Splitter) jsonLine(i int) (end int, ok bool) {
-	if end, ok = s.jsonValue(i); !ok {
+	isCollection := s.at(i) == '{' || s.at(i) == '['
+	// A date or a version has only a number's characters, but is YAML.
+	if end, ok = s.jsonValue(i); !ok || !isCollection && !json.Valid(s.data[i:end]) {
 		return 0, false
 	}
 	next := s.skipBlanks(end)
@@ -32,7 +37,7 @@ func (s *Splitter) jsonLine(i int) (end int, ok bool) {
 	if isBreak(c) || c == '#' && next > end {
 		return s.nextLine(next), true
 	}
-	return next, (c == '{' || c == '[') && (s.at(i) == '{' || s.at(i) == '[')
+	return next, (c == '{' || c == '[') && isCollection
 }
 
 func (s *Splitter) jsonValue(i int) (end int, ok bool) {
