@@ -76,7 +76,9 @@ func (d *Document) explainByText(e syntaxError) *problem.Problem {
 		template := bytes.Index(text[:min(len(text), len(l.before)+2)], []byte("{{"))
 		oddSpace := bytes.IndexFunc(text, isOddSpace)
 		switch {
-		case opens("{{"), at == e.at && template >= 0:
+		case opens("{{"):
+			return d.unrendered(start + indent)
+		case at == e.at && template >= 0:
 			return d.unrendered(start + template)
 		case opens("```") && (at == e.at || indent == 0):
 			return d.fail(start+indent, "a Markdown code fence was pasted with the YAML", "delete the ``` lines")

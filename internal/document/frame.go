@@ -51,6 +51,7 @@ func (d *Document) directives() iter.Seq2[int, []byte] {
 			return
 		}
 		for rest := d.Text[d.Directive:d.Marker]; len(rest) > 0; {
+			rest = bytes.TrimPrefix(rest, []byte(split.BOM))
 			offset := d.Marker - len(rest)
 			var line []byte
 			if line, rest = split.CutLine(rest); bytes.HasPrefix(line, []byte("%")) && !yield(offset, line) {

@@ -66,6 +66,8 @@ func TestFaults(t *testing.T) {
 		{"a: 1\n—\nb: 2\n", "2:1", "mistyped"},
 		{"WARNING: insecure file. Location: /x\n---\na: 1\n", "1:1", "program's message"},
 		{"\uFEFFa:\u00A0b\n", "1:3", "no-break"},
+		{"\t{{", "1:2", "unrendered"},
+		{"%YAML 1.2\n\uFEFF%YAML 1.2\n---\na: 1\n", "2:1", "one %YAML"},
 		{"a: .inf\n", "1:4", "infinity"},
 		{"a: 0x" + strings.Repeat("f", 100_000), "1:4", "limit of 100000 digits"},
 		{"a: &x [*x]\n", "1:8", "never ends"},
