@@ -41,7 +41,10 @@ func sameJSON(a, b string) bool {
 func checkWriters(t *testing.T, text string) (documents int) {
 	t.Helper()
 	for _, p := range pieces(text) {
-		doc, _ := (&Parser{Options: Options{Schema: Kubernetes}}).Parse(Input{Piece: p})
+		doc, fault := (&Parser{Options: Options{Schema: Kubernetes}}).Parse(Input{Piece: p})
+		if fault != nil {
+			break // as a run that writes does
+		}
 		if doc == nil || doc.Root.IsNull() {
 			continue
 		}
