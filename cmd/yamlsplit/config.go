@@ -40,15 +40,13 @@ func applyConfig(command *cobra.Command, path string, hasArgs bool) error {
 			if flag != nil && !settled[name] && !value.IsNull() {
 				settled[name] = true
 				if err := setFlag(flag, value); err != nil {
-					return fmt.Errorf("%s: %s: %w", placeOf(key), key.Text(), err)
+					return fmt.Errorf("%s: %s: %w", key.Place(), key.Text(), err)
 				}
 			}
 		}
 	}
 	return checkKeys(settings, commands, true)
 }
-
-func placeOf(n document.Node) problem.Place { return n.Document().Place(n.Offset()) }
 
 // setFlag takes a list as if the flag were repeated.
 func setFlag(flag *pflag.Flag, value document.Node) error {
@@ -69,7 +67,7 @@ func setFlag(flag *pflag.Flag, value document.Node) error {
 // checkKeys refuses a key that none of the commands knows.
 func checkKeys(settings document.Node, commands []*cobra.Command, isTop bool) error {
 	if !settings.IsNull() && settings.Kind() != document.Mapping {
-		return fmt.Errorf(`%s: settings are written as "flag_name: value" lines`, placeOf(settings))
+		return fmt.Errorf(`%s: settings are written as "flag_name: value" lines`, settings.Place())
 	}
 	var known []string
 	for _, command := range commands {
@@ -84,9 +82,9 @@ func checkKeys(settings document.Node, commands []*cobra.Command, isTop bool) er
 		case isTop && section >= 0:
 			err = checkKeys(value, commands[section:section+1], false)
 		case nearest == "":
-			err = fmt.Errorf("%s: unknown key %s; the keys are the names of flags", placeOf(key), problem.Quote(key.Text()))
+			err = fmt.Errorf("%s: unknown key %s; the keys are the names of flags", key.Place(), problem.Quote(key.Text()))
 		case nearest != name:
-			err = fmt.Errorf("%s: unknown key %s; did you mean %s?", placeOf(key), problem.Quote(key.Text()), strings.ReplaceAll(nearest, "-", "_"))
+			err = fmt.Errorf("%s: unknown key %s; did you mean %s?", key.Place(), problem.Quote(key.Text()), strings.ReplaceAll(nearest, "-", "_"))
 		}
 		if err != nil {
 			return err

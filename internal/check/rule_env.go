@@ -15,10 +15,13 @@ func duplicateEnv(s *subject) {
 		seen := map[string]document.Node{}
 		for variable := range v.Items() {
 			name := variable.Get("name")
-			if earlier, twice := seen[name.Text()]; twice && !name.IsNull() {
-				s.warn(name.Problem(fmt.Sprintf("the variable %s is also set on line %d", problem.Quote(name.Text()), s.document.Place(earlier.Offset()).Line),
+			if name.IsNull() {
+				continue
+			}
+			if earlier, twice := seen[name.Text()]; twice {
+				s.warn(name.Problem(fmt.Sprintf("the variable %s is also set on line %d", problem.Quote(name.Text()), earlier.Place().Line),
 					"delete one of the two: the later wins, and server-side apply refuses the repeat"))
-			} else if !name.IsNull() {
+			} else {
 				seen[name.Text()] = name
 			}
 		}

@@ -36,18 +36,13 @@ func (b *Builder) Close() {
 	b.t.close(i, int(b.t.nodes[i].from))
 }
 
-// Scalar adds a key or value. Text is a string's content or another kind's JSON form.
-func (b *Builder) Scalar(kind Kind, text string) {
-	b.countChild()
-	n := node{kind: kind, style: quoted, pos: uint32(b.pos)}
-	b.t.setText(&n, text)
-	b.t.nodes = append(b.t.nodes, n)
-}
-
-// Strings adds each text as a string.
+// Strings adds each text as a key or a string value.
 func (b *Builder) Strings(texts ...string) {
 	for _, text := range texts {
-		b.Scalar(String, text)
+		b.countChild()
+		from := len(b.t.arena)
+		b.t.arena = append(b.t.arena, text...)
+		b.t.addDecoded(quoted, b.pos, from)
 	}
 }
 

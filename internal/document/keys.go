@@ -159,7 +159,7 @@ func (r *resolver) reportRepeats(repeats []repeat, m Node) {
 			hint += "; --duplicate-keys last keeps the later, as kubectl does"
 		}
 		r.doc.remark(kind, rep.later.Offset(),
-			fmt.Sprintf("the key %s is also on line %d, with %s value", name, r.doc.Place(rep.earlier.Offset()).Line, how), hint)
+			fmt.Sprintf("the key %s is also on line %d, with %s value", name, rep.earlier.Place().Line, how), hint)
 	}
 }
 
@@ -175,7 +175,7 @@ func (r *resolver) missingMarker(repeats []repeat) bool {
 		hint = `the "---" above is indented or glued to other text: give it a line of its own`
 	}
 	r.fault = d.fail(start, fmt.Sprintf(`a second object starts here with no "---" before it: %s is on line %d and again on line %d`,
-		problem.Quote(rep.later.Text()), d.Place(rep.earlier.Offset()).Line, d.Place(rep.later.Offset()).Line), hint)
+		problem.Quote(rep.later.Text()), rep.earlier.Place().Line, rep.later.Place().Line), hint)
 	r.fault.Rule = problem.DuplicateKey
 	return true
 }

@@ -30,6 +30,9 @@ func (d *Document) Place(offset int) problem.Place {
 	return problem.Place{File: d.File, Line: at.Line, Column: at.Column}
 }
 
+// Place returns where the node begins.
+func (n Node) Place() problem.Place { return n.Document().Place(n.Offset()) }
+
 func (d *Document) index() {
 	last := checkpoint{0, d.Position}
 	d.checkpoints = append(d.checkpoints, last)

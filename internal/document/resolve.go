@@ -97,6 +97,7 @@ func (r *resolver) mapping(i int) {
 			repeated |= seen[hash/64] & (1 << (hash % 64))
 			seen[hash/64] |= 1 << (hash % 64)
 		}
+		// This is needsTyping spelt out, because the compiler does not inline that.
 		if value := &nodes[v]; value.kind == String && mayBeTyped(value, r.text(value)) {
 			r.value(value, key)
 		}

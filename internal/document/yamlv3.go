@@ -132,7 +132,7 @@ func (in *yamlInput) syntaxError(decoder *yaml.Decoder, err error) syntaxError {
 		return in.offset(int(mark.FieldByName("line").Int())+1, int(mark.FieldByName("column").Int())+1)
 	}
 	outer := reflect.ValueOf(decoder).Elem().FieldByName("parser").Elem()
-	if strings.Contains(err.Error(), "unknown anchor") {
+	if strings.Contains(err.Error(), unknownAnchor) {
 		at := offset(outer.FieldByName("event").FieldByName("start_mark"))
 		return syntaxError{text: unknownAnchor, at: at, token: at, collection: -1}
 	}

@@ -95,9 +95,6 @@ func Identify(root document.Node) ID {
 // Document returns the document that the object is, or is part of.
 func (o *Object) Document() *document.Document { return o.Root.Document() }
 
-// Place returns where the object begins.
-func (o *Object) Place() problem.Place { return o.Document().Place(o.Root.Offset()) }
-
 // Edit replaces the object's content.
 func (o *Object) Edit(root document.Node) { o.Root, o.Edited = root, true }
 

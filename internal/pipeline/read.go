@@ -35,7 +35,7 @@ func (w *workshop[T]) jobs(yield func(split.Job[*batch[T]]) bool) {
 	for _, source := range w.Sources {
 		err := r.read(source)
 		if r.flush(); err != nil {
-			r.submit(0, func() *batch[T] { return &batch[T]{results: []result[T]{{err: err}}} })
+			r.submitError(err)
 		}
 		if r.stopped {
 			return
@@ -45,6 +45,11 @@ func (w *workshop[T]) jobs(yield func(split.Job[*batch[T]]) bool) {
 
 func (r *reader[T]) submit(size int, run func() *batch[T]) {
 	r.stopped = r.stopped || !r.yield(split.Job[*batch[T]]{Size: size, Run: run})
+}
+
+// submitError passes an error on in its place among the results.
+func (r *reader[T]) submitError(err error) {
+	r.submit(0, func() *batch[T] { return &batch[T]{results: []result[T]{{err: err}}} })
 }
 
 func (r *reader[T]) flush() {
@@ -96,7 +101,7 @@ func (r *reader[T]) read(source Source) error {
 func (r *reader[T]) shareOut(in document.Input) {
 	objects, fault := r.parse(new(document.Parser), in, nil)
 	if fault != nil {
-		r.submit(0, func() *batch[T] { return &batch[T]{results: []result[T]{{err: fault}}} })
+		r.submitError(fault)
 	}
 	for len(objects) > 0 && !r.stopped {
 		n := 1

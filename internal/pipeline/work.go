@@ -156,7 +156,7 @@ func (w *workshop[T]) finish(dst []byte, o *kube.Object, r *result[T]) []byte {
 		return dst
 	}
 	r.selected = true
-	r.ID, r.Key, r.Place, r.Text, r.Value = o.ID, key, o.Place(), out[len(dst):], value
+	r.ID, r.Key, r.Place, r.Text, r.Value = o.ID, key, o.Root.Place(), out[len(dst):], value
 	if w.stage.Unique {
 		r.digest = o.Root.Digest()
 	}
