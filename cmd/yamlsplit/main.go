@@ -36,11 +36,11 @@ var release string
 
 // version otherwise takes what go install stamps from git: a tag, or a commit.
 func version() string {
-	info, ok := debug.ReadBuildInfo()
-	switch {
-	case release != "":
+	if release != "" {
 		return release
-	case !ok || !strings.HasPrefix(info.Main.Version, "v"):
+	}
+	info, ok := debug.ReadBuildInfo()
+	if !ok || !strings.HasPrefix(info.Main.Version, "v") {
 		return latestRelease + "-dev"
 	}
 	return strings.TrimPrefix(strings.Replace(info.Main.Version, "v0.0.0-", latestRelease+"-dev.", 1), "v")

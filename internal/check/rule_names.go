@@ -99,7 +99,7 @@ func invalidNames(s *subject) {
 
 func (s *subject) objectName(rule nameRule) {
 	name, what := s.Root.Get("metadata", "name"), s.Kind+" name"
-	switch {
+	switch fault := rule.fault(name, name.View(), what); {
 	case s.Generated:
 		// The server cuts the prefix short and adds five characters.
 		if p := rule.fault(s.Root.Get("metadata", "generateName"), s.Name[:min(len(s.Name), 58)]+"xxxxx", what); p != nil {
@@ -109,8 +109,9 @@ func (s *subject) objectName(rule nameRule) {
 		if !s.IsCustom() && name.Len() == 0 && s.Root.Get("metadata").Kind() != document.Sequence {
 			s.add(invalid(firstKey(s.Root), "this "+s.Kind+" has no name", "add metadata.name"))
 		}
-	case name.Kind() != document.String, rule.fault(name, s.Name, what) != nil:
-		s.checkName(name, what, rule)
+	case fault != nil:
+		s.add(fault)
+	case name.Kind() != document.String: // left to field-type
 	case s.Is("", "Service") && s.Name[0] <= '9':
 		s.warn(name.Problem("before Kubernetes 1.36, a Service's name cannot begin with a digit", "begin it with a letter"))
 	case s.IsCRD():

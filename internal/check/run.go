@@ -22,7 +22,7 @@ func Run(in *pipeline.Options, disabled []string) (Result, error) {
 	if err := checkRuleNames(disabled); err != nil {
 		return Result{}, fmt.Errorf("--disable: %w", err)
 	}
-	rules := slices.DeleteFunc(Rules(), func(r Rule) bool { return r.inspect == nil })
+	rules := slices.DeleteFunc(Rules(), func(r Rule) bool { return r.inspect == nil || slices.Contains(disabled, r.Name) })
 	subjects := sync.Pool{New: func() any { return new(subject) }}
 	var c collector
 	err := pipeline.Run(in, &pipeline.Stage[verdict]{
@@ -30,13 +30,14 @@ func Run(in *pipeline.Options, disabled []string) (Result, error) {
 		Work: func(dst []byte, o *kube.Object) ([]byte, verdict, error) {
 			s, _ := subjects.Get().(*subject)
 			defer subjects.Put(s)
-			v, err := s.judge(o, rules, disabled)
+			v, err := s.judge(o, rules)
 			return dst, v, err
 		},
 		Emit:   c.add,
 		Broken: c.addBroken,
 	})
 	c.endFile()
+	// The pipeline, the collector and other rules can still report under a disabled name.
 	c.Findings = slices.DeleteFunc(c.Findings, func(p *problem.Problem) bool { return slices.Contains(disabled, p.Rule) })
 	return c.Result, err
 }

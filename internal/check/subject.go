@@ -37,7 +37,7 @@ type unknownKey struct {
 	in *kube.Type
 }
 
-func (s *subject) judge(o *kube.Object, rules []Rule, disabled []string) (verdict, error) {
+func (s *subject) judge(o *kube.Object, rules []Rule) (verdict, error) {
 	*s = subject{Object: o, collections: s.collections[:0], misfits: s.misfits[:0], unknown: s.unknown[:0], scratch: s.scratch}
 	s.digest, s.document, s.offset = o.Root.Digest(), o.Document(), firstKey(o.Root).Offset()
 	ignored, err := ignoreComments(o)
@@ -49,9 +49,8 @@ func (s *subject) judge(o *kube.Object, rules []Rule, disabled []string) (verdic
 		s.walk(o.Root, o.Type(), o.Root)
 	}
 	for _, rule := range rules {
-		if s.rule = rule.Name; !slices.Contains(disabled, rule.Name) {
-			rule.inspect(s)
-		}
+		s.rule = rule.Name
+		rule.inspect(s)
 	}
 	s.findings = withoutRepeats(s.findings)
 	if len(ignored) > 0 {

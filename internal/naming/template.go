@@ -31,6 +31,8 @@ func templateError(name string, err error) string {
 	return strings.TrimLeft(strings.Replace(message, fmt.Sprintf("executing %q ", name), "", 1), "0123456789: ")
 }
 
+var withoutGaps = strings.NewReplacer("<no value>", "", "\n", "")
+
 // render runs a template on an object. Missing fields are empty.
 func render(t *template.Template, o *kube.Object) (string, *problem.Problem) {
 	var out strings.Builder
@@ -42,7 +44,7 @@ func render(t *template.Template, o *kube.Object) (string, *problem.Problem) {
 		return "", o.Root.Problem(t.Name()+" fails on this document "+message,
 			`use "default" or "indexOrEmpty" for what some documents lack, or leave those out with -s or --exclude`)
 	}
-	return strings.TrimSpace(strings.NewReplacer("<no value>", "", "\n", "").Replace(out.String())), nil
+	return strings.TrimSpace(withoutGaps.Replace(out.String())), nil
 }
 
 func toValue(n document.Node) value {

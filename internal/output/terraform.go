@@ -104,8 +104,10 @@ func (t Terraform) collect(in *pipeline.Options, strict bool) (manifests []manif
 				o.Note(o.Root.Problem("left out "+cmp.Or(o.Key(), "this document")+", a Helm hook that runs only on "+problem.Quote(events), "--keep-hooks keeps it"))
 				return nil, d, pipeline.ErrSkip
 			}
-			if fault := unfitForTerraform(o, in.ClusterScoped); strict && fault != nil {
-				return nil, d, fault
+			if strict {
+				if fault := unfitForTerraform(o, in.ClusterScoped); fault != nil {
+					return nil, d, fault
+				}
 			}
 			noteUnicodeForm(o)
 			if o.IsKubernetes() {
