@@ -51,7 +51,7 @@ bench: build $(TOOLS)/bin/gojq $(TOOLS)/bin/yq
 generate:
 	mkdir -p build
 	go run -C tools/gentypes . > build/types.txt
-	mv build/types.txt internal/kube/types.txt
+	mv build/types.txt internal/schema/types.txt
 
 dist: $(TOOLS)/bin/goreleaser
 	VERSION=$(VERSION) $< release --snapshot --clean

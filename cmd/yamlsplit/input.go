@@ -14,6 +14,7 @@ import (
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/naming"
 	"yamlsplit/internal/pipeline"
+	"yamlsplit/internal/schema"
 )
 
 // input holds the flags that say what the pipeline reads, which all commands share.
@@ -86,7 +87,7 @@ func (in *input) paths(args []string) []string { return slices.Concat(in.files, 
 // options checks the flags and finds the inputs.
 func (in *input) options(args []string) (_ *pipeline.Options, err error) {
 	switch {
-	case in.Namespace != "" && !kube.IsLabel(in.Namespace):
+	case in.Namespace != "" && !schema.IsLabel(in.Namespace):
 		return nil, fmt.Errorf(`the namespace %q is not valid: use at most 63 lower-case letters, digits and "-"`, in.Namespace)
 	case in.CreateNamespace && in.Namespace == "":
 		return nil, errors.New("--create-namespace needs -n NAME")

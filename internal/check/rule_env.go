@@ -8,7 +8,7 @@ import (
 )
 
 func duplicateEnv(s *subject) {
-	for _, v := range s.collections {
+	for _, v := range s.Collections {
 		if v.Name != "[]core.v1.EnvVar" || v.Len() < 2 {
 			continue
 		}

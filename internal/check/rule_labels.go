@@ -4,18 +4,18 @@ import (
 	"strings"
 
 	"yamlsplit/internal/document"
-	"yamlsplit/internal/kube"
+	"yamlsplit/internal/schema"
 )
 
 const labelCharacters = `letters, digits, "-", "_" and ".", with a letter or digit at each end`
 
 var (
-	labelValue    = nameRule{kube.IsLabelValue, 63, "use " + labelCharacters + "; other text belongs in an annotation"}
-	labelKey      = nameRule{kube.IsLabelKey, 253 + 1 + 63, `after an optional "domain.name/", use at most 63 ` + labelCharacters}
+	labelValue    = nameRule{schema.IsLabelValue, 63, "use " + labelCharacters + "; other text belongs in an annotation"}
+	labelKey      = nameRule{schema.IsLabelKey, 253 + 1 + 63, `after an optional "domain.name/", use at most 63 ` + labelCharacters}
 	annotationKey = nameRule{isAnnotationKey, labelKey.longest, labelKey.hint}
 )
 
-func isAnnotationKey(key string) bool { return kube.IsLabelKey(strings.ToLower(key)) }
+func isAnnotationKey(key string) bool { return schema.IsLabelKey(strings.ToLower(key)) }
 
 // invalidLabels looks only where the server does: it lets the metadata of a
 // job or claim template through, for example.
@@ -24,7 +24,7 @@ func invalidLabels(s *subject) {
 		return
 	}
 	s.metadata(s.Root.Get("metadata"))
-	for _, v := range s.collections {
+	for _, v := range s.Collections {
 		switch v.Name {
 		case "core.v1.PodTemplateSpec":
 			s.metadata(v.Get("metadata"))

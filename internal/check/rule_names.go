@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"yamlsplit/internal/document"
-	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/schema"
 )
 
 // nameRule is what the server asks of a name.
@@ -18,9 +18,9 @@ type nameRule struct {
 }
 
 var (
-	label       = nameRule{kube.IsLabel, 63, `use lower-case letters, digits and "-", with a letter or digit at each end`}
-	subdomain   = nameRule{kube.IsSubdomain, 253, `use lower-case letters, digits, "-" and ".", with a letter or digit at each end`}
-	dataKey     = nameRule{kube.IsDataKey, 253, `use letters, digits, "-", "_" and "."`}
+	label       = nameRule{schema.IsLabel, 63, `use lower-case letters, digits and "-", with a letter or digit at each end`}
+	subdomain   = nameRule{schema.IsSubdomain, 253, `use lower-case letters, digits, "-" and ".", with a letter or digit at each end`}
+	dataKey     = nameRule{schema.IsDataKey, 253, `use letters, digits, "-", "_" and "."`}
 	pathSegment = nameRule{isPathSegment, 1 << 30, `leave out "/" and "%"`}
 )
 
@@ -67,7 +67,7 @@ func (rule nameRule) fault(n document.Node, name, what string) *problem.Problem 
 }
 
 func (s *subject) checkName(n document.Node, what string, rule nameRule) {
-	if p := rule.fault(n, n.View(), what); p != nil {
+	if p := rule.fault(n, n.Text(), what); p != nil {
 		s.add(p)
 	}
 }
@@ -87,7 +87,7 @@ func invalidNames(s *subject) {
 			s.add(p)
 		}
 	}
-	for _, v := range s.collections {
+	for _, v := range s.Collections {
 		if v.Name == "core.v1.Container" {
 			s.checkName(v.Get("name"), "container name", label)
 		}
@@ -99,7 +99,7 @@ func invalidNames(s *subject) {
 
 func (s *subject) objectName(rule nameRule) {
 	name, what := s.Root.Get("metadata", "name"), s.Kind+" name"
-	switch fault := rule.fault(name, name.View(), what); {
+	switch fault := rule.fault(name, name.Text(), what); {
 	case s.Generated:
 		// The server cuts the prefix short and adds five characters.
 		if p := rule.fault(s.Root.Get("metadata", "generateName"), s.Name[:min(len(s.Name), 58)]+"xxxxx", what); p != nil {
@@ -130,9 +130,9 @@ func (s *subject) dataKeys() {
 	seen := map[string]bool{}
 	for _, field := range fields {
 		for key := range s.Root.Get(field).Pairs() {
-			name := key.View()
+			name := key.Text()
 			switch {
-			case s.IsSecret() && !kube.IsDataKey(name): // it may be a value that lost its indentation
+			case s.IsSecret() && !schema.IsDataKey(name): // it may be a value that lost its indentation
 				s.add(s.document.Problem(key.Offset(), "this is not a valid key of a Secret", dataKey.hint))
 			case !s.IsSecret() && seen[name]:
 				s.add(invalid(key, problem.Quote(name)+" is in both data and binaryData", "delete one of the two"))

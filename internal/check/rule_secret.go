@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"yamlsplit/internal/document"
-	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/schema"
 )
 
 func secretWhitespace(s *subject) {
@@ -28,7 +28,7 @@ func secretBase64(s *subject) {
 		return
 	}
 	for key, value := range s.Root.Get("data").Pairs() {
-		if _, ok := kube.DecodeBytes(value); !ok && value.Kind() == document.String {
+		if _, ok := schema.DecodeBytes(value); !ok && value.Kind() == document.String {
 			s.add(invalid(value, "the value of "+problem.Quote(key.Text())+" is not valid base64", base64Hint(value.Bytes())))
 		}
 	}

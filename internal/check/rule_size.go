@@ -8,6 +8,7 @@ import (
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/schema"
 )
 
 // The server's limits, in bytes.
@@ -63,7 +64,7 @@ func (s *subject) dataSize() (first document.Node, total int) {
 		for key, value := range field.Pairs() {
 			text := value.Bytes()
 			if name == "binaryData" || name == "data" && s.IsSecret() {
-				text, _ = kube.DecodeBytes(value)
+				text, _ = schema.DecodeBytes(value)
 			}
 			total, sizes[key.Text()] = total+len(text)-sizes[key.Text()], len(text)
 			if first.Kind() == document.Missing {

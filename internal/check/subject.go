@@ -8,6 +8,7 @@ import (
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/schema"
 )
 
 // subject is an object under inspection. One is reused for many objects.
@@ -15,30 +16,17 @@ type subject struct {
 	*kube.Object
 	verdict
 	// goesToServer is set for a Kubernetes object that will reach the server as
-	// it is written. Only then are the three lists filled, by one walk for all rules.
+	// it is written. Only then is the survey made, by one walk for all rules.
 	goesToServer bool
-	collections  []value      // the lists and mappings that have their right type, and content
-	misfits      []value      // the values that the server cannot decode
-	unknown      []unknownKey // the keys that their structs do not have
+	schema.Survey
 
 	rule    string // the one that is running
 	scratch []byte
 }
 
-// value is a value with the type that the server expects of it.
-type value struct {
-	document.Node
-	*kube.Type
-	key document.Node // the nearest key above it
-}
-
-type unknownKey struct {
-	document.Node
-	in *kube.Type
-}
-
 func (s *subject) judge(o *kube.Object, rules []Rule) (verdict, error) {
-	*s = subject{Object: o, collections: s.collections[:0], misfits: s.misfits[:0], unknown: s.unknown[:0], scratch: s.scratch}
+	*s = subject{Object: o, Survey: s.Survey, scratch: s.scratch}
+	s.Reset()
 	s.digest, s.document, s.offset = o.Root.Digest(), o.Document(), firstKey(o.Root).Offset()
 	ignored, err := ignoreComments(o)
 	if err != nil {
@@ -46,7 +34,7 @@ func (s *subject) judge(o *kube.Object, rules []Rule) (verdict, error) {
 	}
 	// SOPS replaces values with ciphertext, and decrypts them before they are applied.
 	if s.goesToServer = o.IsKubernetes() && o.Root.Get("sops", "mac").IsNull(); s.goesToServer {
-		s.walk(o.Root, o.Type(), o.Root)
+		s.Walk(o.Root, o.Type())
 	}
 	for _, rule := range rules {
 		s.rule = rule.Name
@@ -77,34 +65,6 @@ func firstKey(n document.Node) document.Node {
 		return key
 	}
 	return n
-}
-
-func (s *subject) walk(n document.Node, t *kube.Type, key document.Node) {
-	v := value{n, t, key}
-	if !fits(v) {
-		s.misfits = append(s.misfits, v)
-	} else if n.Len() > 0 {
-		s.collections = append(s.collections, v)
-	}
-	switch t.Shape {
-	case kube.Struct:
-		for k, v := range n.Pairs() {
-			if field, known := t.Fields[string(k.Bytes())]; known {
-				s.walk(v, field.Type, k)
-			} else if !t.Open {
-				s.unknown = append(s.unknown, unknownKey{k, t})
-			}
-		}
-	case kube.Map:
-		for k, v := range n.Pairs() {
-			s.walk(v, t.Elem, k)
-		}
-	case kube.List:
-		for item := range n.Items() {
-			s.walk(item, t.Elem, key)
-		}
-	default:
-	}
 }
 
 // add records an error of the running rule.

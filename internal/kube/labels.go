@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/schema"
 )
 
 // requirement is one term of a label selector. apimachinery's parser is only
@@ -33,7 +34,7 @@ func parseSelector(text string) (terms []requirement, err error) {
 			r.values = append(r.values, strings.TrimSpace(value))
 		}
 		_, notNumber := strconv.ParseInt(r.values[0], 10, 64)
-		if !IsLabelKey(r.key) || slices.ContainsFunc(r.values, func(v string) bool { return !IsLabelValue(v) }) || strings.ContainsAny(r.operator, "<>") && notNumber != nil {
+		if !schema.IsLabelKey(r.key) || slices.ContainsFunc(r.values, func(v string) bool { return !schema.IsLabelValue(v) }) || strings.ContainsAny(r.operator, "<>") && notNumber != nil {
 			return nil, fmt.Errorf("the label selector %q has an invalid key or value", text)
 		}
 		terms, rest, more = append(terms, r), rest[len(m[0]):], m[9] == ","

@@ -8,6 +8,7 @@ import (
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/schema"
 )
 
 // Normalise rewrites a Kubernetes object into the form that the API server
@@ -64,7 +65,7 @@ var serverMetadata = []string{
 // LastApplied is where kubectl keeps a copy of the whole object.
 const LastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 
-func (n *normaliser) metadata(metadata document.Node, t *Type) {
+func (n *normaliser) metadata(metadata document.Node, t *schema.Type) {
 	n.Open(document.Mapping)
 	for key, value := range metadata.Pairs() {
 		switch {
@@ -83,7 +84,7 @@ func (n *normaliser) metadata(metadata document.Node, t *Type) {
 }
 
 // field adds a field of a struct, unless the server would drop it.
-func (n *normaliser) field(key, value document.Node, parent *Type) {
+func (n *normaliser) field(key, value document.Node, parent *schema.Type) {
 	field, known := parent.Fields[string(key.Bytes())]
 	// The server prints this field even when it is empty, but fills it in first.
 	field.DropsZero = field.DropsZero || key.Is("apiGroup") && parent.Name == "rbac.v1.RoleRef"
@@ -98,21 +99,21 @@ func (n *normaliser) field(key, value document.Node, parent *Type) {
 	}
 }
 
-func isDropped(value document.Node, field Field) bool {
+func isDropped(value document.Node, field schema.Field) bool {
 	kind := value.Kind()
 	emptyText, zero := kind == document.String && value.Is(""), kind == document.Number && value.Is("0")
 	switch field.Shape {
-	case List:
+	case schema.List:
 		return kind == document.Sequence && value.Len() == 0
-	case Map:
+	case schema.Map:
 		return kind == document.Mapping && value.Len() == 0
-	case String, Bytes:
+	case schema.String, schema.Bytes:
 		return field.DropsZero && emptyText
-	case Bool:
+	case schema.Bool:
 		return field.DropsZero && kind == document.Bool && value.Is("false")
-	case Int32, Int64, Float:
+	case schema.Int32, schema.Int64, schema.Float:
 		return field.DropsZero && zero
-	case IntOrString:
+	case schema.IntOrString:
 		return field.DropsZero && (zero || emptyText)
 	default:
 		return false
@@ -120,17 +121,17 @@ func isDropped(value document.Node, field Field) bool {
 }
 
 // value adds a value of a known type. One that does not fit is left for the server to refuse.
-func (n *normaliser) value(v document.Node, t *Type) {
+func (n *normaliser) value(v document.Node, t *schema.Type) {
 	switch kind := v.Kind(); {
-	case t.Shape == Struct && kind == document.Mapping:
+	case t.Shape == schema.Struct && kind == document.Mapping:
 		n.Open(kind)
 		for key, value := range v.Pairs() {
 			n.field(key, value, t)
 		}
 		n.Close()
-	case t.Shape == Map && kind == document.Mapping:
+	case t.Shape == schema.Map && kind == document.Mapping:
 		n.mapOf(v, t.Elem)
-	case t.Shape == List && kind == document.Sequence:
+	case t.Shape == schema.List && kind == document.Sequence:
 		n.Open(kind)
 		for item := range v.Items() {
 			n.value(item, t.Elem)
@@ -164,7 +165,7 @@ func (n *normaliser) untyped(v document.Node) {
 	n.Close()
 }
 
-func (n *normaliser) mapOf(m document.Node, elem *Type, without ...string) {
+func (n *normaliser) mapOf(m document.Node, elem *schema.Type, without ...string) {
 	n.Open(document.Mapping)
 	for key, value := range m.Pairs() {
 		if !slices.ContainsFunc(without, key.Is) {
@@ -176,18 +177,18 @@ func (n *normaliser) mapOf(m document.Node, elem *Type, without ...string) {
 }
 
 // storedText returns the string that the server stores for a scalar, where that may differ from it.
-func storedText(v document.Node, t *Type) (string, bool) {
+func storedText(v document.Node, t *schema.Type) (string, bool) {
 	switch {
-	case t.Shape == String:
+	case t.Shape == schema.String:
 		return "", v.IsNull()
-	case t.Shape == Bytes:
-		data, ok := DecodeBytes(v)
+	case t.Shape == schema.Bytes:
+		data, ok := schema.DecodeBytes(v)
 		return base64.StdEncoding.EncodeToString(data), ok
-	case t.Shape == Quantity && v.IsNull():
+	case t.Shape == schema.Quantity && v.IsNull():
 		return "0", true
-	case t.Shape == Quantity:
-		q, ok := ParseQuantity(v)
-		if t.Name == resourceAmount {
+	case t.Shape == schema.Quantity:
+		q, ok := schema.ParseQuantity(v)
+		if t.Name == schema.ResourceAmount {
 			q.RoundUp(resource.Milli)
 		}
 		return q.String(), ok
@@ -209,7 +210,7 @@ func (n *normaliser) secretData() *problem.Problem {
 			data, ok := value.Bytes(), value.IsNull() || value.Kind() == document.String
 			fault, hint := " is not a string", "put the value in quotes"
 			if field == "data" {
-				data, ok = DecodeBytes(value)
+				data, ok = schema.DecodeBytes(value)
 				fault, hint = " is not valid base64", "encode it, or move it to stringData"
 			}
 			if !ok {

@@ -1,5 +1,5 @@
 // Package kube owns what yamlsplit knows about Kubernetes: identity, Lists,
-// selection, install order, the built-in types and the form in which the API
+// selection, install order and the form in which the API
 // server stores an object.
 package kube
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/schema"
 )
 
 // unlistedClusterKinds are built in but missing from the table, because they
@@ -13,13 +14,15 @@ var unlistedClusterKinds = []string{"policy:PodSecurityPolicy", "extensions:PodS
 
 // BuiltInScope reports whether the kind is built in and, if so, whether it is cluster-scoped.
 func (id ID) BuiltInScope() (clusterScoped, builtIn bool) {
-	name := id.Group + ":" + id.Kind
-	if scope, ok := definitions()[name]; ok {
-		return scope == "cluster", true
+	if clusterScoped, ok := schema.Scope(id.Group, id.Kind); ok {
+		return clusterScoped, true
 	}
-	unlisted := slices.Contains(unlistedClusterKinds, name)
+	unlisted := slices.Contains(unlistedClusterKinds, id.Group+":"+id.Kind)
 	return unlisted, unlisted
 }
+
+// Type returns the object's type. For a kind that is not built in, only the metadata is known.
+func (id ID) Type() *schema.Type { return schema.Of(id.APIVersion, id.Kind) }
 
 // IsCustom reports whether the object is a Kubernetes object of a kind that is not built in.
 func (id ID) IsCustom() bool {

@@ -11,6 +11,7 @@ import (
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/schema"
 )
 
 // IsSecret reports whether the object is a Secret.
@@ -44,7 +45,7 @@ func (o *Object) PaddedValues() (padded []PaddedValue) {
 		for key, value := range o.Root.Get(field).Pairs() {
 			v, readable := PaddedValue{value, field == "data", value.Bytes()}, true
 			if v.Encoded {
-				v.Text, readable = DecodeBytes(value)
+				v.Text, readable = schema.DecodeBytes(value)
 			}
 			if readable && value.Kind() == document.String && isPaddedLine(v.Text) && !namesFile(key.Text()) {
 				padded = append(padded, v)

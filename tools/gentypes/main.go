@@ -1,6 +1,6 @@
 // Command gentypes prints the table of built-in Kubernetes types that
-// internal/kube embeds. It is a module of its own so that yamlsplit does not
-// depend on k8s.io/api. The format is described in internal/kube/types.go.
+// internal/schema embeds. It is a module of its own so that yamlsplit does not
+// depend on k8s.io/api. The format is described in internal/schema/types.go.
 package main
 
 import (

@@ -1,4 +1,5 @@
-package kube
+// Package schema owns what an API server accepts: one model of types, and one walk of an object along its type.
+package schema
 
 import (
 	_ "embed"
@@ -38,12 +39,12 @@ const (
 	Struct
 )
 
-// resourceAmount is a quantity in a ResourceList, which the server rounds up to thousandths.
-const resourceAmount = "amount"
+// ResourceAmount is a quantity in a ResourceList, which the server rounds up to thousandths.
+const ResourceAmount = "amount"
 
 var shapes = map[string]Shape{
 	"any": Any, "string": String, "bool": Bool, "int32": Int32, "int64": Int64, "float64": Float,
-	"bytes": Bytes, "quantity": Quantity, resourceAmount: Quantity, "intstr": IntOrString, "time": Time,
+	"bytes": Bytes, "quantity": Quantity, ResourceAmount: Quantity, "intstr": IntOrString, "time": Time,
 }
 
 // Type is the type of a built-in object or of one of its fields.
@@ -81,9 +82,15 @@ var built = struct {
 // customResource is the type of every kind that the table lacks.
 const customResource = "custom"
 
-// Type returns the object's type. For a kind that is not built in, only the metadata is known.
-func (id ID) Type() *Type {
-	name, ok := definitions()[id.APIVersion+"/"+id.Kind]
+// Scope reports whether the table has the kind and, if so, whether it is cluster-scoped.
+func Scope(group, kind string) (clusterScoped, builtIn bool) {
+	scope, ok := definitions()[group+":"+kind]
+	return scope == "cluster", ok
+}
+
+// Of returns the type of a kind. For one that is not built in, only the metadata is known.
+func Of(apiVersion, kind string) *Type {
+	name, ok := definitions()[apiVersion+"/"+kind]
 	if !ok {
 		name = customResource
 	}
