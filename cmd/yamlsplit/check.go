@@ -57,7 +57,11 @@ func (a *app) report(format string, result check.Result) error {
 	case "github":
 		return report.GitHub(a.stdout, result.Findings)
 	case "sarif":
-		return report.SARIF(a.stdout, result.Findings, version())
+		var rules []report.Rule
+		for _, rule := range check.Rules() {
+			rules = append(rules, report.Rule{Name: rule.Name, Summary: rule.Summary, Help: rule.Help})
+		}
+		return report.SARIF(a.stdout, result.Findings, rules, version())
 	}
 	if len(result.Findings) == 0 {
 		a.console.Say("no problems in " + problem.Count(result.Documents, "document"))

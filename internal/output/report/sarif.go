@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"yamlsplit/internal/check"
 	"yamlsplit/internal/problem"
 )
 
@@ -55,12 +54,17 @@ type (
 	}
 )
 
+// Rule describes a rule to the reader of a report.
+type Rule struct {
+	Name, Summary, Help string
+}
+
 // SARIF writes findings as a SARIF 2.1.0 log. Version is yamlsplit's.
-func SARIF(w io.Writer, findings []*problem.Problem, version string) error {
+func SARIF(w io.Writer, findings []*problem.Problem, rules []Rule, version string) error {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: make([]sarifResult, len(findings))}
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version = "yamlsplit", version
-	for _, rule := range check.Rules() {
+	for _, rule := range rules {
 		driver.Rules = append(driver.Rules, sarifRule{rule.Name, sarifText{rule.Summary}})
 	}
 	// In a SARIF message, a single brace begins a placeholder and "[text](target)" is a link.
