@@ -19,12 +19,13 @@ import (
 const ignoreWord = "yamlsplit:ignore"
 
 type ignore struct {
+	file string
 	line int
 	rule string
 }
 
 // ignoreComments returns what the comments in and just above the object allow.
-func ignoreComments(o *kube.Object) (map[ignore]bool, error) {
+func ignoreComments(o *kube.Object) ([]ignore, error) {
 	const reach = 1000 // bytes: the comments above a List's item lie in the share of the item before
 	doc := o.Document()
 	text := doc.Text[:min(o.To, len(doc.Text))]
@@ -33,7 +34,7 @@ func ignoreComments(o *kube.Object) (map[ignore]bool, error) {
 		return nil, nil
 	}
 	inScalars := wordsInScalars(o)
-	ignored := map[ignore]bool{}
+	var ignored []ignore
 	var waiting []string // from comments that stand alone
 	for rest := text[from:]; len(rest) > 0; {
 		offset := len(text) - len(rest)
@@ -47,9 +48,10 @@ func ignoreComments(o *kube.Object) (map[ignore]bool, error) {
 			}
 			waiting = append(waiting, rules...)
 		}
-		if content := bytes.TrimLeft(line, " \t"+split.BOM); len(waiting) > 0 && len(content) > 0 && content[0] != '#' {
+		content := bytes.TrimLeft(line, " \t"+split.BOM)
+		if len(waiting) > 0 && len(content) > 0 && content[0] != '#' {
 			for _, rule := range waiting {
-				ignored[ignore{doc.Place(offset).Line, rule}] = true
+				ignored = append(ignored, ignore{doc.File, doc.Place(offset).Line, rule})
 			}
 			if offset != doc.Marker { // a comment on "---" is about the document below
 				waiting = nil
@@ -61,7 +63,8 @@ func ignoreComments(o *kube.Object) (map[ignore]bool, error) {
 
 func ignoredRules(text string) ([]string, error) {
 	words := strings.Fields(strings.ReplaceAll(text, ",", " "))
-	if i := slices.IndexFunc(words, func(word string) bool { return word == "--" || word[0] == '#' }); i >= 0 {
+	beginsReason := func(word string) bool { return word == "--" || word[0] == '#' }
+	if i := slices.IndexFunc(words, beginsReason); i >= 0 {
 		words = words[:i]
 	}
 	if len(words) == 0 {
@@ -72,9 +75,11 @@ func ignoredRules(text string) ([]string, error) {
 
 // wordsInScalars returns the offsets at which ignoreWord is part of a value, and so no comment.
 func wordsInScalars(o *kube.Object) map[int]bool {
-	text, offsets := o.Document().Text, map[int]bool{}
+	text := o.Document().Text
+	offsets := map[int]bool{}
 	for n := range o.Root.Scalars() {
-		count, at := bytes.Count(n.Bytes(), []byte(ignoreWord)), n.Offset()
+		count := bytes.Count(n.Bytes(), []byte(ignoreWord))
+		at := n.Offset()
 		if count == 0 || text[at] == '*' {
 			continue
 		}
@@ -87,7 +92,8 @@ func wordsInScalars(o *kube.Object) map[int]bool {
 			if i < 0 {
 				break
 			}
-			offsets[at+i], at = true, at+i+len(ignoreWord)
+			offsets[at+i] = true
+			at += i + len(ignoreWord)
 		}
 	}
 	return offsets

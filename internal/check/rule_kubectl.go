@@ -4,19 +4,20 @@ import (
 	"bytes"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/problem"
 	"yamlsplit/internal/split"
 )
 
 // kubectlMisreads follows kubectl's reader, which cuts at every line that starts
 // with "---", knows no other boundary, and reads only the first value of each part.
-func kubectlMisreads(s *subject) {
+func kubectlMisreads(s *subject) (found []*problem.Problem) {
 	d := s.document
-	report := func(offset int, message, hint string) { s.failAmongObjects(d.Problem(offset, message, hint)) }
+	report := func(offset int, message, hint string) { found = append(found, d.Problem(offset, message, hint)) }
 	if items := s.Root.Get("items"); items.Kind() != document.Missing && s.IsKubernetes() && !s.InList && !s.IsList() {
 		report(items.Key().Offset(), `kubectl takes any object with a top-level "items" for a List, and drops or refuses it`, `move "items" under "spec"`)
 	}
 	if s.From > 0 {
-		return
+		return found
 	}
 	const addMarker = `put a "---" line above it`
 	switch {
@@ -39,6 +40,7 @@ func kubectlMisreads(s *subject) {
 	if i := bytes.Index(d.Text[d.Start:d.End], []byte("\n---")); i >= 0 {
 		report(d.Start+i+1, `kubectl takes any line that starts with "---" for a separator`, "indent the line")
 	}
+	return withoutRepeats(found)
 }
 
 func endsInLoneCR(text []byte) bool {

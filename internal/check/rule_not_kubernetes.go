@@ -6,9 +6,9 @@ import (
 )
 
 // notKubernetes masks its excerpt, since a stray "---" may have cut the document from a Secret.
-func notKubernetes(s *subject) {
+func notKubernetes(s *subject) []*problem.Problem {
 	if s.IsKubernetes() || s.Root.IsNull() || s.IsList() {
-		return
+		return nil
 	}
 	missing := "apiVersion"
 	message, hint := "this document has no apiVersion or kind", `add them, delete the document, or delete a stray "---" above it`
@@ -28,5 +28,5 @@ func notKubernetes(s *subject) {
 			}
 		}
 	}
-	s.failAmongObjects(firstKey(s.Root).MaskedProblem(message, hint))
+	return []*problem.Problem{firstKey(s.Root).MaskedProblem(message, hint)}
 }

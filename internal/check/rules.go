@@ -1,5 +1,5 @@
-// Package check owns the lint rules. A rule is a function that looks at one
-// object and reports findings: to add one, write a file and list it here.
+// Package check owns the lint rules. A rule looks at one object, or gathers facts
+// from each and judges them at the end. To add one, write a file and list it here.
 package check
 
 import (
@@ -13,8 +13,13 @@ import (
 
 // Rule is one thing that check looks for.
 type Rule struct {
-	Name, Summary string
-	inspect       func(*subject) // nil if the pipeline or the run finds it
+	Name    string
+	Summary string // what is wrong, in a line
+	Help    string // why it matters and what to do
+
+	// A rule may have either of these, or both. It has neither if the pipeline finds its faults.
+	inspect  func(*subject)  // judges one object
+	gatherer func() gatherer // begins a run of a rule that spans objects
 }
 
 const duplicateResource = "duplicate-resource"
@@ -22,22 +27,100 @@ const duplicateResource = "duplicate-resource"
 // Rules returns every rule, in the order in which they run.
 func Rules() []Rule {
 	return []Rule{
-		{problem.Syntax, "A document is not valid YAML or JSON", nil},
-		{problem.DuplicateKey, "A mapping has one key twice", duplicateKeys},
-		{problem.UnrenderedTemplate, "A {{ template }} was not rendered", unrenderedTemplates},
-		{problem.EmptyInput, "There are no documents", nil},
-		{"secret-whitespace", "A one-line Secret value has whitespace at either end", secretWhitespace},
-		{"secret-base64", "A Secret's data is not base64", secretBase64},
-		{duplicateResource, "Two objects have one key", nil},
-		{"not-kubernetes", "A document among Kubernetes objects has no apiVersion or kind", notKubernetes},
-		{"field-type", "A field of a built-in kind has the wrong type", fieldTypes},
-		{"invalid-name", "The server would refuse a name", invalidNames},
-		{"invalid-label", "The server would refuse a label or an annotation's key", invalidLabels},
-		{pipeline.TooLarge, "An object is over a size limit", tooLarge},
-		{"kubectl-misreads", "kubectl drops or refuses a valid document", kubectlMisreads},
-		{"unknown-field", "A built-in kind has no such field", unknownFields},
-		{"duplicate-env", "A container sets one variable twice", duplicateEnv},
-		{"ambiguous-scalar", "kubectl and YAML 1.2 tools read a value differently", ambiguousScalars},
+		{
+			Name:    problem.Syntax,
+			Summary: "A document is not valid YAML or JSON",
+			Help:    "No tool can read the document. Correct the text at the place shown.",
+		},
+		{
+			Name:    problem.DuplicateKey,
+			Summary: "A mapping has one key twice",
+			Help:    "Readers keep one of the values and drop the other. Delete one, or add a missing \"---\" line.",
+			inspect: duplicateKeys,
+		},
+		{
+			Name:    problem.UnrenderedTemplate,
+			Summary: "A {{ template }} was not rendered",
+			Help:    "Render the file first, as with helm template, and check the result.",
+			inspect: unrenderedTemplates,
+		},
+		{
+			Name:    problem.EmptyInput,
+			Summary: "There are no documents",
+			Help:    "Check the command that feeds this one. --allow-empty accepts empty input.",
+		},
+		{
+			Name:    "secret-whitespace",
+			Summary: "A one-line Secret value has whitespace at either end",
+			Help:    "The program that reads the value gets the whitespace too. Encode it with echo -n.",
+			inspect: secretWhitespace,
+		},
+		{
+			Name:    "secret-base64",
+			Summary: "A Secret's data is not base64",
+			Help:    "The server refuses the Secret. Encode the value, or move it to stringData.",
+			inspect: secretBase64,
+		},
+		{
+			Name:     duplicateResource,
+			Summary:  "Two objects have one key",
+			Help:     "When both are applied, the later replaces the earlier. Delete or rename one.",
+			gatherer: newDuplicates,
+		},
+		{
+			Name:     "not-kubernetes",
+			Summary:  "A document among Kubernetes objects has no apiVersion or kind",
+			Help:     "kubectl refuses the file. Add apiVersion and kind, or delete a stray \"---\" line.",
+			gatherer: onlyAmongObjects(notKubernetes),
+		},
+		{
+			Name:    "field-type",
+			Summary: "A field of a built-in kind has the wrong type",
+			Help:    "The server cannot decode the object. Write the value as the type that the message names.",
+			inspect: fieldTypes,
+		},
+		{
+			Name:    "invalid-name",
+			Summary: "The server would refuse a name",
+			Help:    "Use only the characters and the length that the message allows.",
+			inspect: invalidNames,
+		},
+		{
+			Name:    "invalid-label",
+			Summary: "The server would refuse a label or an annotation's key",
+			Help:    "Use only the characters that the message allows. Free text belongs in an annotation's value.",
+			inspect: invalidLabels,
+		},
+		{
+			Name:    pipeline.TooLarge,
+			Summary: "An object is over a size limit",
+			Help:    "Divide the object, or move its large values to a volume.",
+			inspect: tooLarge,
+		},
+		{
+			Name:     "kubectl-misreads",
+			Summary:  "kubectl drops or refuses a valid document",
+			Help:     "Put a plain \"---\" line between documents, and use no other marker or directive.",
+			gatherer: onlyAmongObjects(kubectlMisreads),
+		},
+		{
+			Name:    "unknown-field",
+			Summary: "A built-in kind has no such field",
+			Help:    "Correct the field's spelling or its indentation.",
+			inspect: unknownFields,
+		},
+		{
+			Name:    "duplicate-env",
+			Summary: "A container sets one variable twice",
+			Help:    "The later value wins, and server-side apply refuses the repeat. Delete one.",
+			inspect: duplicateEnv,
+		},
+		{
+			Name:    "ambiguous-scalar",
+			Summary: "kubectl and YAML 1.2 tools read a value differently",
+			Help:    "Put the value in quotes if it is text, or write it in a form that all tools read alike.",
+			inspect: ambiguousScalars,
+		},
 	}
 }
 

@@ -1,11 +1,11 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
 
-	"yamlsplit/internal/document"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/problem"
@@ -17,106 +17,120 @@ type Result struct {
 	Documents int
 }
 
+// run is the state of one check. Only work is called on other goroutines.
+type run struct {
+	Result
+	rules     []Rule
+	gatherers []namedGatherer
+	subjects  sync.Pool
+	ignored   map[ignore]bool
+}
+
+type namedGatherer struct {
+	gatherer
+	rule string
+}
+
+// verdict is what the rules made of one object. It outlives the object's nodes, and so holds none.
+type verdict struct {
+	findings []*problem.Problem
+	facts    []fact
+	ignored  []ignore
+}
+
 // Run checks every document of the input. Its error is never about the YAML: that makes findings.
 func Run(in *pipeline.Options, disabled []string) (Result, error) {
 	if err := checkRuleNames(disabled); err != nil {
 		return Result{}, fmt.Errorf("--disable: %w", err)
 	}
-	rules := slices.DeleteFunc(Rules(), func(r Rule) bool { return r.inspect == nil || slices.Contains(disabled, r.Name) })
-	subjects := sync.Pool{New: func() any { return new(subject) }}
-	var c collector
-	err := pipeline.Run(in, &pipeline.Stage[verdict]{
-		NeedsInput: true,
-		Work: func(dst []byte, o *kube.Object) ([]byte, verdict, error) {
-			s, _ := subjects.Get().(*subject)
-			defer subjects.Put(s)
-			v, err := s.judge(o, rules)
-			return dst, v, err
-		},
-		Emit:   c.add,
-		Broken: c.addBroken,
+	r := newRun(disabled)
+	err := pipeline.Run(in, &pipeline.Stage[verdict]{NeedsInput: true, Work: r.work, Emit: r.add, Broken: r.addBroken})
+	r.endInput()
+	// The pipeline and other rules can still report under a disabled name.
+	r.Findings = slices.DeleteFunc(r.Findings, func(p *problem.Problem) bool {
+		return slices.Contains(disabled, p.Rule)
 	})
-	c.endFile()
-	// The pipeline, the collector and other rules can still report under a disabled name.
-	c.Findings = slices.DeleteFunc(c.Findings, func(p *problem.Problem) bool { return slices.Contains(disabled, p.Rule) })
-	return c.Result, err
+	sortFindings(r.Findings, in.Sources)
+	return r.Result, err
 }
 
-// verdict is what the rules made of one object, and what the run needs to compare it with others.
-type verdict struct {
-	findings []*problem.Problem
-	// amongObjects count only if the file turns out to hold Kubernetes objects.
-	amongObjects []*problem.Problem
-
-	digest     uint64
-	document   *document.Document
-	offset     int
-	mayBeTwice bool // an ignore comment allows its key to be used again
-}
-
-// collector gathers verdicts in order, and finds what takes more than one object to see.
-type collector struct {
-	Result
-	keys pipeline.Register
-
-	file         string
-	fileStart    int // where the file's findings begin
-	hasObjects   bool
-	amongObjects []*problem.Problem
-}
-
-func (c *collector) addBroken(p *problem.Problem) {
-	c.enter(p.File)
-	if p.Rule != problem.EmptyInput {
-		c.Documents++
+func newRun(disabled []string) *run {
+	r := &run{ignored: map[ignore]bool{}}
+	r.subjects.New = func() any { return new(subject) }
+	for _, rule := range Rules() {
+		if slices.Contains(disabled, rule.Name) {
+			continue
+		}
+		if rule.inspect != nil {
+			r.rules = append(r.rules, rule)
+		}
+		if rule.gatherer != nil {
+			r.gatherers = append(r.gatherers, namedGatherer{rule.gatherer(), rule.Name})
+		}
 	}
-	c.Findings = append(c.Findings, p)
+	return r
 }
 
-func (c *collector) add(item *pipeline.Item[verdict]) error {
-	c.enter(item.Place.File)
-	c.Documents++
-	c.hasObjects = c.hasObjects || item.IsKubernetes()
-	v := &item.Value
-	if p := c.duplicate(item); p != nil {
-		v.findings = append(v.findings, p)
+func (r *run) work(dst []byte, o *kube.Object) ([]byte, verdict, error) {
+	ignored, err := ignoreComments(o)
+	if err != nil {
+		return dst, verdict{}, err
 	}
-	for _, p := range slices.Concat(v.findings, v.amongObjects) {
+	s, _ := r.subjects.Get().(*subject)
+	defer r.subjects.Put(s)
+	v := verdict{findings: s.judge(o, r.rules), facts: make([]fact, 0, len(r.gatherers)), ignored: ignored}
+	for _, each := range r.gatherers {
+		if found := each.gather(s); found != nil {
+			v.facts = append(v.facts, found)
+		}
+	}
+	return dst, v, nil
+}
+
+func (r *run) add(item *pipeline.Item[verdict]) error {
+	r.Documents++
+	v := item.Value
+	for _, comment := range v.ignored {
+		r.ignored[comment] = true
+	}
+	for _, p := range v.findings {
 		p.Key = item.Key
+		r.report(p)
 	}
-	c.Findings, c.amongObjects = append(c.Findings, v.findings...), append(c.amongObjects, v.amongObjects...)
+	for _, record := range v.facts {
+		record(entry{item.ID, item.Key, item.Place})
+	}
 	return nil
 }
 
-func (c *collector) duplicate(item *pipeline.Item[verdict]) *problem.Problem {
-	if !item.IsKubernetes() || !item.IsNamed() || item.Generated {
-		return nil
+func (r *run) addBroken(p *problem.Problem) {
+	if p.Rule != problem.EmptyInput {
+		r.Documents++
 	}
-	v := &item.Value
-	earlier := c.keys.Add(item.Key, item.Place, v.digest)
-	if earlier == nil || v.mayBeTwice {
-		return nil
-	}
-	p := v.document.Problem(v.offset, fmt.Sprintf("%s is also at %s, with different content", item.Key, earlier.Place),
-		"delete or rename one of the two: the later would replace the earlier")
-	if p.Rule = duplicateResource; earlier.Identical {
-		p.Severity, p.Hint = problem.Warning, "delete one of the two"
-		p.Message = fmt.Sprintf("%s is also at %s, with the same content", item.Key, earlier.Place)
-	}
-	return p
+	r.Findings = append(r.Findings, p)
 }
 
-func (c *collector) enter(file string) {
-	if file != c.file {
-		c.endFile()
-		c.file = file
+func (r *run) endInput() {
+	for _, each := range r.gatherers {
+		for _, p := range each.judge() {
+			p.Rule = cmp.Or(p.Rule, each.rule)
+			r.report(p)
+		}
 	}
 }
 
-func (c *collector) endFile() {
-	if c.hasObjects {
-		c.Findings = append(c.Findings, c.amongObjects...)
+func (r *run) report(p *problem.Problem) {
+	if !r.ignored[ignore{p.File, p.Line, p.Rule}] {
+		r.Findings = append(r.Findings, p)
 	}
-	slices.SortStableFunc(c.Findings[c.fileStart:], byPlace)
-	c.fileStart, c.hasObjects, c.amongObjects = len(c.Findings), false, nil
+}
+
+func sortFindings(findings []*problem.Problem, sources []pipeline.Source) {
+	order := map[string]int{}
+	for i, source := range slices.Backward(sources) {
+		order[source.Name] = i
+	}
+	slices.SortStableFunc(findings, func(a, b *problem.Problem) int {
+		return cmp.Or(order[a.File]-order[b.File], byPlace(a, b))
+	})
 }

@@ -14,7 +14,8 @@ import (
 // subject is an object under inspection. One is reused for many objects.
 type subject struct {
 	*kube.Object
-	verdict
+	document *document.Document
+	findings []*problem.Problem
 	// goesToServer is set for a Kubernetes object that will reach the server as
 	// it is written. Only then is the survey made, by one walk for all rules.
 	goesToServer bool
@@ -24,35 +25,28 @@ type subject struct {
 	scratch []byte
 }
 
-func (s *subject) judge(o *kube.Object, rules []Rule) (verdict, error) {
-	*s = subject{Object: o, Survey: s.Survey, scratch: s.scratch}
+// judge returns the findings of the rules that need only this object.
+func (s *subject) judge(o *kube.Object, rules []Rule) []*problem.Problem {
+	*s = subject{Object: o, document: o.Document(), Survey: s.Survey, scratch: s.scratch}
 	s.Reset()
-	s.digest, s.document, s.offset = o.Root.Digest(), o.Document(), firstKey(o.Root).Offset()
-	ignored, err := ignoreComments(o)
-	if err != nil {
-		return verdict{}, err
-	}
 	// SOPS replaces values with ciphertext, and decrypts them before they are applied.
-	if s.goesToServer = o.IsKubernetes() && o.Root.Get("sops", "mac").IsNull(); s.goesToServer {
+	s.goesToServer = o.IsKubernetes() && o.Root.Get("sops", "mac").IsNull()
+	if s.goesToServer {
 		s.Walk(o.Root, o.Type())
 	}
 	for _, rule := range rules {
 		s.rule = rule.Name
 		rule.inspect(s)
 	}
-	s.findings = withoutRepeats(s.findings)
-	if len(ignored) > 0 {
-		isIgnored := func(p *problem.Problem) bool { return ignored[ignore{p.Line, p.Rule}] }
-		s.findings, s.amongObjects = slices.DeleteFunc(s.findings, isIgnored), slices.DeleteFunc(s.amongObjects, isIgnored)
-		s.mayBeTwice = ignored[ignore{s.document.Place(s.offset).Line, duplicateResource}]
-	}
-	return s.verdict, nil
+	return withoutRepeats(s.findings)
 }
 
 // withoutRepeats keeps one finding of a rule at a place, an error before a
 // warning. Aliases bring rules back to the same text.
 func withoutRepeats(findings []*problem.Problem) []*problem.Problem {
-	slices.SortStableFunc(findings, func(a, b *problem.Problem) int { return cmp.Or(byPlace(a, b), cmp.Compare(a.Severity, b.Severity)) })
+	slices.SortStableFunc(findings, func(a, b *problem.Problem) int {
+		return cmp.Or(byPlace(a, b), cmp.Compare(a.Severity, b.Severity))
+	})
 	return slices.CompactFunc(findings, func(a, b *problem.Problem) bool { return byPlace(a, b) == 0 })
 }
 
@@ -85,10 +79,4 @@ func invalid(n document.Node, message, hint string) *problem.Problem {
 		return unrendered(n)
 	}
 	return n.Problem(message, hint)
-}
-
-// failAmongObjects reports an error that counts only in a file of Kubernetes objects.
-func (s *subject) failAmongObjects(p *problem.Problem) {
-	p.Rule = s.rule
-	s.amongObjects = append(s.amongObjects, p)
 }
