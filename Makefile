@@ -39,14 +39,14 @@ e2e-short:
 	$(MAKE) e2e E2E_FLAGS=-short
 
 fuzz:
-	go test ./internal/document -run '^$$' -fuzz FuzzScanner -fuzztime $(FUZZTIME)
-	go test ./internal/document -run '^$$' -fuzz FuzzWriters -fuzztime $(FUZZTIME)
+	go test ./internal/syntax -run '^$$' -fuzz FuzzScanner -fuzztime $(FUZZTIME)
+	go test ./internal/emit -run '^$$' -fuzz FuzzWriters -fuzztime $(FUZZTIME)
 	go test ./internal/split -run '^$$' -fuzz FuzzSplitter -fuzztime $(FUZZTIME)
 
 bench: build $(TOOLS)/bin/gojq $(TOOLS)/bin/yq
 	../shared/bench-inputs build/bench $(BENCH_MB)
 	go run ./tools/bench bin/yamlsplit build/bench
-	go test ./internal/document -run '^$$' -bench .
+	go test ./internal/syntax ./internal/document ./internal/emit -run '^$$' -bench .
 
 generate:
 	mkdir -p build

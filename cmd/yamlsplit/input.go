@@ -102,7 +102,7 @@ func (in *input) options(args []string) (_ *pipeline.Options, err error) {
 	// The one goroutine that reads and cuts the input cannot feed more.
 	const mostWorkers = 6
 	in.Workers = min(runtime.GOMAXPROCS(0), mostWorkers)
-	in.Document = document.Options{Schema: document.Schema(in.schema), LastKeyWins: in.duplicateKeys == "last"}
+	in.Document = document.Options{Typing: document.Typing(in.schema), LastKeyWins: in.duplicateKeys == "last"}
 	in.Warn, in.Progress = in.console.Warn, in.console.Progress("read %d documents")
 	if in.Sources == nil {
 		err = in.findSources(in.paths(args))

@@ -28,13 +28,11 @@ type entry struct {
 
 // spot is a place at which a problem can be made later. It keeps its document's text in memory.
 type spot struct {
-	origin interface {
-		Problem(offset int, message, hint string) *problem.Problem
-	}
+	origin *problem.Origin
 	offset int
 }
 
-func spotOf(n document.Node) spot { return spot{n.Document(), n.Offset()} }
+func spotOf(n document.Node) spot { return spot{n.Document().Origin, n.Offset()} }
 
 func (s spot) problem(message, hint string) *problem.Problem {
 	return s.origin.Problem(s.offset, message, hint)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/emit"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/schema"
@@ -32,7 +33,7 @@ func tooLarge(s *subject) {
 		own += len(key.Bytes()) + len(value.Bytes())
 	}
 	field, data := s.dataSize()
-	s.scratch = s.Root.AppendJSON(slices.Grow(s.scratch[:0], 2*weight))
+	s.scratch = emit.JSON(slices.Grow(s.scratch[:0], 2*weight), s.Root)
 	json := s.scratch
 	size := len(json)
 	for _, c := range "<>&" { // kubectl escapes these

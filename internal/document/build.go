@@ -1,5 +1,7 @@
 package document
 
+import "yamlsplit/internal/syntax"
+
 // Builder makes a new tree from parts of a document and new values. Trees are
 // never changed in place, because the items of a List share one.
 type Builder struct {
@@ -10,7 +12,9 @@ type Builder struct {
 
 // NewBuilder returns a Builder whose new nodes stand where origin does.
 func NewBuilder(origin Node) *Builder {
-	t := &tree{doc: origin.t.doc, src: origin.t.src, nodes: make([]node, 0, origin.node().span())}
+	t := &tree{doc: origin.t.doc}
+	t.Origin, t.Src = origin.t.Origin, origin.t.Src
+	t.Nodes = make([]syntax.Node, 0, origin.node().Span())
 	return &Builder{t: t, pos: origin.Offset()}
 }
 
@@ -19,30 +23,30 @@ func (b *Builder) Root() Node { return Node{b.t, 0} }
 
 func (b *Builder) countChild() {
 	if len(b.stack) > 0 {
-		b.t.nodes[b.stack[len(b.stack)-1]].from++
+		b.t.Nodes[b.stack[len(b.stack)-1]].From++
 	}
 }
 
 // Open begins a Mapping or a Sequence.
 func (b *Builder) Open(kind Kind) {
 	b.countChild()
-	b.stack = append(b.stack, b.t.open(kind, flow, b.pos))
+	b.stack = append(b.stack, b.t.Open(kind, syntax.Flow, b.pos))
 }
 
 // Close ends the innermost collection.
 func (b *Builder) Close() {
 	i := b.stack[len(b.stack)-1]
 	b.stack = b.stack[:len(b.stack)-1]
-	b.t.close(i, int(b.t.nodes[i].from))
+	b.t.Close(i, int(b.t.Nodes[i].From))
 }
 
 // Strings adds each text as a key or a string value.
 func (b *Builder) Strings(texts ...string) {
 	for _, text := range texts {
 		b.countChild()
-		from := len(b.t.arena)
-		b.t.arena = append(b.t.arena, text...)
-		b.t.addDecoded(quoted, b.pos, from)
+		from := len(b.t.Arena)
+		b.t.Arena = append(b.t.Arena, text...)
+		b.t.AddDecoded(syntax.Quoted, b.pos, from)
 	}
 }
 
@@ -50,13 +54,13 @@ func (b *Builder) Strings(texts ...string) {
 func (b *Builder) Copy(nodes ...Node) {
 	for _, n := range nodes {
 		b.countChild()
-		first := len(b.t.nodes)
-		b.t.nodes = append(b.t.nodes, n.t.nodes[n.i:n.i+n.node().span()]...)
-		for i := first; i < len(b.t.nodes); i++ {
-			if c := &b.t.nodes[i]; c.flags&inArena != 0 {
-				text := n.t.text(c)
-				c.from = uint32(len(b.t.arena))
-				b.t.arena = append(b.t.arena, text...)
+		first := len(b.t.Nodes)
+		b.t.Nodes = append(b.t.Nodes, n.t.Nodes[n.i:n.i+n.node().Span()]...)
+		for i := first; i < len(b.t.Nodes); i++ {
+			if c := &b.t.Nodes[i]; c.Flags&syntax.InArena != 0 {
+				text := n.t.Bytes(c)
+				c.From = uint32(len(b.t.Arena))
+				b.t.Arena = append(b.t.Arena, text...)
 			}
 		}
 	}
@@ -100,9 +104,9 @@ func (b *Builder) copyWith(n Node, text string, path []string) {
 func (n Node) WithStrings(replacements map[Node]string) Node {
 	clone := n.Clone()
 	for old, text := range replacements {
-		c := &clone.t.nodes[old.i-n.i]
-		c.kind = String
-		clone.t.setText(c, text)
+		c := &clone.t.Nodes[old.i-n.i]
+		c.Kind = String
+		clone.t.SetText(c, text)
 	}
 	return clone
 }

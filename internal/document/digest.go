@@ -4,6 +4,8 @@ import (
 	"hash/maphash"
 	"math/bits"
 	"math/rand/v2"
+
+	"yamlsplit/internal/bytescan"
 )
 
 var (
@@ -20,25 +22,25 @@ func (n Node) Digest() uint64 {
 
 // digest also returns the index of the node's next sibling.
 func (t *tree) digest(i int) (sum uint64, next int) {
-	n := &t.nodes[i]
-	sum, next = uint64(n.kind), i+1
-	switch n.kind {
+	n := &t.Nodes[i]
+	sum, next = uint64(n.Kind), i+1
+	switch n.Kind {
 	case Null:
 	case Sequence:
-		for range n.from {
+		for range n.From {
 			var item uint64
 			item, next = t.digest(next)
 			sum = mix(sum, item)
 		}
 	case Mapping:
-		for range n.from / 2 {
-			key := hashText(t.text(&t.nodes[next]))
+		for range n.From / 2 {
+			key := hashText(t.Bytes(&t.Nodes[next]))
 			var value uint64
 			value, next = t.digest(next + 1)
 			sum += mix(key, value)
 		}
 	default:
-		sum += hashText(t.text(n))
+		sum += hashText(t.Bytes(n))
 	}
 	return sum, next
 }
@@ -53,7 +55,7 @@ func hashText(text []byte) uint64 {
 		text = append(make([]byte, 0, 16), text...)
 	}
 	words, low := text[:16], min(n, 8)
-	a, b := word(words, 0)&(1<<(8*low)-1), word(words, 8)&(1<<(8*(n-low))-1)
+	a, b := bytescan.Word(words, 0)&(1<<(8*low)-1), bytescan.Word(words, 8)&(1<<(8*(n-low))-1)
 	return mix(a^wordSeed[0], b^wordSeed[1]) + uint64(n)<<8
 }
 

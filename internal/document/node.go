@@ -3,25 +3,28 @@ package document
 import (
 	"iter"
 	"unsafe"
+
+	"yamlsplit/internal/syntax"
 )
 
 // Kind is a node's type in JSON's data model.
-type Kind uint8
+type Kind = syntax.Kind
 
 // The kinds. Missing is the kind of the zero Node, which a failed look-up returns.
 const (
-	Missing Kind = iota
-	Null
-	Bool
-	Number
-	String
-	Sequence
-	Mapping
+	Missing  = syntax.Missing
+	Null     = syntax.Null
+	Bool     = syntax.Bool
+	Number   = syntax.Number
+	String   = syntax.String
+	Sequence = syntax.Sequence
+	Mapping  = syntax.Mapping
 )
 
-// String names the kind for a message.
-func (k Kind) String() string {
-	return [...]string{"missing", "null", "a boolean", "a number", "a string", "a list", "a mapping"}[k]
+// tree is typed nodes, with the document that they came from.
+type tree struct {
+	syntax.Tree
+	doc *Document
 }
 
 // Node is a read-only place in a tree. Kind, Len, Get and the text and
@@ -31,14 +34,17 @@ type Node struct {
 	i int
 }
 
-func (n Node) node() *node { return &n.t.nodes[n.i] }
+func (n Node) node() *syntax.Node { return &n.t.Nodes[n.i] }
+
+// Raw returns the node's tree and its index there, for writers that run through the array.
+func (n Node) Raw() (*syntax.Tree, int) { return &n.t.Tree, n.i }
 
 // Kind returns the node's type. A key is always a String.
 func (n Node) Kind() Kind {
 	if n.t == nil {
 		return Missing
 	}
-	return n.node().kind
+	return n.node().Kind
 }
 
 // IsNull reports whether the node is null or missing, which Kubernetes treats alike.
@@ -48,7 +54,7 @@ func (n Node) IsNull() bool { return n.Kind() <= Null }
 func (n Node) Document() *Document { return n.t.doc }
 
 // Offset returns where the node begins in its document's text.
-func (n Node) Offset() int { return int(n.node().pos) }
+func (n Node) Offset() int { return int(n.node().Pos) }
 
 // Bytes returns a string's content or another scalar's JSON form, and nil for
 // null and collections. The bytes belong to the tree.
@@ -56,7 +62,7 @@ func (n Node) Bytes() []byte {
 	if k := n.Kind(); k <= Null || k >= Sequence {
 		return nil
 	}
-	return n.t.text(n.node())
+	return n.t.Bytes(n.node())
 }
 
 // Text returns a copy of Bytes.
@@ -75,9 +81,9 @@ func (n Node) Is(text string) bool { return string(n.Bytes()) == text }
 func (n Node) Len() int {
 	switch n.Kind() {
 	case Sequence:
-		return int(n.node().from)
+		return int(n.node().From)
 	case Mapping:
-		return int(n.node().from / 2)
+		return int(n.node().From / 2)
 	default:
 		return 0
 	}
@@ -89,8 +95,8 @@ func (n Node) Items() iter.Seq[Node] {
 		if n.Kind() != Sequence {
 			return
 		}
-		for i, end := n.i+1, n.i+n.node().span(); i < end && yield(Node{n.t, i}); {
-			i += n.t.nodes[i].span()
+		for i, end := n.i+1, n.i+n.node().Span(); i < end && yield(Node{n.t, i}); {
+			i += n.t.Nodes[i].Span()
 		}
 	}
 }
@@ -101,8 +107,8 @@ func (n Node) Pairs() iter.Seq2[Node, Node] {
 		if n.Kind() != Mapping {
 			return
 		}
-		for i, end := n.i+1, n.i+n.node().span(); i < end && yield(Node{n.t, i}, Node{n.t, i + 1}); {
-			i += 1 + n.t.nodes[i+1].span()
+		for i, end := n.i+1, n.i+n.node().Span(); i < end && yield(Node{n.t, i}, Node{n.t, i + 1}); {
+			i += 1 + n.t.Nodes[i+1].Span()
 		}
 	}
 }
@@ -110,8 +116,8 @@ func (n Node) Pairs() iter.Seq2[Node, Node] {
 // Scalars yields every key and scalar value in and below the node, in order.
 func (n Node) Scalars() iter.Seq[Node] {
 	return func(yield func(Node) bool) {
-		for i := n.i; i < n.i+n.node().span(); i++ {
-			if !n.t.nodes[i].isCollection() && !yield(Node{n.t, i}) {
+		for i := n.i; i < n.i+n.node().Span(); i++ {
+			if !n.t.Nodes[i].IsCollection() && !yield(Node{n.t, i}) {
 				return
 			}
 		}
@@ -120,9 +126,9 @@ func (n Node) Scalars() iter.Seq[Node] {
 
 // Weight returns the bytes of text in and below the node, and one for each node.
 func (n Node) Weight() (weight int) {
-	for _, c := range n.t.nodes[n.i : n.i+n.node().span()] {
-		if weight++; !c.isCollection() {
-			weight += int(c.size)
+	for _, c := range n.t.Nodes[n.i : n.i+n.node().Span()] {
+		if weight++; !c.IsCollection() {
+			weight += int(c.Size)
 		}
 	}
 	return weight

@@ -1,17 +1,20 @@
-package document
+package document_test
 
 import (
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	kubectl "sigs.k8s.io/yaml"
 
+	"yamlsplit/internal/document"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/testkit"
+	"yamlsplit/internal/testkit/trees"
 )
 
 func TestValues(t *testing.T) {
@@ -30,7 +33,7 @@ func TestValues(t *testing.T) {
 		object + "[yes, 0644, 2024-01-15]":   objectJSON + `[true,420,"2024-01-15"]}`,
 		object + "{x: 2, <<: {x: 1}}":        objectJSON + `{"x":1}}`,
 	} {
-		if got, err := toJSON(input, Auto); got != want {
+		if got, err := trees.ToJSON(input, document.Options{}); got != want {
 			t.Errorf("%q: got %s (%v), want %s", input, got, err, want)
 		}
 	}
@@ -76,7 +79,7 @@ func TestFaults(t *testing.T) {
 		{aliasBomb("x", 10), "", "alias expansion"},
 		{aliasBomb(strings.Repeat("x", 100_000), 4), "", "alias expansion"},
 	} {
-		_, err := toJSON(c.input, Auto)
+		_, err := trees.ToJSON(c.input, document.Options{})
 		p, _ := errors.AsType[*problem.Problem](err)
 		if p == nil || !strings.HasPrefix(p.Error(), "f:"+c.place) || !strings.Contains(p.Message, c.words) || p.Hint == "" {
 			t.Errorf("%.60q: got %v, want %s at %s", c.input, err, c.words, c.place)
@@ -98,7 +101,7 @@ func TestNoFaultShowsASecret(t *testing.T) {
 	for range 5000 {
 		value := g.Pick("", "'", `"`, "*", "!", "&", "{", "[", "@", "| ", "a: ") + "PLACEHOLDER" + g.Pick("", "'", `"`, "}", ": x", `\q"`)
 		head, body := "apiVersion: v1\nkind: Secret\n", g.Damage("  user: x\n  password: "+value+"\n")
-		_, err := toJSON(g.Pick(head+"stringData:\n"+body, "data:\n"+body+"\n"+head), Auto)
+		_, err := trees.ToJSON(g.Pick(head+"stringData:\n"+body, "data:\n"+body+"\n"+head), document.Options{})
 		if p, ok := errors.AsType[*problem.Problem](err); ok {
 			if faults++; strings.Contains(fmt.Sprint(*p), "HOLDER") && !strings.Contains(body, "---") && !strings.Contains(body, "...") {
 				t.Fatalf("%q: %+v", body, *p)
@@ -113,9 +116,9 @@ func TestNoFaultShowsASecret(t *testing.T) {
 func TestSuite(t *testing.T) {
 	right := 0
 	for _, c := range testkit.Suite(t) {
-		got, err := toJSON(c.YAML, Core)
+		got, err := trees.ToJSON(c.YAML, document.Options{Typing: document.Core})
 		switch got = "[" + strings.ReplaceAll(got, "\n", ",") + "]"; {
-		case !c.Valid && err != nil, c.Valid && err == nil && sameJSON(got, string(c.JSON)):
+		case !c.Valid && err != nil, c.Valid && err == nil && testkit.SameJSON(got, string(c.JSON)):
 			right++
 		case c.Valid && err == nil && c.JSON != nil:
 			t.Errorf("%s is misread as %s", c.ID, got)
@@ -130,7 +133,7 @@ func TestSuite(t *testing.T) {
 func compareWithKubectl(t *testing.T, text string) {
 	t.Helper()
 	want, wantErr := kubectl.YAMLToJSON([]byte(text))
-	if got, err := toJSON(text, Kubernetes); (err != nil) != (wantErr != nil) || err == nil && !sameJSON(got, string(want)) {
+	if got, err := trees.ToJSON(text, document.Options{Typing: document.Kubernetes}); (err != nil) != (wantErr != nil) || err == nil && !testkit.SameJSON(got, string(want)) {
 		t.Errorf("%q: got %s (%v), kubectl %s (%v)", text, got, err, want, wantErr)
 	}
 }
@@ -154,7 +157,10 @@ func TestScalarTablesAgreeWithKubectl(t *testing.T) {
 				continue
 			}
 			input = strings.NewReplacer("⏎", "\n", `\|`, "|", "<TAB>", "\t").Replace(input)
-			input = character.ReplaceAllStringFunc(input, func(s string) string { return string(hexRune([]byte(s[3:]), len(s)-4)) })
+			input = character.ReplaceAllStringFunc(input, func(s string) string {
+				code, _ := strconv.ParseInt(strings.Trim(s, "<U+>"), 16, 32)
+				return string(rune(code))
+			})
 			if rows++; !isDocument.MatchString(input) {
 				input = "v: " + input
 			}
@@ -165,5 +171,33 @@ func TestScalarTablesAgreeWithKubectl(t *testing.T) {
 	}
 	if rows < 200 {
 		t.Errorf("only %d inputs were found", rows)
+	}
+}
+
+func TestAStaleNodePanics(t *testing.T) {
+	var parser document.Parser
+	pieces := testkit.Pieces("a: 1\n---\nb: 2\n")
+	first, _ := parser.Parse(document.Input{Piece: pieces[0]})
+	kept := first.Root.Clone()
+	if _, fault := parser.Parse(document.Input{Piece: pieces[1]}); fault != nil || !kept.Get("a").Is("1") {
+		t.Fatalf("the clone did not outlive its document (%v)", fault)
+	}
+	defer func() {
+		if recover() == nil {
+			t.Error("a node of the first document can still be read")
+		}
+	}()
+	first.Root.Get("b")
+}
+
+func BenchmarkParse(b *testing.B) {
+	pieces := testkit.CorpusPieces(b)
+	var parser document.Parser
+	for b.Loop() {
+		for _, p := range pieces {
+			if _, fault := parser.Parse(document.Input{Piece: p}); fault != nil {
+				b.Fatal(fault)
+			}
+		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/syntax"
 )
 
 // resolver turns what a reader produced into JSON's data model. One pass types
@@ -21,19 +22,19 @@ type resolver struct {
 }
 
 func (r *resolver) resolve() *problem.Problem {
-	schema := r.parser.Schema
+	schema := r.parser.Typing
 	r.kubernetes = schema == Kubernetes || schema != Core && r.isKubernetes()
-	nodes := r.nodes
+	nodes := r.Nodes
 	if r.needsTyping(&nodes[0]) {
 		r.value(&nodes[0], nil)
 	}
 	r.checkGluedMarker()
 	for i := 0; i < len(nodes) && r.fault == nil; i++ {
-		switch nodes[i].kind {
+		switch nodes[i].Kind {
 		case Mapping:
 			r.mapping(i)
 		case Sequence:
-			for c, end := i+1, i+nodes[i].span(); c < end; c += nodes[c].span() {
+			for c, end := i+1, i+nodes[i].Span(); c < end; c += nodes[c].Span() {
 				if r.needsTyping(&nodes[c]) {
 					r.value(&nodes[c], nil)
 				}
@@ -50,60 +51,60 @@ func (r *resolver) resolve() *problem.Problem {
 	return r.fault
 }
 
-func (r *resolver) fail(n *node, message, hint string) {
+func (r *resolver) fail(n *syntax.Node, message, hint string) {
 	if r.fault == nil {
-		r.fault = r.doc.fail(int(n.pos), message, hint)
+		r.fault = r.doc.SyntaxProblem(int(n.Pos), message, hint)
 	}
 }
 
 // notJSON records valid YAML that JSON cannot hold. In a Kubernetes object, which must become JSON, that is a fault.
-func (r *resolver) notJSON(n *node, message, hint string) {
+func (r *resolver) notJSON(n *syntax.Node, message, hint string) {
 	if r.kubernetes {
 		r.fail(n, message, hint)
 	} else if r.doc.NotJSON == nil {
-		r.doc.NotJSON = r.doc.fail(int(n.pos), message, hint)
+		r.doc.NotJSON = r.doc.SyntaxProblem(int(n.Pos), message, hint)
 	}
 }
 
-func (r *resolver) needsTyping(n *node) bool {
-	return n.kind == String && mayBeTyped(n, r.text(n))
+func (r *resolver) needsTyping(n *syntax.Node) bool {
+	return n.Kind == String && mayBeTyped(n, r.Bytes(n))
 }
 
-func mayBeTyped(n *node, text []byte) bool {
-	return n.tag != noTag || n.style == plain && !isSurelyString(text)
+func mayBeTyped(n *syntax.Node, text []byte) bool {
+	return n.Tag != syntax.NoTag || n.Style == syntax.Plain && !isSurelyString(text)
 }
 
 func (r *resolver) mapping(i int) {
-	nodes := r.nodes
+	nodes := r.Nodes
 	var seen [4]uint64 // one bit for each key so far, chosen by a crude hash
 	var repeated uint64
 	settled := true
-	for k, end := i+1, i+nodes[i].span(); k < end; {
-		key, v := &nodes[k], k+nodes[k].span()
-		k = v + nodes[v].span()
-		if key.isCollection() {
+	for k, end := i+1, i+nodes[i].Span(); k < end; {
+		key, v := &nodes[k], k+nodes[k].Span()
+		k = v + nodes[v].Span()
+		if key.IsCollection() {
 			r.collectionKey(key)
 			key, settled = nil, false
 		} else {
-			text := r.text(key)
+			text := r.Bytes(key)
 			if r.isMergeKey(key) {
-				key.flags |= mergeKey
+				key.Flags |= syntax.MergeKey
 				settled = false
 			} else if r.kubernetes && mayBeTyped(key, text) {
 				r.key(key)
-				text = r.text(key)
+				text = r.Bytes(key)
 			}
 			hash := crudeHash(text)
 			repeated |= seen[hash/64] & (1 << (hash % 64))
 			seen[hash/64] |= 1 << (hash % 64)
 		}
 		// This is needsTyping spelt out, because the compiler does not inline that.
-		if value := &nodes[v]; value.kind == String && mayBeTyped(value, r.text(value)) {
+		if value := &nodes[v]; value.Kind == String && mayBeTyped(value, r.Bytes(value)) {
 			r.value(value, key)
 		}
 	}
 	if !settled || repeated != 0 && r.repeatsKey(i) {
-		nodes[i].flags |= unsettled
+		nodes[i].Flags |= syntax.Unsettled
 		r.unsettled = true
 	}
 }
@@ -134,11 +135,11 @@ func (r *resolver) readPlain(text string) scalar {
 }
 
 // read types a scalar by its tag or, if it has none, by its text.
-func (r *resolver) read(n *node, text string) scalar {
-	if n.tag == noTag {
+func (r *resolver) read(n *syntax.Node, text string) scalar {
+	if n.Tag == syntax.NoTag {
 		return r.readPlain(text)
 	}
-	s, ok := r.readTagged(n.tag, text)
+	s, ok := r.readTagged(n.Tag, text)
 	if !ok {
 		r.fail(n, "the value does not fit its tag", "correct the value, or delete the tag")
 	}
@@ -146,58 +147,58 @@ func (r *resolver) read(n *node, text string) scalar {
 }
 
 // value types a scalar value. Key is nil in a sequence.
-func (r *resolver) value(n, key *node) {
-	switch text := r.text(n); {
-	case n.tag != noTag:
-	case isDecimal(text):
-		n.kind = Number
+func (r *resolver) value(n, key *syntax.Node) {
+	switch text := r.Bytes(n); {
+	case n.Tag != syntax.NoTag:
+	case syntax.IsDecimal(text):
+		n.Kind = Number
 		return
 	case string(text) == "true", string(text) == "false":
-		n.kind = Bool
+		n.Kind = Bool
 		return
 	}
-	written := string(r.text(n))
+	written := string(r.Bytes(n))
 	s := r.read(n, written)
 	switch {
 	case !s.isFinite():
 		r.notJSON(n, "JSON has no infinity or NaN", "put the value in quotes to keep it as text")
-	case len(written) > longestRadixNumber && !r.kubernetes && n.tag == noTag && hasRadix(written):
+	case len(written) > longestRadixNumber && !r.kubernetes && n.Tag == syntax.NoTag && hasRadix(written):
 		r.notJSON(n, fmt.Sprintf("this number is longer than the limit of %d digits", longestRadixNumber), "put the value in quotes to keep it as text")
 	case r.doc.JSON && s.kind == String && isDecimalFloat(written):
 		r.fail(n, "the number is too large for kubectl", "put it in quotes, or use --schema core")
 	}
-	if r.kubernetes && n.tag == noTag {
+	if r.kubernetes && n.Tag == syntax.NoTag {
 		r.compareValue(n, key, written, s)
 	}
-	if n.kind = s.kind; s.text != written {
-		r.setText(n, s.text)
+	if n.Kind = s.kind; s.text != written {
+		r.SetText(n, s.text)
 	}
 }
 
 // key turns a key of a Kubernetes object into kubectl's string. Other keys stay as written.
-func (r *resolver) key(n *node) {
-	written := string(r.text(n))
+func (r *resolver) key(n *syntax.Node) {
+	written := string(r.Bytes(n))
 	text, ok := kubernetesKey(r.read(n, written))
 	if !ok {
 		r.fail(n, "kubectl takes neither null nor a number over 63 bits as a key", "put the key in quotes")
 	} else if text != written {
-		if n.tag == noTag {
-			r.doc.remark(Ambiguity, int(n.pos), fmt.Sprintf("kubectl reads the key %s as %s, YAML 1.2 tools as written",
-				r.doc.quote([]byte(written), "here"), r.doc.quote([]byte(text), "a boolean or number")), "put the key in quotes")
+		if n.Tag == syntax.NoTag {
+			r.doc.remark(Ambiguity, int(n.Pos), fmt.Sprintf("kubectl reads the key %s as %s, YAML 1.2 tools as written",
+				r.doc.Quote([]byte(written), "here"), r.doc.Quote([]byte(text), "a boolean or number")), "put the key in quotes")
 		}
-		r.setText(n, text)
+		r.SetText(n, text)
 	}
 }
 
 // compareValue remarks on a plain scalar that YAML 1.2 reads differently from kubectl.
-func (r *resolver) compareValue(n, key *node, written string, kubectl scalar) {
+func (r *resolver) compareValue(n, key *syntax.Node, written string, kubectl scalar) {
 	core := readCore(written)
 	if sameValue(kubectl, core) {
 		return
 	}
-	remark := Remark{Kind: Ambiguity, Offset: int(n.pos)}
+	remark := Remark{Kind: Ambiguity, Offset: int(n.Pos)}
 	if key != nil {
-		remark.Field = string(r.text(key))
+		remark.Field = string(r.Bytes(key))
 	}
 	if r.doc.MayHoldSecret() {
 		remark.Message = fmt.Sprintf("kubectl reads the value as %s, YAML 1.2 tools as %s of another value", kubectl.kind, core.kind)
@@ -210,11 +211,11 @@ func (r *resolver) compareValue(n, key *node, written string, kubectl scalar) {
 }
 
 // collectionKey handles a list or mapping used as a key, which is what "{{ name }}" is to YAML.
-func (r *resolver) collectionKey(key *node) {
+func (r *resolver) collectionKey(key *syntax.Node) {
 	// The key is the inner of the two braces.
-	if at := int(key.pos) - 1; at >= 0 && bytes.HasPrefix(r.src[at:], []byte("{{")) {
+	if at := int(key.Pos) - 1; at >= 0 && bytes.HasPrefix(r.Src[at:], []byte("{{")) {
 		if r.fault == nil {
-			r.fault = r.doc.unrendered(at)
+			r.fault = r.Unrendered(at)
 		}
 		return
 	}
@@ -224,16 +225,16 @@ func (r *resolver) collectionKey(key *node) {
 // checkGluedMarker refuses a top-level key such as "---apiVersion". It is
 // valid YAML, but it merges two documents.
 func (r *resolver) checkGluedMarker() {
-	root := &r.nodes[0]
-	if root.kind != Mapping || root.style != plain {
+	root := &r.Nodes[0]
+	if root.Kind != Mapping || root.Style != syntax.Plain {
 		return
 	}
-	for k := 1; k < len(r.nodes); k += r.nodes[k].span() {
-		key := &r.nodes[k]
-		if r.fault == nil && key.kind == String && key.style == plain && bytes.HasPrefix(r.text(key), []byte("---")) {
-			r.fault = r.doc.gluedMarker(int(key.pos))
+	for k := 1; k < len(r.Nodes); k += r.Nodes[k].Span() {
+		key := &r.Nodes[k]
+		if r.fault == nil && key.Kind == String && key.Style == syntax.Plain && bytes.HasPrefix(r.Bytes(key), []byte("---")) {
+			r.fault = r.GluedMarker(int(key.Pos))
 			r.fault.Rule = problem.DuplicateKey
 		}
-		k += key.span()
+		k += key.Span()
 	}
 }

@@ -3,44 +3,25 @@ package document
 import (
 	"encoding/base64"
 	"strings"
+
+	"yamlsplit/internal/syntax"
 )
-
-// tag is what an explicit tag asks of a scalar.
-type tag uint8
-
-const (
-	noTag tag = iota
-	strTag
-	nullTag
-	boolTag
-	intTag
-	floatTag
-	binaryTag
-	mergeTag
-)
-
-// tags are the ones that can be dropped from JSON with no loss of meaning.
-var tags = map[string]tag{
-	"!!str": strTag, "!!null": nullTag, "!!bool": boolTag, "!!int": intTag, "!!float": floatTag,
-	"!!binary": binaryTag, "!!merge": mergeTag, "!!timestamp": strTag,
-	"!!map": strTag, "!!seq": strTag, "!!set": strTag, "!!omap": strTag, "!!pairs": strTag,
-}
 
 // readTagged types a scalar by its tag, and reports whether the text fits it.
-func (r *resolver) readTagged(t tag, text string) (scalar, bool) {
+func (r *resolver) readTagged(t syntax.Tag, text string) (scalar, bool) {
 	switch s := r.readPlain(text); t {
-	case nullTag:
+	case syntax.NullTag:
 		return s, s.kind == Null
-	case boolTag:
+	case syntax.BoolTag:
 		return s, s.kind == Bool
-	case intTag:
+	case syntax.IntTag:
 		return s, s.kind == Number && !s.isFloat
-	case floatTag:
+	case syntax.FloatTag:
 		if r.kubernetes && s.kind == Number && !s.isFloat {
 			return kubernetesFloat(s.text)
 		}
 		return s, s.kind == Number
-	case binaryTag:
+	case syntax.BinaryTag:
 		if r.kubernetes {
 			data, err := base64.StdEncoding.DecodeString(text)
 			// As in kubectl, each byte that is not UTF-8 becomes U+FFFD.

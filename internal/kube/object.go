@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/emit"
 	"yamlsplit/internal/problem"
 )
 
@@ -109,28 +110,28 @@ func (o *Object) Note(p *problem.Problem) {
 func (o *Object) AppendYAML(dst []byte) []byte {
 	doc := o.Document()
 	if o.isVerbatim() {
-		return doc.AppendSource(dst)
+		return emit.Source(dst, doc)
 	}
 	if o.From == 0 {
-		dst = doc.AppendComments(dst)
+		dst = emit.Comments(dst, doc)
 	}
 	// An item that is no object would be typed by other rules once out of its List.
 	if o.InList && !o.Edited && o.IsKubernetes() {
-		return o.Root.AppendItem(dst)
+		return emit.Item(dst, o.Root)
 	}
-	return o.Root.AppendYAML(dst)
+	return emit.YAML(dst, o.Root)
 }
 
 // YAMLView returns AppendYAML's text if that takes no copy, and otherwise nil. It stays valid.
 func (o *Object) YAMLView() []byte {
 	if o.isVerbatim() {
-		return o.Document().SourceView()
+		return emit.SourceView(o.Document())
 	}
 	return nil
 }
 
 // HasMarker reports whether AppendYAML's text holds a "---" of its own.
-func (o *Object) HasMarker() bool { return o.isVerbatim() && o.Document().KeepsMarker() }
+func (o *Object) HasMarker() bool { return o.isVerbatim() && emit.KeepsMarker(o.Document()) }
 
 func (o *Object) isVerbatim() bool {
 	return !o.InList && !o.Edited && (!o.Document().JSON || o.Root.Len() == 0)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"yamlsplit/internal/emit"
 	"yamlsplit/internal/kube"
 )
 
@@ -23,7 +24,7 @@ type Candidate struct {
 }
 
 // Fingerprint returns a hash of the object's content that is the same in every run.
-func Fingerprint(o *kube.Object) string { return shortHash(string(o.Root.AppendJSON(nil))) }
+func Fingerprint(o *kube.Object) string { return shortHash(string(emit.JSON(nil, o.Root))) }
 
 // How much a name says. Documents whose names collide each go up a level.
 const (

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 
-	"yamlsplit/internal/document"
+	"yamlsplit/internal/emit"
 	"yamlsplit/internal/pipeline"
 )
 
@@ -37,7 +37,7 @@ func ReadQuery(r io.Reader) (q Query, err error) {
 
 // Answer writes the flat object of strings that the external data source expects.
 func (t Terraform) Answer(w io.Writer, in *pipeline.Options, q Query) error {
-	var answer document.Record
+	var answer emit.Record
 	if q.Format == "terraform" {
 		grouped, err := t.grouped(in)
 		if err != nil {

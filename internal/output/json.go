@@ -9,6 +9,7 @@ import (
 	"io"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/emit"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/pipeline"
 )
@@ -22,7 +23,7 @@ func newWriter(w io.Writer) *bufio.Writer { return bufio.NewWriterSize(w, 128<<1
 // appendPretty appends the node as indented JSON, with margin before each line but the first.
 func appendPretty(dst []byte, n document.Node, margin string) ([]byte, error) {
 	out := bytes.NewBuffer(dst)
-	err := json.Indent(out, n.AppendJSON(nil), margin, "  ")
+	err := json.Indent(out, emit.JSON(nil, n), margin, "  ")
 	return out.Bytes(), err
 }
 
@@ -32,7 +33,7 @@ func jsonStage(out *bufio.Writer, pretty bool, margin string) *pipeline.Stage[no
 		Flush:     out.Flush,
 		Work: func(dst []byte, o *kube.Object) ([]byte, none, error) {
 			if !pretty {
-				return o.Root.AppendJSON(dst), none{}, nil
+				return emit.JSON(dst, o.Root), none{}, nil
 			}
 			dst, err := appendPretty(dst, o.Root, margin)
 			return dst, none{}, err
@@ -94,7 +95,7 @@ func (c container) write(w io.Writer, in *pipeline.Options) error {
 	stage.Emit = func(item *pipeline.Item[none]) error {
 		out.WriteString(before + newline)
 		if before = ","; c.keyed {
-			out.Write(append(document.AppendString(out.AvailableBuffer(), []byte(item.Key)), colon...))
+			out.Write(append(emit.String(out.AvailableBuffer(), []byte(item.Key)), colon...))
 		}
 		_, err := out.Write(item.Text)
 		return err

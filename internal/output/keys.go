@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"yamlsplit/internal/document"
+	"yamlsplit/internal/emit"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/output/report"
 	"yamlsplit/internal/pipeline"
@@ -35,7 +35,7 @@ func TopLevelKeys(w io.Writer, in *pipeline.Options, asJSON bool) error {
 			var quoted []string
 			for key := range o.Root.Pairs() {
 				if asJSON {
-					quoted = append(quoted, string(key.AppendJSON(nil)))
+					quoted = append(quoted, string(emit.JSON(nil, key)))
 				} else {
 					dst = append(append(dst, problem.Printable(key.Text())...), '\n')
 				}
@@ -54,7 +54,7 @@ func TopLevelKeys(w io.Writer, in *pipeline.Options, asJSON bool) error {
 
 // measure gives the object's size as compact JSON, which is what the server's limits count.
 func measure(dst []byte, o *kube.Object) ([]byte, int, error) {
-	grown := o.Root.AppendJSON(dst)
+	grown := emit.JSON(dst, o.Root)
 	return grown[:len(dst)], len(grown) - len(dst), nil
 }
 
@@ -65,7 +65,7 @@ func KeysJSON(w io.Writer, in *pipeline.Options) error {
 		Flush: out.Flush,
 		Work:  measure,
 		Emit: func(item *pipeline.Item[int]) error {
-			var line document.Record
+			var line emit.Record
 			line.String("key", item.Key)
 			line.String("apiVersion", item.APIVersion)
 			line.String("kind", item.Kind)

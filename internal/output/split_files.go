@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"yamlsplit/internal/document"
+	"yamlsplit/internal/emit"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/naming"
 	"yamlsplit/internal/output/folder"
@@ -111,7 +111,7 @@ func kustomization(resources []string) folder.File {
 	}
 	slices.Sort(resources)
 	for _, name := range resources {
-		text = document.AppendYAMLString(append(text, "\n- "...), []byte(name))
+		text = emit.YAMLString(append(text, "\n- "...), []byte(name))
 	}
 	return folder.File{Name: "kustomization.yaml", Parts: []*io.SectionReader{folder.Text(string(text) + "\n")}}
 }

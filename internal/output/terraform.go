@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"yamlsplit/internal/document"
+	"yamlsplit/internal/emit"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/problem"
@@ -65,7 +65,7 @@ func (t Terraform) grouped(in *pipeline.Options) (map[string][]byte, error) {
 	}
 	entries := map[string][][]byte{}
 	for _, m := range manifests {
-		entry := append(document.AppendString(nil, []byte(m.Key)), `:{"manifest":`...)
+		entry := append(emit.String(nil, []byte(m.Key)), `:{"manifest":`...)
 		entry = append(append(entry, m.Text...), `,"computed_fields":["`+strings.Join(m.Value.computedFields, `","`)+`"]}`...)
 		group := groupOf(m.ID, defined)
 		entries[group] = append(entries[group], entry)
@@ -98,7 +98,7 @@ func groupOf(id kube.ID, defined map[string]bool) string {
 // what kubernetes_manifest cannot apply; otherwise other documents pass unchanged.
 func (t Terraform) collect(in *pipeline.Options, strict bool) (manifests []manifest, err error) {
 	err = pipeline.Run(in, &pipeline.Stage[details]{
-		NeedsJSON: true, NeedsInput: true, Unique: true, ForServer: true,
+		NeedsJSON: true, NeedsInput: true, Unique: true, WaitsForCRDs: true, ForServer: true,
 		Work: func(dst []byte, o *kube.Object) (_ []byte, d details, _ error) {
 			if events := o.IdleHook(); events != "" && !t.KeepHooks {
 				o.Note(o.Root.Problem("left out "+cmp.Or(o.Key(), "this document")+", a Helm hook that runs only on "+problem.Quote(events), "--keep-hooks keeps it"))
@@ -118,7 +118,7 @@ func (t Terraform) collect(in *pipeline.Options, strict bool) (manifests []manif
 			if d.computedFields = o.ComputedFields(); o.IsCRD() {
 				d.defines = o.DefinedKind()
 			}
-			return o.Root.AppendJSON(dst), d, nil
+			return emit.JSON(dst, o.Root), d, nil
 		},
 		Emit: func(m *manifest) error {
 			manifests = append(manifests, *m)

@@ -52,8 +52,10 @@ type Stage[T any] struct {
 	NeedsJSON  bool // refuse what JSON cannot express, and warn of dropped tags
 	NeedsInput bool // having no objects is an error
 	Unique     bool // two different objects with one key are an error, and a repeat is dropped
-	// ForServer has every object's scope and CRD looked up, and takes the
-	// namespace out of a cluster-scoped object's ID.
+	// WaitsForCRDs holds every custom resource back until the input has ended,
+	// so that Work sees its Definition wherever the CRD stands.
+	WaitsForCRDs bool
+	// ForServer takes the namespace out of a cluster-scoped object's ID.
 	ForServer bool
 }
 

@@ -23,15 +23,15 @@ const TooLarge = "too-large"
 
 // reader cuts the sources into jobs, on a goroutine of its own.
 type reader[T any] struct {
-	*workshop[T]
-	yield   func(split.Job[*batch[T]]) bool
+	*worker[T]
+	yield   func(job[*batch[T]]) bool
 	stopped bool
 	inputs  []document.Input // not yet in a job
 	size    int
 }
 
-func (w *workshop[T]) jobs(yield func(split.Job[*batch[T]]) bool) {
-	r := reader[T]{workshop: w, yield: yield}
+func (w *worker[T]) jobs(yield func(job[*batch[T]]) bool) {
+	r := reader[T]{worker: w, yield: yield}
 	for _, source := range w.Sources {
 		err := r.read(source)
 		if r.flush(); err != nil {
@@ -44,7 +44,7 @@ func (w *workshop[T]) jobs(yield func(split.Job[*batch[T]]) bool) {
 }
 
 func (r *reader[T]) submit(size int, run func() *batch[T]) {
-	r.stopped = r.stopped || !r.yield(split.Job[*batch[T]]{Size: size, Run: run})
+	r.stopped = r.stopped || !r.yield(job[*batch[T]]{Size: size, Run: run})
 }
 
 // submitError passes an error on in its place among the results.
@@ -90,7 +90,7 @@ func (r *reader[T]) read(source Source) error {
 				r.flush()
 			}
 		}
-		if document.HasKind(in.Text) {
+		if problem.HasKind(in.Text) {
 			in.LastObject = in.Text
 		}
 	}
@@ -114,7 +114,7 @@ func (r *reader[T]) shareOut(in document.Input) {
 	}
 }
 
-func (w *workshop[T]) workBatch(objects []kube.Object) *batch[T] {
+func (w *worker[T]) workBatch(objects []kube.Object) *batch[T] {
 	b := w.newBatch()
 	for i := range objects {
 		w.add(b, &objects[i])

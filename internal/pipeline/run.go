@@ -18,7 +18,7 @@ import (
 // is returned as a *problem.Problem. The outcome does not depend on the number of workers.
 func Run[T any](options *Options, stage *Stage[T]) error {
 	c := consumer[T]{
-		workshop:    &workshop[T]{Options: options, stage: stage},
+		worker:      &worker[T]{Options: options, stage: stage},
 		holding:     options.SortByKind || options.CreateNamespace,
 		definitions: map[string]*kube.Definition{},
 		generated:   map[string]int{},
@@ -39,7 +39,7 @@ func Run[T any](options *Options, stage *Stage[T]) error {
 
 // consumer is the part of a run that happens in order.
 type consumer[T any] struct {
-	*workshop[T]
+	*worker[T]
 	documents, outputs int
 	// Once holding is set, results wait in held until the input ends.
 	holding     bool
@@ -50,7 +50,7 @@ type consumer[T any] struct {
 }
 
 func (c *consumer[T]) consumeAll() error {
-	for b := range split.Ordered(c.Workers, c.jobs) {
+	for b := range inOrder(c.Workers, c.jobs) {
 		for {
 			for i := range b.results {
 				if err := c.consume(&b.results[i]); err != nil {
@@ -98,7 +98,7 @@ func (c *consumer[T]) release() error {
 	for _, r := range c.held {
 		if o := r.waiting; o != nil {
 			o.Definition, r.waiting = c.definitions[o.GroupKind()], nil
-			if c.place(o); c.Selector.Selects(o) {
+			if c.settleNamespace(o); c.Selector.Selects(o) {
 				c.finish(nil, o, r)
 			}
 		}

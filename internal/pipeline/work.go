@@ -9,8 +9,8 @@ import (
 	"yamlsplit/internal/problem"
 )
 
-// workshop is the part of a run that happens on any goroutine.
-type workshop[T any] struct {
+// worker is the part of a run that happens on any goroutine.
+type worker[T any] struct {
 	*Options
 	stage            *Stage[T]
 	parsers, batches sync.Pool
@@ -39,14 +39,14 @@ type batch[T any] struct {
 
 const fullBatch = 8 << 20
 
-func (w *workshop[T]) newBatch() *batch[T] {
+func (w *worker[T]) newBatch() *batch[T] {
 	if b, ok := w.batches.Get().(*batch[T]); ok {
 		return b
 	}
 	return &batch[T]{text: make([]byte, 0, batchBytes+batchBytes/4)}
 }
 
-func (w *workshop[T]) recycle(b *batch[T]) {
+func (w *worker[T]) recycle(b *batch[T]) {
 	if cap(b.text) <= fullBatch {
 		clear(b.results)
 		clear(b.objects[:cap(b.objects)])
@@ -55,12 +55,13 @@ func (w *workshop[T]) recycle(b *batch[T]) {
 	}
 }
 
-func (w *workshop[T]) parseBatch(inputs []document.Input) *batch[T] {
+func (w *worker[T]) parseBatch(inputs []document.Input) *batch[T] {
 	parser, ok := w.parsers.Get().(*document.Parser)
 	if !ok {
 		parser = new(document.Parser)
 	}
 	defer w.parsers.Put(parser)
+	defer parser.Release()
 
 	b := w.newBatch()
 	for i, in := range inputs {
@@ -80,7 +81,7 @@ func (w *workshop[T]) parseBatch(inputs []document.Input) *batch[T] {
 }
 
 // parse appends the objects of one piece.
-func (w *workshop[T]) parse(parser *document.Parser, in document.Input, objects []kube.Object) ([]kube.Object, *problem.Problem) {
+func (w *worker[T]) parse(parser *document.Parser, in document.Input, objects []kube.Object) ([]kube.Object, *problem.Problem) {
 	parser.Options = w.Document
 	doc, fault := parser.Parse(in)
 	if doc == nil || doc.Root.IsNull() && !w.KeepEmpty {
@@ -98,24 +99,24 @@ func (w *workshop[T]) parse(parser *document.Parser, in document.Input, objects 
 	return objects, nil
 }
 
-func (w *workshop[T]) add(b *batch[T], o *kube.Object) {
+func (w *worker[T]) add(b *batch[T], o *kube.Object) {
 	b.results = append(b.results, result[T]{})
 	r := &b.results[len(b.results)-1]
 	r.ID = o.ID
-	needsScopes := w.stage.ForServer || w.Namespace != ""
-	if needsScopes && o.IsCRD() {
+	needsCRDs := w.stage.WaitsForCRDs || w.Namespace != ""
+	if needsCRDs && o.IsCRD() {
 		r.defines = kube.Define(o)
 	}
-	if needsScopes && o.IsCustom() && (w.stage.ForServer || o.Namespace == "") {
+	if needsCRDs && o.IsCustom() && (w.stage.WaitsForCRDs || o.Namespace == "") {
 		r.waiting = new(*o)
 		r.waiting.Root = o.Root.Clone()
-	} else if w.place(o); w.Selector.Selects(o) {
+	} else if w.settleNamespace(o); w.Selector.Selects(o) {
 		b.text = w.finish(b.text, o, r)
 	}
 }
 
-// place settles the object's namespace.
-func (w *workshop[T]) place(o *kube.Object) {
+// settleNamespace gives the object the default namespace, or takes away one that the server would ignore.
+func (w *worker[T]) settleNamespace(o *kube.Object) {
 	switch {
 	case !o.IsKubernetes() || w.Namespace == "" && !w.stage.ForServer:
 	case o.IsClusterScoped(w.ClusterScoped):
@@ -128,7 +129,7 @@ func (w *workshop[T]) place(o *kube.Object) {
 }
 
 // finish fills in the result for a selected object, whose text it appends to dst.
-func (w *workshop[T]) finish(dst []byte, o *kube.Object, r *result[T]) []byte {
+func (w *worker[T]) finish(dst []byte, o *kube.Object, r *result[T]) []byte {
 	if w.stage.NeedsJSON {
 		if fault := o.Document().NotJSON; fault != nil {
 			r.err = fault

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 
+	"yamlsplit/internal/memory"
+
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -52,7 +54,7 @@ func (b *buffer) fill() bool {
 			if size >= b.limit/2 {
 				size = b.limit + readSize // the last step, so that a refusal costs no copy of it all
 			}
-			b.data = append(Allocate[byte](max(size, min(chunkSize, 4*b.chunk), firstChunk)), b.data...)
+			b.data = append(memory.Allocate[byte](max(size, min(chunkSize, 4*b.chunk), firstChunk)), b.data...)
 			b.chunk = cap(b.data)
 		}
 		var n int

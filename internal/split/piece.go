@@ -1,6 +1,5 @@
-// Package split owns the step from bytes to documents: encodings, boundaries
-// and positions, and the ordered parallel map that later steps run on. It does
-// not parse YAML.
+// Package split owns the step from bytes to pieces: encodings, boundaries and
+// positions. It does not parse YAML.
 package split
 
 import (
@@ -106,4 +105,22 @@ func CutLine(text []byte) (line, rest []byte) {
 		}
 	}
 	return text, nil
+}
+
+// ContentLine returns where the first line of content begins, and whether it is the marker's.
+func (p *Piece) ContentLine() (offset int, onMarker bool) {
+	offset = LineStart(p.Text, p.Start)
+	if offset <= p.Marker {
+		return p.Marker, true
+	}
+	if bytes.HasPrefix(p.Text[offset:p.Start], []byte(BOM)) {
+		offset += len(BOM)
+	}
+	return offset, false
+}
+
+// ContentOnMarker reports whether the content begins on the line of the "---".
+func (p *Piece) ContentOnMarker() bool {
+	_, onMarker := p.ContentLine()
+	return onMarker && p.Start < p.End
 }

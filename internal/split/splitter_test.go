@@ -1,4 +1,4 @@
-package split
+package split_test
 
 import (
 	"bytes"
@@ -11,11 +11,12 @@ import (
 	"testing/iotest"
 	"unicode/utf16"
 
+	"yamlsplit/internal/split"
 	"yamlsplit/internal/testkit"
 )
 
-func readAll(r io.Reader, limit int) (pieces []Piece, err error) {
-	for s := New(r, limit); ; {
+func readAll(r io.Reader, limit int) (pieces []split.Piece, err error) {
+	for s := split.New(r, limit); ; {
 		p, err := s.Next()
 		if errors.Is(err, io.EOF) {
 			return pieces, nil
@@ -133,7 +134,7 @@ func TestPiecesCoverTheInput(t *testing.T) {
 	for range 3000 {
 		input := ""
 		for range g.IntN(8) {
-			input += g.Pick(g.Document(), "---\n", "--- # c\r\n", "---", "...\n", "%YAML 1.2\n", "# c\n", BOM, `{"a":[1,"\""]}`, "12\n", "\n", "\r")
+			input += g.Pick(g.Document(), "---\n", "--- # c\r\n", "---", "...\n", "%YAML 1.2\n", "# c\n", split.BOM, `{"a":[1,"\""]}`, "12\n", "\n", "\r")
 		}
 		if g.IntN(3) == 0 {
 			input = g.Damage(input)
@@ -157,7 +158,7 @@ func FuzzSplitter(f *testing.F) {
 func TestADocumentComesOutWithoutAnotherRead(t *testing.T) {
 	for _, input := range []string{"a: 1\n---\n", "a: 1\n...\n", "{\"a\":1}\n"} {
 		stalled := io.MultiReader(strings.NewReader(input), iotest.ErrReader(errors.New("read again")))
-		if p, err := New(stalled, 100).Next(); err != nil || !p.IsDocument() {
+		if p, err := split.New(stalled, 100).Next(); err != nil || !p.IsDocument() {
 			t.Errorf("%q: %v", input, err)
 		}
 	}
@@ -173,7 +174,7 @@ func TestAReadErrorDoesNotEndADocument(t *testing.T) {
 
 func TestALargeDocumentIsRefusedEarly(t *testing.T) {
 	input := bytes.NewReader(bytes.Repeat([]byte("- item\n"), 1<<20))
-	if _, err := readAll(input, 1000); !errors.Is(err, ErrTooLarge) || input.Len() < 6<<20 {
+	if _, err := readAll(input, 1000); !errors.Is(err, split.ErrTooLarge) || input.Len() < 6<<20 {
 		t.Errorf("got %v with %d bytes unread", err, input.Len())
 	}
 	if pieces, err := readAll(strings.NewReader("a: 12345\n---\nb: 1\n"), 9); len(pieces) != 2 || err != nil {

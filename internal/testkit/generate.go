@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
+	"testing"
 )
 
 // Generator writes YAML in every style. Most of it is valid.
@@ -135,4 +136,16 @@ func (g *Generator) flow(indent string, depth int) string {
 		return "{" + text + "}"
 	}
 	return "[" + text + "]"
+}
+
+// SeedDocuments gives a fuzz target its first inputs.
+func SeedDocuments(f *testing.F) {
+	g := NewGenerator(3)
+	for range 40 {
+		f.Add(g.Document())
+	}
+	f.Add("a: &x {b: 1}\nc: {<<: *x, d: !!str 2}\n")
+	f.Add("kind: List\nitems:\n# one\n- a: |\n    x\n- b: [1,\n  2]\n")
+	f.Add("---\n1\n2\n")
+	f.Add(`{"a": [1.5e3, "\ud83d\ude00\/", null]}`)
 }

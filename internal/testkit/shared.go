@@ -7,8 +7,13 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
+	"slices"
+	"strings"
 	"testing"
+
+	"yamlsplit/internal/split"
 )
 
 // Root returns the project's folder.
@@ -74,4 +79,37 @@ type SuiteCase struct {
 func Suite(tb testing.TB) []SuiteCase {
 	tb.Helper()
 	return Lines[SuiteCase](tb, Read(tb, Shared(tb, "yaml-test-suite/cases.jsonl")))
+}
+
+// Pieces cuts a stream.
+func Pieces(text string) (found []split.Piece) {
+	for s := split.New(strings.NewReader(text), len(text)); ; {
+		p, err := s.Next()
+		if err != nil {
+			return found
+		}
+		found = append(found, p)
+	}
+}
+
+// CorpusPieces returns the corpus's documents, and has the benchmark count their bytes.
+func CorpusPieces(b *testing.B) (pieces []split.Piece) {
+	size := 0
+	for _, path := range Corpus(b) {
+		text := Read(b, path)
+		size += len(text)
+		pieces = append(pieces, Pieces(string(text))...)
+	}
+	b.SetBytes(int64(size))
+	return slices.DeleteFunc(pieces, func(p split.Piece) bool { return p.Start == p.End })
+}
+
+// SameJSON reports whether two texts hold one value.
+func SameJSON(a, b string) bool {
+	if a == b {
+		return true
+	}
+	var x, y any
+	return json.Unmarshal([]byte(a), &x) == nil && json.Unmarshal([]byte(b), &y) == nil &&
+		reflect.DeepEqual(x, y)
 }

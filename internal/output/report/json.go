@@ -4,7 +4,7 @@ import (
 	"bufio"
 	"io"
 
-	"yamlsplit/internal/document"
+	"yamlsplit/internal/emit"
 	"yamlsplit/internal/problem"
 )
 
@@ -12,7 +12,7 @@ import (
 func JSON(w io.Writer, findings []*problem.Problem) error {
 	out := bufio.NewWriter(w)
 	for _, p := range findings {
-		var r document.Record
+		var r emit.Record
 		r.String("file", p.File)
 		r.Number("line", p.Line)
 		r.Number("column", p.Column)

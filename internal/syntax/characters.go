@@ -1,4 +1,4 @@
-package document
+package syntax
 
 import (
 	"bytes"
@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"yamlsplit/internal/bytescan"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/split"
 )
@@ -40,7 +41,7 @@ func surveyText(text []byte) survey {
 			if s.unprintable < 0 {
 				s.unprintable = i
 			}
-		case isOddSpace(r):
+		case IsOddSpace(r):
 			s.oddSpace = true
 		}
 		i += size
@@ -51,13 +52,13 @@ func surveyText(text []byte) survey {
 // skipASCII passes over printable ASCII and LF.
 func skipASCII(text []byte, i int) int {
 	for rest := text[i:]; len(rest) >= 32; rest, i = rest[32:], i+32 {
-		if (notASCII(word(rest, 0))|notASCII(word(rest, 8))|notASCII(word(rest, 16))|notASCII(word(rest, 24)))&tops != 0 {
+		if (notASCII(bytescan.Word(rest, 0))|notASCII(bytescan.Word(rest, 8))|notASCII(bytescan.Word(rest, 16))|notASCII(bytescan.Word(rest, 24)))&bytescan.Tops != 0 {
 			break
 		}
 	}
 	for ; i+8 <= len(text); i += 8 {
-		if other := notASCII(word(text, i)) & tops; other != 0 {
-			return i + first(other)
+		if other := notASCII(bytescan.Word(text, i)) & bytescan.Tops; other != 0 {
+			return i + bytescan.First(other)
 		}
 	}
 	for i < len(text) && (text[i] >= ' ' && text[i] < 0x7F || text[i] == '\n') {
@@ -69,25 +70,26 @@ func skipASCII(text []byte, i int) int {
 // notASCII sets the top bit of the bytes that skipASCII stops at. No sum carries
 // out of an ASCII byte, so the test is exact up to the first other one.
 func notASCII(w uint64) uint64 {
-	printable, notLF := w+(0x80-' ')*ones, (w^'\n'*ones)+0x7F*ones
-	return w | (w + ones) | notLF&^printable
+	printable, notLF := w+(0x80-' ')*bytescan.Ones, (w^'\n'*bytescan.Ones)+0x7F*bytescan.Ones
+	return w | (w + bytescan.Ones) | notLF&^printable
 }
 
-func isOddSpace(r rune) bool {
+// IsOddSpace reports whether a character looks like a space, or like nothing, and is neither.
+func IsOddSpace(r rune) bool {
 	return r == 0xFEFF || r == 0x200B || r > ' ' && unicode.Is(unicode.Zs, r)
 }
 
-func (d *Document) badCharacter(offset int) *problem.Problem {
-	r, size := utf8.DecodeRune(d.Text[offset:])
+func (t *Tree) badCharacter(offset int) *problem.Problem {
+	r, size := utf8.DecodeRune(t.Text[offset:])
 	switch {
 	case r == utf8.RuneError && size == 1:
-		return d.fail(offset, "the text is not UTF-8", "save the file as UTF-8; for Windows-1252 or Latin-1: iconv -f cp1252 -t utf-8")
+		return t.SyntaxProblem(offset, "the text is not UTF-8", "save the file as UTF-8; for Windows-1252 or Latin-1: iconv -f cp1252 -t utf-8")
 	case r == 0:
-		return d.fail(offset, "a NUL byte: this is binary data, UTF-32, or UTF-16 with no byte order mark", "save the file as UTF-8")
+		return t.SyntaxProblem(offset, "a NUL byte: this is binary data, UTF-32, or UTF-16 with no byte order mark", "save the file as UTF-8")
 	case r == 0x1B:
-		return d.fail(offset, "an escape character, as in coloured terminal output", "turn colour off in the program that wrote this")
+		return t.SyntaxProblem(offset, "an escape character, as in coloured terminal output", "turn colour off in the program that wrote this")
 	}
-	return d.fail(offset, fmt.Sprintf("YAML does not allow the control character %U", r),
+	return t.SyntaxProblem(offset, fmt.Sprintf("YAML does not allow the control character %U", r),
 		fmt.Sprintf(`delete it, or write it as \u%04X inside double quotes`, r))
 }
 
@@ -99,28 +101,28 @@ var indentation = sync.OnceValue(func() *regexp.Regexp {
 
 // checkSpaces refuses a no-break space, or the like, that stands for a real
 // one. YAML takes it as part of a key or value, and the structure changes silently.
-func (t *tree) checkSpaces() *problem.Problem {
-	for i := range t.nodes {
-		n := &t.nodes[i]
-		if n.isCollection() || n.style != plain {
+func (t *Tree) checkSpaces() *problem.Problem {
+	for i := range t.Nodes {
+		n := &t.Nodes[i]
+		if n.IsCollection() || n.Style != Plain {
 			continue
 		}
-		k := bytes.IndexFunc(t.text(n), isOddSpace)
-		if at := int(n.pos) + k; k >= 0 && bytes.HasPrefix(t.src[n.pos:], t.text(n)[:k+1]) {
-			if line := t.doc.lineAt(at); indentation().Match(line.before) {
-				return t.doc.oddSpace(at)
+		k := bytes.IndexFunc(t.Bytes(n), IsOddSpace)
+		if at := int(n.Pos) + k; k >= 0 && bytes.HasPrefix(t.Src[n.Pos:], t.Bytes(n)[:k+1]) {
+			if line := t.LineAt(at); indentation().Match(line.Before) {
+				return t.oddSpace(at)
 			}
 		}
 	}
 	return nil
 }
 
-func (d *Document) oddSpace(offset int) *problem.Problem {
-	if bytes.HasPrefix(d.Text[offset:], []byte(split.BOM)) {
-		return d.fail(offset, "a byte order mark inside a document, as when files are joined with cat",
+func (t *Tree) oddSpace(offset int) *problem.Problem {
+	if bytes.HasPrefix(t.Text[offset:], []byte(split.BOM)) {
+		return t.SyntaxProblem(offset, "a byte order mark inside a document, as when files are joined with cat",
 			`put a "---" line between the files, or delete the mark`)
 	}
-	r, _ := utf8.DecodeRune(d.Text[offset:])
-	return d.fail(offset, fmt.Sprintf("a no-break or invisible space (%U) stands where YAML needs an ordinary one", r),
+	r, _ := utf8.DecodeRune(t.Text[offset:])
+	return t.SyntaxProblem(offset, fmt.Sprintf("a no-break or invisible space (%U) stands where YAML needs an ordinary one", r),
 		"it comes with text pasted from a web page: retype the spaces, or quote the text if it is meant")
 }

@@ -1,27 +1,31 @@
-package document
+package syntax
 
-import "bytes"
+import (
+	"bytes"
+
+	"yamlsplit/internal/bytescan"
+)
 
 // flowCollection scans from an opening bracket to just after its partner.
 func (s *scanner) flowCollection() {
 	kind, closing := Sequence, byte(']')
-	if s.src[s.pos] == '{' {
+	if s.Src[s.pos] == '{' {
 		kind, closing = Mapping, '}'
 	}
-	collection, children := s.enter(kind, flow), 0
-	for s.flowSkip(1); !s.declined && s.src[s.pos] != closing; children++ {
+	collection, children := s.enter(kind, Flow), 0
+	for s.flowSkip(1); !s.declined && s.Src[s.pos] != closing; children++ {
 		if kind == Mapping {
 			s.flowKey()
 			children++
 		}
-		if c := s.src[s.pos]; c == '[' || c == '{' {
+		if c := s.Src[s.pos]; c == '[' || c == '{' {
 			s.flowCollection()
 		} else {
 			s.flowScalar()
 		}
-		if s.flowSkip(0); s.src[s.pos] == ',' {
+		if s.flowSkip(0); s.Src[s.pos] == ',' {
 			s.flowSkip(1)
-		} else if s.src[s.pos] != closing {
+		} else if s.Src[s.pos] != closing {
 			s.decline()
 		}
 	}
@@ -33,9 +37,9 @@ func (s *scanner) flowCollection() {
 
 // flowSkip passes over n bytes, then over whitespace and comments.
 func (s *scanner) flowSkip(n int) {
-	for i := s.pos + n; i < len(s.src); i = lineAfter(s.src, i) {
-		i = skipSpaces(s.src, i)
-		if c := s.src[i]; !endsLine(c) || c == '#' && s.src[i-1] > ' ' {
+	for i := s.pos + n; i < len(s.Src); i = bytescan.LineAfter(s.Src, i) {
+		i = bytescan.SkipSpaces(s.Src, i)
+		if c := s.Src[i]; !endsLine(c) || c == '#' && s.Src[i-1] > ' ' {
 			s.pos = i
 			return
 		}
@@ -46,8 +50,8 @@ func (s *scanner) flowSkip(n int) {
 func (s *scanner) flowKey() {
 	start := s.pos
 	s.flowScalar()
-	colon := skipSpaces(s.src, s.pos)
-	if s.src[colon] != ':' || colon-start > longestKey || bytes.IndexByte(s.src[start:colon], '\n') >= 0 {
+	colon := bytescan.SkipSpaces(s.Src, s.pos)
+	if s.Src[colon] != ':' || colon-start > LongestKey || bytes.IndexByte(s.Src[start:colon], '\n') >= 0 {
 		s.decline()
 		return
 	}
@@ -55,10 +59,10 @@ func (s *scanner) flowKey() {
 	s.flowSkip(1)
 }
 
-var flowStops = byteSet("\t\n\r,?[]{}:#")
+var flowStops = bytescan.Set("\t\n\r,?[]{}:#")
 
 func (s *scanner) flowScalar() {
-	src, start := s.src, s.pos
+	src, start := s.Src, s.pos
 	if c := src[start]; c == '"' || c == '\'' {
 		s.pos = s.quotedScalar(start)
 		return
@@ -67,7 +71,7 @@ func (s *scanner) flowScalar() {
 		s.decline()
 		return
 	}
-	from := len(s.arena)
+	from := len(s.Arena)
 	for line := start; ; {
 		i := line
 		for !flowStops[src[i]] || src[i] == ':' && src[i+1] > ' ' || src[i] == '#' && src[i-1] > ' ' {
@@ -81,14 +85,14 @@ func (s *scanner) flowScalar() {
 		case src[s.pos-1] == ':', continues && bytes.IndexByte(src[i:next], '\t') >= 0:
 			s.decline()
 		case continues:
-			s.arena, line = append(s.arena, text...), next
+			s.Arena, line = append(s.Arena, text...), next
 			s.fold(breaks)
 			continue
 		case line == start:
-			s.addView(plain, start, start, s.pos)
+			s.addView(Plain, start, start, s.pos)
 		default:
-			s.arena = append(s.arena, text...)
-			s.addDecoded(plain, start, from)
+			s.Arena = append(s.Arena, text...)
+			s.AddDecoded(Plain, start, from)
 		}
 		return
 	}

@@ -1,4 +1,5 @@
-package split
+// Package memory owns the allocation of large arrays.
+package memory
 
 import "unsafe"
 

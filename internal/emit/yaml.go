@@ -1,58 +1,63 @@
-package document
+package emit
 
 import (
 	"bytes"
+	"strings"
 	"unicode/utf8"
+
+	"yamlsplit/internal/bytescan"
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/syntax"
 )
 
-// AppendYAML appends the node as block YAML that YAML 1.1, YAML 1.2 and kubectl
+// YAML appends the node as block YAML that YAML 1.1, YAML 1.2 and kubectl
 // all read back to the same value. yaml.v3's encoder would need a second tree,
 // and is many times slower.
-func (n Node) AppendYAML(dst []byte) []byte {
+func YAML(dst []byte, n document.Node) []byte {
 	if n.Len() == 0 {
-		return append(n.appendInline(dst), '\n')
+		return append(appendInline(dst, n), '\n')
 	}
-	return n.appendBlock(dst, 0)
+	return appendBlock(dst, n, 0)
 }
 
 // appendBlock appends a collection that is not empty. Its first line is already indented.
-func (n Node) appendBlock(dst []byte, indent int) []byte {
+func appendBlock(dst []byte, n document.Node, indent int) []byte {
 	pad := 0
 	for item := range n.Items() {
 		dst, pad = append(appendSpaces(dst, pad), "- "...), indent
 		if item.Len() > 0 {
-			dst = item.appendBlock(dst, indent+2)
+			dst = appendBlock(dst, item, indent+2)
 		} else {
-			dst = item.appendLeaf(dst, indent+2)
+			dst = appendLeaf(dst, item, indent+2)
 		}
 	}
 	for key, value := range n.Pairs() {
-		dst, pad = key.appendKey(appendSpaces(dst, pad), indent), indent
+		dst, pad = appendKey(appendSpaces(dst, pad), key, indent), indent
 		switch {
 		case value.Len() == 0:
-			dst = value.appendLeaf(append(dst, ' '), indent+2)
-		case value.Kind() == Sequence:
-			dst = value.appendBlock(appendSpaces(append(dst, '\n'), indent), indent)
+			dst = appendLeaf(append(dst, ' '), value, indent+2)
+		case value.Kind() == document.Sequence:
+			dst = appendBlock(appendSpaces(append(dst, '\n'), indent), value, indent)
 		default:
-			dst = value.appendBlock(appendSpaces(append(dst, '\n'), indent+2), indent+2)
+			dst = appendBlock(appendSpaces(append(dst, '\n'), indent+2), value, indent+2)
 		}
 	}
 	return dst
 }
 
-func (n Node) appendKey(dst []byte, indent int) []byte {
+func appendKey(dst []byte, n document.Node, indent int) []byte {
 	start := len(dst)
-	if dst = n.appendInline(dst); len(dst)-start > longestKey {
-		dst = appendSpaces(append(n.appendInline(append(dst[:start], "? "...)), '\n'), indent)
+	if dst = appendInline(dst, n); len(dst)-start > syntax.LongestKey {
+		dst = appendSpaces(append(appendInline(append(dst[:start], "? "...), n), '\n'), indent)
 	}
 	return append(dst, ':')
 }
 
 // appendLeaf appends a scalar or an empty collection, and ends the line.
-func (n Node) appendLeaf(dst []byte, indent int) []byte {
+func appendLeaf(dst []byte, n document.Node, indent int) []byte {
 	text := n.Bytes()
 	if !fitsLiteral(text) {
-		return append(n.appendInline(dst), '\n')
+		return append(appendInline(dst, n), '\n')
 	}
 	dst = append(dst, '|')
 	if !bytes.HasSuffix(text, []byte("\n")) {
@@ -68,13 +73,13 @@ func (n Node) appendLeaf(dst []byte, indent int) []byte {
 	return append(dst, '\n')
 }
 
-func (n Node) appendInline(dst []byte) []byte {
+func appendInline(dst []byte, n document.Node) []byte {
 	text := n.Bytes()
-	if n.Kind() == String {
-		return AppendYAMLString(dst, text)
+	if n.Kind() == document.String {
+		return YAMLString(dst, text)
 	}
 	// YAML 1.1 takes an exponent only after a point, and with a sign.
-	if e := bytes.IndexAny(text, "eE"); e > 0 && n.Kind() == Number {
+	if e := bytes.IndexAny(text, "eE"); e > 0 && n.Kind() == document.Number {
 		if dst = append(dst, text[:e]...); bytes.IndexByte(text, '.') < 0 {
 			dst = append(dst, ".0"...)
 		}
@@ -83,15 +88,15 @@ func (n Node) appendInline(dst []byte) []byte {
 		}
 		return append(dst, text[e+1:]...)
 	}
-	return n.AppendJSON(dst)
+	return JSON(dst, n)
 }
 
-// AppendYAMLString appends text as a scalar on one line, in quotes only if it needs them.
-func AppendYAMLString(dst, text []byte) []byte {
+// YAMLString appends text as a scalar on one line, in quotes only if it needs them.
+func YAMLString(dst, text []byte) []byte {
 	if fitsPlain(text) {
 		return append(dst, text...)
 	}
-	return AppendString(dst, text)
+	return String(dst, text)
 }
 
 func appendSpaces(dst []byte, n int) []byte {
@@ -109,28 +114,28 @@ func fitsLiteral(text []byte) bool {
 }
 
 // nonStringBytes are those that numbers, dates and times are made of, in any version of YAML.
-var nonStringBytes = byteSet("0123456789abcdefABCDEFxXoO+-._: tTZ")
+var nonStringBytes = bytescan.Set("0123456789abcdefABCDEFxXoO+-._: tTZ")
 
 // fitsPlain reports whether every reader takes text, unquoted, as this string.
 func fitsPlain(text []byte) bool {
 	if len(text) == 0 || text[0] == '=' || text[0] == '<' || bytes.HasPrefix(text, []byte("---")) || bytes.HasPrefix(text, []byte("...")) {
 		return false
 	}
-	if indicators[text[0]] && (text[0] != '-' || len(text) == 1 || text[1] == ' ') {
+	if syntax.Indicators[text[0]] && (text[0] != '-' || len(text) == 1 || text[1] == ' ') {
 		return false
 	}
-	numeric := text[0] <= '9' && typedStarts[text[0]]
+	numeric := strings.IndexByte("0123456789+-.", text[0]) >= 0
 	for i, c := range text {
 		last := i == len(text)-1
 		if c < ' ' || c == 0x7F || c == ':' && (last || text[i+1] == ' ') || c == ' ' && (last || text[i+1] == '#') {
 			return false
 		}
 		if c >= utf8.RuneSelf {
-			if r, _ := utf8.DecodeRune(text[i:]); needsEscape(r) || isOddSpace(r) {
+			if r, _ := utf8.DecodeRune(text[i:]); needsEscape(r) || syntax.IsOddSpace(r) {
 				return false
 			}
 		}
 		numeric = numeric && nonStringBytes[c]
 	}
-	return !numeric && (isSurelyString(text) || readKubernetes(string(text)).kind == String)
+	return !numeric && document.ReadsAsString(text)
 }

@@ -1,36 +1,40 @@
-package document
+package emit
 
 import (
 	"bytes"
 	"encoding/json"
 	"strings"
 
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/problem"
 	"yamlsplit/internal/split"
+	"yamlsplit/internal/syntax"
 )
 
 // KeepsMarker reports whether the document's text would mean something else without its "---".
-func (d *Document) KeepsMarker() bool {
-	return d.Directive >= 0 || d.ContentOnMarker() && strings.IndexByte("-.%", d.Text[d.Start]) >= 0 || d.resemblesJSONStream()
+func KeepsMarker(d *document.Document) bool {
+	return d.Directive >= 0 || d.ContentOnMarker() && strings.IndexByte("-.%", d.Text[d.Start]) >= 0 || resemblesJSONStream(d)
 }
 
 // resemblesJSONStream reports whether the document is one string folded from
 // lines such as "1" and "2", which with no marker would be two documents.
-func (d *Document) resemblesJSONStream() bool {
-	if d.Marker < 0 || d.Root.Kind() != String || d.Root.node().style != plain {
+func resemblesJSONStream(d *document.Document) bool {
+	t, root := d.Root.Raw()
+	if d.Marker < 0 || d.Root.Kind() != document.String || t.Nodes[root].Style != syntax.Plain {
 		return false
 	}
 	line, _ := split.CutLine(d.Text[d.Start:d.End])
 	return json.Valid(line) && !bytes.Equal(bytes.TrimSpace(line), d.Root.Bytes())
 }
 
-// AppendSource appends the document's text as a file of its own: byte for byte,
+// Source appends the document's text as a file of its own: byte for byte,
 // less the markers and byte order marks around it, and with its last line ended.
-func (d *Document) AppendSource(dst []byte) []byte {
-	if d.KeepsMarker() {
-		dst = appendWithoutBOMs(d.appendHeader(dst), d.Text[:d.Start])
+func Source(dst []byte, d *document.Document) []byte {
+	if KeepsMarker(d) {
+		dst = appendWithoutBOMs(appendHeader(dst, d), d.Text[:d.Start])
 	} else {
-		dst = d.AppendComments(dst)
-		if start, onMarker := d.contentLine(); !onMarker {
+		dst = Comments(dst, d)
+		if start, onMarker := d.ContentLine(); !onMarker {
 			dst = append(dst, d.Text[start:d.Start]...)
 		}
 	}
@@ -38,27 +42,27 @@ func (d *Document) AppendSource(dst []byte) []byte {
 	return appendAfterMarker(endLine(dst), d.Text[d.End:])
 }
 
-// SourceView returns AppendSource's text without a copy if, as usual, it is
+// SourceView returns Source's text without a copy if, as usual, it is
 // simply the end of the document's text. Otherwise it returns nil.
-func (d *Document) SourceView() []byte {
+func SourceView(d *document.Document) []byte {
 	text, hasMarker := bytes.CutPrefix(d.Text, []byte("---\n"))
-	if hasMarker != (d.Marker >= 0) || d.KeepsMarker() || len(d.Header) > 0 || d.End < len(d.Text) ||
+	if hasMarker != (d.Marker >= 0) || KeepsMarker(d) || len(d.Header) > 0 || d.End < len(d.Text) ||
 		!bytes.HasSuffix(text, []byte("\n")) || bytes.Contains(d.Text[:d.Start], []byte(split.BOM)) {
 		return nil
 	}
 	return text
 }
 
-// AppendComments appends the comments above the document's content.
-func (d *Document) AppendComments(dst []byte) []byte {
-	start, _ := d.contentLine()
-	return appendPrologue(d.appendHeader(dst), &d.Piece, start)
+// Comments appends the comments above the document's content.
+func Comments(dst []byte, d *document.Document) []byte {
+	start, _ := d.ContentLine()
+	return appendPrologue(appendHeader(dst, d), &d.Piece, start)
 }
 
-func (d *Document) appendHeader(dst []byte) []byte {
+func appendHeader(dst []byte, d *document.Document) []byte {
 	for _, p := range d.Header {
 		// Helm leaves this comment for a template that is switched off. It is no header.
-		if !bytes.Contains(p.Text, []byte(sourceComment)) {
+		if !bytes.Contains(p.Text, []byte(problem.SourceComment)) {
 			dst = endLine(appendPrologue(dst, &p, p.End))
 		}
 	}

@@ -7,15 +7,16 @@ import (
 	"strconv"
 
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/syntax"
 )
 
-func (t *tree) isMergeKey(n *node) bool {
-	return n.size == 2 && (n.tag == noTag && n.style == plain || n.tag == mergeTag) && string(t.text(n)) == "<<"
+func (t *tree) isMergeKey(n *syntax.Node) bool {
+	return n.Size == 2 && (n.Tag == syntax.NoTag && n.Style == syntax.Plain || n.Tag == syntax.MergeTag) && string(t.Bytes(n)) == "<<"
 }
 
 // mergeSources returns the indexes of what a "<<" key merges: its value, or the items of a list written there.
 func (t *tree) mergeSources(value int) []int {
-	if n := &t.nodes[value]; n.kind != Sequence || n.flags&aliased != 0 {
+	if n := &t.Nodes[value]; n.Kind != Sequence || n.Flags&syntax.Aliased != 0 {
 		return []int{value}
 	}
 	var sources []int
@@ -27,31 +28,31 @@ func (t *tree) mergeSources(value int) []int {
 
 // settleKeys rewrites the tree so that every mapping has distinct string keys.
 func (r *resolver) settleKeys() {
-	r.doc.entangled = true
-	old := r.nodes
-	r.nodes = make([]node, 0, cap(old))
+	r.Indivisible = true
+	old := r.Nodes
+	r.Nodes = make([]syntax.Node, 0, cap(old))
 	r.rewrite(old, 0)
 }
 
 // rewrite copies old[i] and its descendants, settling mappings from the inside out.
-func (r *resolver) rewrite(old []node, i int) {
-	n, top := old[i], len(r.nodes)
-	r.nodes = append(r.nodes, n)
-	if !n.isCollection() {
+func (r *resolver) rewrite(old []syntax.Node, i int) {
+	n, top := old[i], len(r.Nodes)
+	r.Nodes = append(r.Nodes, n)
+	if !n.IsCollection() {
 		return
 	}
-	for child, c := 0, i+1; child < int(n.from); child, c = child+1, c+old[c].span() {
-		if n.kind == Mapping && child%2 == 0 && old[c].isCollection() {
+	for child, c := 0, i+1; child < int(n.From); child, c = child+1, c+old[c].Span() {
+		if n.Kind == Mapping && child%2 == 0 && old[c].IsCollection() {
 			// Such a document is never written as JSON, so any distinct name will do.
-			from := len(r.arena)
-			r.arena = strconv.AppendInt(append(r.arena, "? key "...), int64(child/2+1), 10)
-			r.addDecoded(quoted, int(old[c].pos), from)
+			from := len(r.Arena)
+			r.Arena = strconv.AppendInt(append(r.Arena, "? key "...), int64(child/2+1), 10)
+			r.AddDecoded(syntax.Quoted, int(old[c].Pos), from)
 		} else {
 			r.rewrite(old, c)
 		}
 	}
-	r.close(top, int(n.from))
-	if n.flags&unsettled != 0 && r.fault == nil {
+	r.Close(top, int(n.From))
+	if n.Flags&syntax.Unsettled != 0 && r.fault == nil {
 		r.settle(Node{r.tree, top})
 	}
 }
@@ -82,7 +83,7 @@ func (r *resolver) settle(m Node) {
 	es := entries{index: make(map[string]int, m.Len())}
 	var repeats []repeat
 	for key, value := range m.Pairs() {
-		if key.node().flags&mergeKey != 0 {
+		if key.node().Flags&syntax.MergeKey != 0 {
 			r.merge(&es, key, value)
 			continue
 		}
@@ -94,20 +95,20 @@ func (r *resolver) settle(m Node) {
 	}
 	r.reportRepeats(repeats, m)
 
-	var settled []node
+	var settled []syntax.Node
 	for _, e := range es.list {
-		settled = append(settled, r.nodes[e.key.i:e.value.i+e.value.node().span()]...)
+		settled = append(settled, r.Nodes[e.key.i:e.value.i+e.value.node().Span()]...)
 	}
-	r.nodes = append(r.nodes[:m.i+1], settled...)
-	r.close(m.i, 2*len(es.list))
+	r.Nodes = append(r.Nodes[:m.i+1], settled...)
+	r.Close(m.i, 2*len(es.list))
 }
 
 // merge applies one "<<". Its earlier sources beat its later ones. A key written
 // above it survives, except in kubectl, which applies the merge where it stands.
 func (r *resolver) merge(es *entries, mergeKey, sources Node) {
 	for _, i := range r.mergeSources(sources.i) {
-		if r.nodes[i].kind != Mapping {
-			r.fail(&r.nodes[i], `"<<" merges a mapping, or a list of mappings written in place`, `correct the value, or put "<<" in quotes to use it as a key`)
+		if r.Nodes[i].Kind != Mapping {
+			r.fail(&r.Nodes[i], `"<<" merges a mapping, or a list of mappings written in place`, `correct the value, or put "<<" in quotes to use it as a key`)
 		}
 		for key, value := range (Node{r.tree, i}).Pairs() {
 			e := es.find(key)
@@ -144,8 +145,8 @@ func (r *resolver) reportRepeats(repeats []repeat, m Node) {
 	}
 	for _, rep := range repeats {
 		name := problem.Quote(rep.later.Text())
-		if m.node().style == flow {
-			name = r.doc.quote(rep.later.Bytes(), "here") // braces in a password make keys of it
+		if m.node().Style == syntax.Flow {
+			name = r.doc.Quote(rep.later.Bytes(), "here") // braces in a password make keys of it
 		}
 		kind, how, hint := Repeat, "the same", "delete one of the two"
 		if rep.differs {
@@ -171,10 +172,10 @@ func (r *resolver) missingMarker(repeats []repeat) bool {
 	}
 	d, rep, start := r.doc, repeats[conflict], repeats[0].later.Offset()
 	hint := `add a "---" line above this one`
-	if above := d.lineAbove(start); above >= 0 && bytes.Contains(d.Text[above:start], []byte("---")) {
+	if above := d.LineAbove(start); above >= 0 && bytes.Contains(d.Text[above:start], []byte("---")) {
 		hint = `the "---" above is indented or glued to other text: give it a line of its own`
 	}
-	r.fault = d.fail(start, fmt.Sprintf(`a second object starts here with no "---" before it: %s is on line %d and again on line %d`,
+	r.fault = d.SyntaxProblem(start, fmt.Sprintf(`a second object starts here with no "---" before it: %s is on line %d and again on line %d`,
 		problem.Quote(rep.later.Text()), rep.earlier.Place().Line, rep.later.Place().Line), hint)
 	r.fault.Rule = problem.DuplicateKey
 	return true

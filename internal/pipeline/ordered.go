@@ -1,12 +1,12 @@
-package split
+package pipeline
 
 import (
 	"iter"
 	"sync"
 )
 
-// Job is a piece of work, and the bytes of input that it keeps in memory.
-type Job[T any] struct {
+// job is a piece of work, and the bytes of input that it keeps in memory.
+type job[T any] struct {
 	Size int
 	Run  func() T
 }
@@ -18,27 +18,27 @@ const (
 	capacity = 32
 )
 
-// Ordered runs jobs on several goroutines and yields their results in the
+// inOrder runs jobs on several goroutines and yields their results in the
 // jobs' order. It stops drawing jobs while too many bytes are in flight.
 //
 // Leaving the loop early does not wait for the jobs iterator, which may be
 // blocked in a read; its next yield returns false.
-func Ordered[T any](workers int, jobs iter.Seq[Job[T]]) iter.Seq[T] {
+func inOrder[T any](workers int, jobs iter.Seq[job[T]]) iter.Seq[T] {
 	return func(yield func(T) bool) {
 		type task struct {
 			slots  int
 			result func() T // runs the job once; later callers wait for it
 		}
 		slots := make(chan struct{}, capacity)
-		work, inOrder := make(chan task, capacity), make(chan task, capacity)
+		work, queue := make(chan task, capacity), make(chan task, capacity)
 		stop := make(chan struct{})
 		defer close(stop)
 
 		go func() {
 			defer close(work)
-			defer close(inOrder)
-			for job := range jobs {
-				t := task{slots: min(1+job.Size/slotSize, capacity/4), result: sync.OnceValue(job.Run)}
+			defer close(queue)
+			for j := range jobs {
+				t := task{slots: min(1+j.Size/slotSize, capacity/4), result: sync.OnceValue(j.Run)}
 				for range t.slots {
 					select {
 					case slots <- struct{}{}:
@@ -46,7 +46,7 @@ func Ordered[T any](workers int, jobs iter.Seq[Job[T]]) iter.Seq[T] {
 						return
 					}
 				}
-				inOrder <- t
+				queue <- t
 				work <- t
 			}
 		}()
@@ -57,7 +57,7 @@ func Ordered[T any](workers int, jobs iter.Seq[Job[T]]) iter.Seq[T] {
 				}
 			}()
 		}
-		for t := range inOrder {
+		for t := range queue {
 			if !yield(t.result()) {
 				return
 			}

@@ -1,6 +1,10 @@
-package document
+package syntax
 
-import "bytes"
+import (
+	"bytes"
+
+	"yamlsplit/internal/bytescan"
+)
 
 // scanner is the fast reader for the YAML that manifests are written in. It
 // fills the tree exactly as yaml.v3 would, or declines: anchors, tags, explicit
@@ -10,25 +14,25 @@ import "bytes"
 // feed, which stops every inner loop, and its only control characters are tab,
 // LF and the CR of a CRLF.
 type scanner struct {
-	*tree
+	*Tree
 	pos      int // offset of the next token
 	col      int // its column from 0 if it begins a line or follows a dash; -1 at the end
 	depth    int
 	declined bool
 }
 
-// yaml.v3 gives up on a key whose colon is more than 1,024 characters from its start.
-const longestKey = 1000
+// LongestKey is safely below the 1,024 characters after which YAML stops looking for a key's colon.
+const LongestKey = 1000
 
-func (t *tree) scanYAML() bool {
-	start, onMarker := t.doc.contentLine()
+func (t *Tree) scanYAML() bool {
+	start, onMarker := t.ContentLine()
 	if onMarker {
 		return false
 	}
-	s := scanner{tree: t}
+	s := scanner{Tree: t}
 	s.nextLine(start)
 	s.block(-1)
-	if s.declined || s.col >= 0 || !t.nodes[0].isCollection() {
+	if s.declined || s.col >= 0 || !t.Nodes[0].IsCollection() {
 		t.clear()
 		return false
 	}
@@ -37,12 +41,12 @@ func (t *tree) scanYAML() bool {
 
 // decline gives up, and acts as if the input had ended so that the callers unwind.
 func (s *scanner) decline() {
-	s.declined, s.col, s.pos = true, -1, len(s.src)-1
+	s.declined, s.col, s.pos = true, -1, len(s.Src)-1
 }
 
 // enter opens a collection at the next token.
-func (s *scanner) enter(kind Kind, st style) int {
-	i := s.open(kind, st, s.pos)
+func (s *scanner) enter(kind Kind, st Style) int {
+	i := s.Open(kind, st, s.pos)
 	if s.depth++; s.depth > MaxDepth {
 		s.decline()
 	}
@@ -51,47 +55,40 @@ func (s *scanner) enter(kind Kind, st style) int {
 
 func (s *scanner) leave(i, children int) {
 	s.depth--
-	s.close(i, children)
+	s.Close(i, children)
 }
 
 // nextLine moves from the start of a line to the next token.
 func (s *scanner) nextLine(start int) {
-	for src := s.src; start < len(src); {
-		i := skipSpaces(src, start)
+	for src := s.Src; start < len(src); {
+		i := bytescan.SkipSpaces(src, start)
 		if !endsLine(src[i]) {
 			s.pos, s.col = i, i-start
 			return
 		}
-		start = lineAfter(src, i)
+		start = bytescan.LineAfter(src, i)
 	}
-	s.pos, s.col = len(s.src)-1, -1
+	s.pos, s.col = len(s.Src)-1, -1
 }
 
 // endLine moves to the next token from offset i, after which the line may hold only a comment.
 func (s *scanner) endLine(i int) {
-	if s.src[i] == '\n' && !s.declined {
+	if s.Src[i] == '\n' && !s.declined {
 		s.nextLine(i + 1)
 		return
 	}
-	j := skipSpaces(s.src, i)
-	if s.declined || !endsLine(s.src[j]) || s.src[j] == '#' && s.src[j-1] != ' ' {
+	j := bytescan.SkipSpaces(s.Src, i)
+	if s.declined || !endsLine(s.Src[j]) || s.Src[j] == '#' && s.Src[j-1] != ' ' {
 		s.decline()
 		return
 	}
-	s.nextLine(lineAfter(s.src, j))
+	s.nextLine(bytescan.LineAfter(s.Src, j))
 }
 
 func endsLine(c byte) bool { return c == '\n' || c == '#' || c == '\r' }
 
-func lineAfter(src []byte, i int) int {
-	if src[i] == '\n' {
-		return i + 1
-	}
-	return i + bytes.IndexByte(src[i:], '\n') + 1
-}
-
 func (s *scanner) atDash() bool {
-	return s.src[s.pos] == '-' && s.src[s.pos+1] <= ' '
+	return s.Src[s.pos] == '-' && s.Src[s.pos+1] <= ' '
 }
 
 // block scans a node that begins a line or follows a dash. Parent is the column
@@ -102,9 +99,9 @@ func (s *scanner) block(parent int) {
 		return
 	}
 	col := s.col
-	m := s.open(Mapping, plain, s.pos)
+	m := s.Open(Mapping, Plain, s.pos)
 	if !s.key() {
-		s.nodes = s.nodes[:m]
+		s.Nodes = s.Nodes[:m]
 		s.value(parent)
 		return
 	}
@@ -123,7 +120,7 @@ func (s *scanner) block(parent int) {
 
 func (s *scanner) sequence() {
 	col, children := s.col, 0
-	seq := s.enter(Sequence, plain)
+	seq := s.enter(Sequence, Plain)
 	for ; s.col == col && s.atDash(); children++ {
 		s.pos++
 		s.entry(col, false)
@@ -137,11 +134,11 @@ func (s *scanner) sequence() {
 // entry scans what follows the colon or dash of a collection at column col.
 func (s *scanner) entry(col int, inMapping bool) {
 	after := s.pos
-	i := skipSpaces(s.src, after)
+	i := bytescan.SkipSpaces(s.Src, after)
 	switch {
 	case s.declined:
-	case endsLine(s.src[i]):
-		s.nextLine(lineAfter(s.src, i))
+	case endsLine(s.Src[i]):
+		s.nextLine(bytescan.LineAfter(s.Src, i))
 		if s.col > col || s.col == col && inMapping && s.atDash() {
 			s.block(col)
 		} else {
@@ -158,7 +155,7 @@ func (s *scanner) entry(col int, inMapping bool) {
 
 // key scans a key and its colon, if the next token is one.
 func (s *scanner) key() bool {
-	src, start := s.src, s.pos
+	src, start := s.Src, s.pos
 	var colon int
 	switch {
 	case s.startsPlain(start):
@@ -166,17 +163,17 @@ func (s *scanner) key() bool {
 		if end, colon = plainLine(src, start); src[colon] != ':' {
 			return false
 		}
-		s.addView(plain, start, start, end)
+		s.addView(Plain, start, start, end)
 	case src[start] == '"' || src[start] == '\'':
 		end := s.quotedScalar(start)
-		colon = skipSpaces(src, end)
+		colon = bytescan.SkipSpaces(src, end)
 		if src[colon] != ':' || src[colon+1] > ' ' || bytes.IndexByte(src[start:end], '\n') >= 0 {
 			return false
 		}
 	default:
 		return false
 	}
-	if s.pos = colon + 1; colon-start > longestKey {
+	if s.pos = colon + 1; colon-start > LongestKey {
 		s.decline()
 	}
 	return true
@@ -184,7 +181,7 @@ func (s *scanner) key() bool {
 
 // value scans a scalar or a flow collection, and moves to the next line's token.
 func (s *scanner) value(parent int) {
-	switch c := s.src[s.pos]; {
+	switch c := s.Src[s.pos]; {
 	case s.startsPlain(s.pos):
 		s.plainScalar(parent)
 	case c == '"' || c == '\'':

@@ -11,17 +11,19 @@ import (
 	"strings"
 	"sync"
 
+	"yamlsplit/internal/bytescan"
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/syntax"
 )
 
-// Schema is a set of rules for typing plain scalars.
-type Schema string
+// Typing is a set of rules for typing plain scalars.
+type Typing string
 
-// The schemas. The zero Schema is Auto.
+// The schemas. The zero Typing is Auto.
 const (
-	Auto       Schema = "auto"       // Kubernetes for Kubernetes objects, Core for the rest
-	Kubernetes Schema = "kubernetes" // kubectl's rules
-	Core       Schema = "core"       // the core schema of YAML 1.2
+	Auto       Typing = "auto"       // Kubernetes for Kubernetes objects, Core for the rest
+	Kubernetes Typing = "kubernetes" // kubectl's rules
+	Core       Typing = "core"       // the core schema of YAML 1.2
 )
 
 // scalar is a typed value. The text of a Bool or Number is JSON, except that
@@ -37,7 +39,7 @@ func (s scalar) isFinite() bool {
 }
 
 // typedStarts are the first bytes of all plain scalars that either schema reads as other than a string.
-var typedStarts = byteSet("0123456789+-.~nNtTfFyYoO")
+var typedStarts = bytescan.Set("0123456789+-.~nNtTfFyYoO")
 
 // isSurelyString is the quick test that most scalars pass.
 func isSurelyString(text []byte) bool {
@@ -51,19 +53,6 @@ func isSurelyString(text []byte) bool {
 		return len(text) > 1 && text[1] == '-'
 	}
 	return len(text) > len("false") || string(text) == "name" || string(text) == "type"
-}
-
-// isDecimal reports whether text is an integer that both schemas and JSON spell this way.
-func isDecimal(text []byte) bool {
-	if len(text) == 0 || len(text) > 18 || text[0] == '0' && len(text) > 1 {
-		return false
-	}
-	for _, c := range text {
-		if c < '0' || c > '9' {
-			return false
-		}
-	}
-	return true
 }
 
 // sharedWord reads the words that mean the same in both schemas.
@@ -85,7 +74,7 @@ func sharedWord(text string) (scalar, bool) {
 	return scalar{}, false
 }
 
-var numberBytes = byteSet("0123456789abcdefABCDEFxXoO+-._")
+var numberBytes = bytescan.Set("0123456789abcdefABCDEFxXoO+-._")
 
 // mayBeNumber keeps quantities, versions and addresses away from the slow parsers.
 func mayBeNumber(text string) bool {
@@ -214,25 +203,25 @@ func sameValue(a, b scalar) bool {
 // kubectl takes even without an apiVersion.
 func (t *tree) isKubernetes() bool {
 	kind := t.rawValue(0, "kind")
-	if kind == nil || kind.isCollection() {
+	if kind == nil || kind.IsCollection() {
 		return false
 	}
-	return t.rawValue(0, "apiVersion") != nil || bytes.Equal(t.text(kind), []byte("List")) && t.rawValue(0, "items") != nil
+	return t.rawValue(0, "apiVersion") != nil || bytes.Equal(t.Bytes(kind), []byte("List")) && t.rawValue(0, "items") != nil
 }
 
 // rawValue looks a key up in an untyped mapping and in what it merges.
-func (t *tree) rawValue(mapping int, name string) *node {
-	if t.nodes[mapping].kind != Mapping {
+func (t *tree) rawValue(mapping int, name string) *syntax.Node {
+	if t.Nodes[mapping].Kind != Mapping {
 		return nil
 	}
-	var merged *node
-	for k, end := mapping+1, mapping+t.nodes[mapping].span(); k < end; {
-		key, v := &t.nodes[k], k+t.nodes[k].span()
-		k = v + t.nodes[v].span()
+	var merged *syntax.Node
+	for k, end := mapping+1, mapping+t.Nodes[mapping].Span(); k < end; {
+		key, v := &t.Nodes[k], k+t.Nodes[k].Span()
+		k = v + t.Nodes[v].Span()
 		switch {
-		case key.isCollection():
-		case string(t.text(key)) == name:
-			return &t.nodes[v]
+		case key.IsCollection():
+		case string(t.Bytes(key)) == name:
+			return &t.Nodes[v]
 		case t.isMergeKey(key):
 			for _, source := range t.mergeSources(v) {
 				if merged == nil {
@@ -252,4 +241,9 @@ func (s scalar) String() string {
 		return problem.Quote(s.text)
 	}
 	return fmt.Sprintf("%.80s", s.text)
+}
+
+// ReadsAsString reports whether text, written with no quotes, is a string to kubectl and to YAML 1.2.
+func ReadsAsString(text []byte) bool {
+	return isSurelyString(text) || readKubernetes(string(text)).kind == String
 }

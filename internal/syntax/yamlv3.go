@@ -1,4 +1,4 @@
-package document
+package syntax
 
 import (
 	"bytes"
@@ -16,7 +16,7 @@ import (
 )
 
 // parseWithYAMLv3 is the general reader, and the judge of what is valid.
-func (t *tree) parseWithYAMLv3() *problem.Problem {
+func (t *Tree) parseWithYAMLv3() *problem.Problem {
 	in := newYAMLInput(t)
 	decoder := yaml.NewDecoder(in.reader())
 	var root, extra yaml.Node
@@ -24,16 +24,16 @@ func (t *tree) parseWithYAMLv3() *problem.Problem {
 	if err == nil {
 		// yaml.v3 stops after the root node, and would ignore what follows it.
 		if err = decoder.Decode(&extra); errors.Is(err, io.EOF) {
-			c := converter{tree: t, in: in, anchors: map[*yaml.Node]anchor{}}
+			c := converter{Tree: t, in: in, anchors: map[*yaml.Node]anchor{}}
 			c.convert(root.Content[0], 0)
 			return c.fault
 		}
 	}
 	if err == nil {
-		return t.doc.fail(in.offset(extra.Line, extra.Column), `"---" follows a Unicode line separator, which only YAML 1.1 takes for a line break`,
+		return t.SyntaxProblem(in.offset(extra.Line, extra.Column), `"---" follows a Unicode line separator, which only YAML 1.1 takes for a line break`,
 			"use an ordinary line break")
 	}
-	return t.doc.explain(in.syntaxError(decoder, err))
+	return t.explain(in.syntaxError(decoder, err))
 }
 
 // yamlInput is what yaml.v3 is given: the %TAG directives, a marker and the
@@ -49,10 +49,10 @@ type yamlInput struct {
 	cursor     struct{ line, column, offset int }
 }
 
-func newYAMLInput(t *tree) *yamlInput {
-	start, onMarker := t.doc.contentLine()
-	in := &yamlInput{src: t.src, start: start}
-	for offset, line := range t.doc.directives() {
+func newYAMLInput(t *Tree) *yamlInput {
+	start, onMarker := t.ContentLine()
+	in := &yamlInput{src: t.Src, start: start}
+	for offset, line := range t.directives() {
 		if bytes.HasPrefix(line, []byte("%TAG")) {
 			in.preface, in.lines = append(append(in.preface, line...), '\n'), append(in.lines, offset)
 		}

@@ -1,4 +1,4 @@
-package document
+package syntax
 
 import (
 	"bytes"
@@ -19,7 +19,7 @@ const (
 
 // converter copies yaml.v3's nodes into a tree, expanding aliases. It keeps its first fault.
 type converter struct {
-	*tree
+	*Tree
 	in      *yamlInput
 	anchors map[*yaml.Node]anchor
 	bytes   int // the text of all scalars so far, copies included
@@ -34,13 +34,13 @@ type anchor struct {
 
 func (c *converter) fail(offset int, message, hint string) {
 	if c.fault == nil {
-		c.fault = c.doc.fail(offset, message, hint)
+		c.fault = c.SyntaxProblem(offset, message, hint)
 	}
 }
 
 // convert adds a node that has depth collections above it, and returns how many it nests.
 func (c *converter) convert(y *yaml.Node, depth int) (height int) {
-	pos, index, bytesBefore := c.in.offset(y.Line, y.Column), len(c.nodes), c.bytes
+	pos, index, bytesBefore := c.in.offset(y.Line, y.Column), len(c.Nodes), c.bytes
 	switch {
 	case c.fault != nil:
 		return 0
@@ -49,7 +49,7 @@ func (c *converter) convert(y *yaml.Node, depth int) (height int) {
 	case y.Kind == yaml.ScalarNode:
 		c.scalar(y, pos)
 	case depth == MaxDepth:
-		c.fault = c.doc.tooDeep(pos)
+		c.fault = c.tooDeep(pos)
 		return 0
 	default:
 		height = c.collection(y, pos, depth)
@@ -62,41 +62,41 @@ func (c *converter) convert(y *yaml.Node, depth int) (height int) {
 }
 
 func (c *converter) scalar(y *yaml.Node, pos int) {
-	s := plain
+	s := Plain
 	if y.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
-		s = quoted
+		s = Quoted
 	} else if y.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
-		s = block
+		s = Block
 	}
-	from := len(c.arena)
-	c.arena = append(c.arena, c.in.value(y)...)
-	c.addDecoded(s, pos, from)
+	from := len(c.Arena)
+	c.Arena = append(c.Arena, c.in.value(y)...)
+	c.AddDecoded(s, pos, from)
 	c.bytes += len(y.Value)
 }
 
 func (c *converter) collection(y *yaml.Node, pos, depth int) (height int) {
-	kind, s := Sequence, plain
+	kind, s := Sequence, Plain
 	if y.Kind == yaml.MappingNode {
 		kind = Mapping
 	}
 	if y.Style&yaml.FlowStyle != 0 {
-		s = flow
+		s = Flow
 	}
-	i := c.open(kind, s, pos)
+	i := c.Open(kind, s, pos)
 	for _, child := range y.Content {
-		next := len(c.nodes)
+		next := len(c.Nodes)
 		height = max(height, c.convert(child, depth+1))
-		if s == flow && c.fault == nil {
-			c.checkFlowChild(&c.nodes[next])
+		if s == Flow && c.fault == nil {
+			c.checkFlowChild(&c.Nodes[next])
 		}
 	}
-	c.close(i, len(y.Content))
+	c.Close(i, len(y.Content))
 	return height + 1
 }
 
 // checkFlowChild refuses "?name" in brackets, from which yaml.v3 silently drops the "?".
-func (c *converter) checkFlowChild(n *node) {
-	if pos := int(n.pos); n.kind == String && n.style == plain && n.size > 0 && c.src[pos-1] == '?' {
+func (c *converter) checkFlowChild(n *Node) {
+	if pos := int(n.Pos); n.Kind == String && n.Style == Plain && n.Size > 0 && c.Src[pos-1] == '?' {
 		c.fail(pos-1, `inside brackets, kubectl and other Go tools drop a leading "?"`, "put the text in quotes")
 	}
 }
@@ -107,31 +107,31 @@ func (c *converter) alias(y *yaml.Node, pos, depth int) (height int) {
 		c.fail(pos, "this alias stands inside the value that it names, so it never ends", "point it at another anchor")
 		return 0
 	}
-	span := c.nodes[a.index].span()
+	span := c.Nodes[a.index].Span()
 	c.bytes, c.added.bytes, c.added.nodes = c.bytes+a.bytes, c.added.bytes+a.bytes, c.added.nodes+span
-	nodeLimit := max(maxAliasNodes, aliasFactor*(len(c.nodes)+span-c.added.nodes))
-	byteLimit := max(maxAliasBytes, min(MaxSize, aliasFactor*len(c.src)))
+	nodeLimit := max(maxAliasNodes, aliasFactor*(len(c.Nodes)+span-c.added.nodes))
+	byteLimit := max(maxAliasBytes, min(MaxSize, aliasFactor*len(c.Src)))
 	switch {
 	case depth+a.height > MaxDepth:
-		c.fault = c.doc.tooDeep(pos)
+		c.fault = c.tooDeep(pos)
 	case c.added.nodes > nodeLimit || c.added.bytes > byteLimit:
 		c.fail(pos, fmt.Sprintf("alias expansion is over the limit of %d nodes or %d MiB", nodeLimit, byteLimit>>20),
 			"look for aliases that repeat other aliases, or split the document")
 	default:
-		top := len(c.nodes)
-		c.nodes = append(c.nodes, c.nodes[a.index:a.index+span]...)
-		c.nodes[top].pos = uint32(pos)
-		c.nodes[top].flags |= aliased
-		c.doc.entangled = true
+		top := len(c.Nodes)
+		c.Nodes = append(c.Nodes, c.Nodes[a.index:a.index+span]...)
+		c.Nodes[top].Pos = uint32(pos)
+		c.Nodes[top].Flags |= Aliased
+		c.Indivisible = true
 	}
 	return a.height
 }
 
 // properties reads a node's tag and anchor, going to the source for what yaml.v3 loses.
 func (c *converter) properties(y *yaml.Node, index int) {
-	n := &c.nodes[index]
-	pos := int(n.pos)
-	written := c.src[min(pos, len(c.src)):]
+	n := &c.Nodes[index]
+	pos := int(n.Pos)
+	written := c.Src[min(pos, len(c.Src)):]
 	if y.Anchor != "" {
 		_, after, _ := bytes.Cut(written, []byte("&"+y.Anchor))
 		if len(after) > 0 && strings.IndexByte("?:%@`", after[0]) >= 0 {
@@ -144,20 +144,19 @@ func (c *converter) properties(y *yaml.Node, index int) {
 	}
 	if y.Style&yaml.TaggedStyle == 0 {
 		// The tag "!" makes a string. An empty node has no text, and what follows it is another's.
-		if n.kind == String && bytes.HasPrefix(written, []byte("!")) && (y.Value != "" || y.Anchor == "" && len(written) > 1 && written[1] <= ' ') {
-			n.tag = strTag
+		if n.Kind == String && bytes.HasPrefix(written, []byte("!")) && (y.Value != "" || y.Anchor == "" && len(written) > 1 && written[1] <= ' ') {
+			n.Tag = StrTag
 		}
 		return
 	}
-	c.doc.entangled = true
+	c.Indivisible = true
 	var known bool
-	if n.tag, known = tags[y.Tag]; !known {
-		n.tag = strTag
-		c.doc.remark(DroppedTag, pos, "the tag "+c.doc.quote([]byte(y.Tag), "here")+" is dropped, since JSON has no tags",
-			`if the "!" is part of the value, put the value in quotes`)
+	if n.Tag, known = tags[y.Tag]; !known {
+		n.Tag = StrTag
+		c.DroppedTags = append(c.DroppedTags, DroppedTag{pos, y.Tag})
 	}
 }
 
-func (d *Document) tooDeep(offset int) *problem.Problem {
-	return d.fail(offset, fmt.Sprintf("nesting is deeper than the limit of %d levels", MaxDepth), "flatten the document, or look for brackets that are never closed")
+func (t *Tree) tooDeep(offset int) *problem.Problem {
+	return t.SyntaxProblem(offset, fmt.Sprintf("nesting is deeper than the limit of %d levels", MaxDepth), "flatten the document, or look for brackets that are never closed")
 }

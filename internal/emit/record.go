@@ -1,4 +1,4 @@
-package document
+package emit
 
 import "strconv"
 
@@ -13,14 +13,14 @@ func (r *Record) key(name string) {
 	if len(r.text) == 0 {
 		separator = '{'
 	}
-	r.text = append(AppendString(append(r.text, separator), []byte(name)), ':')
+	r.text = append(String(append(r.text, separator), []byte(name)), ':')
 }
 
 // String adds a field, unless its value is empty.
 func (r *Record) String(name, value string) {
 	if value != "" {
 		r.key(name)
-		r.text = AppendString(r.text, []byte(value))
+		r.text = String(r.text, []byte(value))
 	}
 }
 

@@ -1,5 +1,5 @@
 //go:build !linux
 
-package split
+package memory
 
 func adviseHugePages([]byte) {}

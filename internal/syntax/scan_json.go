@@ -1,22 +1,24 @@
-package document
+package syntax
 
 import (
 	"bytes"
 	"encoding/json"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"yamlsplit/internal/bytescan"
 )
 
 // jsonScanner reads strict JSON, which is not quite a subset of what yaml.v3
 // reads: that refuses "\/", surrogate pairs and long keys, and folds U+0085.
 type jsonScanner struct {
-	*tree
+	*Tree
 	pos, depth int
 }
 
 // scanJSON reads the value that the splitter found, or declines.
-func (t *tree) scanJSON() bool {
-	s := jsonScanner{tree: t, pos: t.doc.Start}
+func (t *Tree) scanJSON() bool {
+	s := jsonScanner{Tree: t, pos: t.Start}
 	if s.value() && (s.peek() == 0 || s.peek() == '#') {
 		return true
 	}
@@ -26,8 +28,8 @@ func (t *tree) scanJSON() bool {
 
 // peek moves to the next token and returns its first byte, or 0 at the end.
 func (s *jsonScanner) peek() byte {
-	for ; s.pos < len(s.src); s.pos = skipSpaces(s.src, s.pos+1) {
-		if c := s.src[s.pos]; c > ' ' {
+	for ; s.pos < len(s.Src); s.pos = bytescan.SkipSpaces(s.Src, s.pos+1) {
+		if c := s.Src[s.pos]; c > ' ' {
 			return c
 		}
 	}
@@ -52,19 +54,19 @@ func (s *jsonScanner) value() bool {
 		return s.quoted()
 	}
 	start := s.pos
-	for s.pos < len(s.src) && s.src[s.pos] > ' ' && !flowStops[s.src[s.pos]] {
+	for s.pos < len(s.Src) && s.Src[s.pos] > ' ' && !flowStops[s.Src[s.pos]] {
 		s.pos++
 	}
-	s.addView(plain, start, start, s.pos)
-	text := s.src[start:s.pos]
-	return isDecimal(text) || json.Valid(text)
+	s.addView(Plain, start, start, s.pos)
+	text := s.Src[start:s.pos]
+	return IsDecimal(text) || json.Valid(text)
 }
 
 func (s *jsonScanner) collection(kind Kind, closing byte) bool {
 	if s.depth++; s.depth > MaxDepth {
 		return false
 	}
-	collection, children := s.open(kind, flow, s.pos), 0
+	collection, children := s.Open(kind, Flow, s.pos), 0
 	for s.pos++; !s.take(closing); children++ {
 		if children > 0 && !s.take(',') {
 			return false
@@ -79,34 +81,34 @@ func (s *jsonScanner) collection(kind Kind, closing byte) bool {
 		}
 	}
 	s.depth--
-	s.close(collection, children)
+	s.Close(collection, children)
 	return true
 }
 
 var jsonEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 
 func (s *jsonScanner) quoted() bool {
-	src, start, from := s.src, s.pos, len(s.arena)
+	src, start, from := s.Src, s.pos, len(s.Arena)
 	for i := start + 1; ; {
-		stop := indexStop(src, i, '"', '\\')
+		stop := bytescan.IndexStop(src, i, '"', '\\')
 		if stop == len(src) || src[stop] < ' ' {
 			return false
 		}
 		s.pos = stop + 1
 		if src[stop] == '"' && i == start+1 {
-			s.addView(quoted, start, i, stop)
+			s.addView(Quoted, start, i, stop)
 			return true
 		}
-		s.arena = append(s.arena, src[i:stop]...)
+		s.Arena = append(s.Arena, src[i:stop]...)
 		if src[stop] == '"' {
-			s.addDecoded(quoted, start, from)
+			s.AddDecoded(Quoted, start, from)
 			return true
 		}
 		r, size := jsonEscape(src[stop:])
 		if r < 0 {
 			return false
 		}
-		s.arena, i = utf8.AppendRune(s.arena, r), stop+size
+		s.Arena, i = utf8.AppendRune(s.Arena, r), stop+size
 	}
 }
 
@@ -128,4 +130,17 @@ func jsonEscape(text []byte) (r rune, size int) {
 		return -1, 0
 	}
 	return r, 12
+}
+
+// IsDecimal reports whether text is an integer that YAML, kubectl and JSON all spell this way.
+func IsDecimal(text []byte) bool {
+	if len(text) == 0 || len(text) > 18 || text[0] == '0' && len(text) > 1 {
+		return false
+	}
+	for _, c := range text {
+		if c < '0' || c > '9' {
+			return false
+		}
+	}
+	return true
 }

@@ -1,4 +1,4 @@
-package split
+package pipeline
 
 import (
 	"runtime"
@@ -9,7 +9,7 @@ import (
 func TestOrderedKeepsOrderAndBoundsMemory(t *testing.T) {
 	const workers, total = 4, 2000
 	var drawn atomic.Int64
-	jobs := func(yield func(Job[int]) bool) {
+	jobs := func(yield func(job[int]) bool) {
 		for i := range total {
 			drawn.Add(1)
 			run := func() int {
@@ -18,13 +18,13 @@ func TestOrderedKeepsOrderAndBoundsMemory(t *testing.T) {
 				}
 				return i
 			}
-			if !yield(Job[int]{Size: 4 * slotSize, Run: run}) {
+			if !yield(job[int]{Size: 4 * slotSize, Run: run}) {
 				return
 			}
 		}
 	}
 	next := 0
-	for got := range Ordered(workers, jobs) {
+	for got := range inOrder(workers, jobs) {
 		if ahead := int(drawn.Load()) - next; got != next || ahead > capacity/4 {
 			t.Fatalf("got %d at %d, with %d jobs drawn ahead", got, next, ahead)
 		}

@@ -1,4 +1,4 @@
-package split
+package memory
 
 import "syscall"
 

@@ -1,62 +1,68 @@
-package document
+// Package emit owns the step from a tree back to text, as JSON or YAML.
+package emit
 
 import (
 	"encoding/binary"
 	"slices"
 	"unicode/utf8"
+
+	"yamlsplit/internal/bytescan"
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/syntax"
 )
 
-// AppendJSON appends the node as compact JSON, with keys in their order.
-func (n Node) AppendJSON(dst []byte) []byte {
-	dst, _ = n.t.appendJSON(dst, n.i)
+// JSON appends the node as compact JSON, with keys in their order.
+func JSON(dst []byte, n document.Node) []byte {
+	t, i := n.Raw()
+	dst, _ = appendJSON(dst, t, i)
 	return dst
 }
 
 // appendJSON also returns the index of the node's next sibling.
-func (t *tree) appendJSON(dst []byte, i int) ([]byte, int) {
-	n, next := &t.nodes[i], i+1
-	switch n.kind {
-	case String:
-		return AppendString(dst, t.text(n)), next
-	case Null:
+func appendJSON(dst []byte, t *syntax.Tree, i int) ([]byte, int) {
+	n, next := &t.Nodes[i], i+1
+	switch n.Kind {
+	case syntax.String:
+		return String(dst, t.Bytes(n)), next
+	case syntax.Null:
 		return append(dst, "null"...), next
-	case Sequence:
+	case syntax.Sequence:
 		dst = append(dst, '[')
-		for k := range n.from {
+		for k := range n.From {
 			if k > 0 {
 				dst = append(dst, ',')
 			}
-			dst, next = t.appendJSON(dst, next)
+			dst, next = appendJSON(dst, t, next)
 		}
 		return append(dst, ']'), next
-	case Mapping:
+	case syntax.Mapping:
 		dst = append(dst, '{')
-		for k := range n.from / 2 {
+		for k := range n.From / 2 {
 			if k > 0 {
 				dst = append(dst, ',')
 			}
-			dst = append(AppendString(dst, t.text(&t.nodes[next])), ':')
-			dst, next = t.appendJSON(dst, next+1)
+			dst = append(String(dst, t.Bytes(&t.Nodes[next])), ':')
+			dst, next = appendJSON(dst, t, next+1)
 		}
 		return append(dst, '}'), next
 	default:
-		return append(dst, t.text(n)...), next
+		return append(dst, t.Bytes(n)...), next
 	}
 }
 
-// AppendString appends text as a string that JSON and go-yaml read alike: no
+// String appends text as a string that JSON and go-yaml read alike: no
 // "\/", no surrogate pairs, and escapes for all that YAML refuses or folds.
-func AppendString(dst, text []byte) []byte {
+func String(dst, text []byte) []byte {
 	dst = append(dst, '"')
 	for len(text) > 0 {
 		// Copy whole words, even past the text's end, and keep what needs no escape.
 		dst = slices.Grow(dst, len(text)+8)
 		in, out, n := text[:cap(text)], dst[len(dst):cap(dst)], 0
 		for n < len(text) && n+8 <= len(in) {
-			w := word(in, n)
+			w := bytescan.Word(in, n)
 			binary.LittleEndian.PutUint64(out[n:], w)
-			if special := below(w, ' ') | equal(w, '"') | equal(w, '\\') | (w|(w+ones))&tops; special != 0 {
-				n += first(special)
+			if special := bytescan.Below(w, ' ') | bytescan.Equal(w, '"') | bytescan.Equal(w, '\\') | (w|(w+bytescan.Ones))&bytescan.Tops; special != 0 {
+				n += bytescan.First(special)
 				break
 			}
 			n += 8

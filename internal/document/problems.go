@@ -1,0 +1,52 @@
+package document
+
+import (
+	"bytes"
+
+	"yamlsplit/internal/problem"
+)
+
+// Place returns where the node begins.
+func (n Node) Place() problem.Place { return n.Document().Place(n.Offset()) }
+
+// Problem returns an error-level problem at the node.
+func (n Node) Problem(message, hint string) *problem.Problem {
+	if n.Document().MayHoldSecret() {
+		return n.MaskedProblem(message, hint)
+	}
+	return n.Document().Problem(n.Offset(), message, hint)
+}
+
+// MaskedProblem is like Problem, but its excerpt shows no value, whatever the document.
+func (n Node) MaskedProblem(message, hint string) *problem.Problem {
+	p := n.Document().Problem(n.Offset(), message, hint)
+	p.Excerpt = n.maskedExcerpt()
+	return p
+}
+
+// Shown returns a scalar's text for a message, or "the value" if it could be part of a Secret.
+func (n Node) Shown() string {
+	if n.Kind() == String || n.Document().MayHoldSecret() {
+		return n.Document().Quote(n.Bytes(), "the value")
+	}
+	return n.Text()
+}
+
+// maskedExcerpt shows only the key that opens the node's line, if the tree confirms that it is one.
+func (n Node) maskedExcerpt() problem.Excerpt {
+	const hidden = "<hidden>"
+	l := n.Document().LineAt(n.Offset())
+	indent := len(l.Before) - len(bytes.TrimLeft(l.Before, " -"))
+	start := n.Offset() - len(l.Before) + indent
+	for i := max(0, n.i-1); i < min(n.i+2, len(n.t.Nodes)); i++ {
+		key := Node{n.t, i}
+		if key.Offset() != start || key.Kind() != String || !bytes.HasPrefix(n.t.Src[start:], []byte(key.Text()+":")) {
+			continue
+		}
+		if start == n.Offset() {
+			return problem.Excerpt{Before: string(l.Before), After: key.Text() + ": " + hidden}
+		}
+		return problem.Excerpt{Before: string(l.Before[:indent]) + key.Text() + ": ", After: hidden}
+	}
+	return problem.Excerpt{}
+}

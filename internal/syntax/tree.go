@@ -1,0 +1,140 @@
+package syntax
+
+import "yamlsplit/internal/problem"
+
+// Node is one element of a tree. Nodes lie in one array in document order, each
+// collection followed by its descendants and a mapping's children alternating
+// key and value. They hold no pointers, so the collector never scans them.
+type Node struct {
+	Kind  Kind // a reader makes every scalar a String
+	Style Style
+	Tag   Tag
+	Flags Flags
+	Pos   uint32 // offset in the source
+	From  uint32 // scalar: offset of its text. Collection: number of children.
+	Size  uint32 // scalar: length of its text. Collection: number of descendants.
+}
+
+// Style is how a node was written.
+type Style uint8
+
+// The styles.
+const (
+	Plain  Style = iota // a scalar to be typed by its text, or a block collection
+	Quoted              // in either kind of quotes
+	Block               // a literal or folded scalar
+	Flow                // a collection in brackets
+)
+
+// Flags are facts about a node.
+type Flags uint8
+
+// The flags.
+const (
+	InArena   Flags = 1 << iota // the text is in the arena, not the source
+	Aliased                     // the node is an alias's copy
+	MergeKey                    // the key "<<"
+	Unsettled                   // a mapping with repeated, merge or non-scalar keys
+)
+
+// IsCollection reports whether the node is a sequence or a mapping.
+func (n *Node) IsCollection() bool { return n.Kind >= Sequence }
+
+// Span is the distance to the node's next sibling.
+func (n *Node) Span() int {
+	if n.IsCollection() {
+		return 1 + int(n.Size)
+	}
+	return 1
+}
+
+// Tree is a document's nodes, and the text that they point into.
+type Tree struct {
+	*problem.Origin
+	Src   []byte
+	Arena []byte // the text of scalars that differ from their source
+	Nodes []Node
+	// Indivisible is set if a part of the text may not mean the same when cut from the rest.
+	Indivisible bool
+	// DroppedTags are the application's tags that the nodes lack.
+	DroppedTags []DroppedTag
+}
+
+// DroppedTag is a tag and where it stood.
+type DroppedTag struct {
+	Offset int
+	Name   string
+}
+
+// Bytes returns a scalar's text.
+func (t *Tree) Bytes(n *Node) []byte {
+	if n.Flags&InArena != 0 {
+		return t.Arena[n.From : n.From+n.Size]
+	}
+	return t.Src[n.From : n.From+n.Size]
+}
+
+// SetText replaces a scalar's text.
+func (t *Tree) SetText(n *Node, text string) {
+	n.Flags |= InArena
+	n.From, n.Size = uint32(len(t.Arena)), uint32(len(text))
+	t.Arena = append(t.Arena, text...)
+}
+
+// add fills a new node in place. A literal would be built on the stack in small
+// stores and copied in one large load, which stalls the processor.
+func (t *Tree) add(kind Kind, s Style, pos, from, size int) {
+	t.Nodes = append(t.Nodes, Node{})
+	n := &t.Nodes[len(t.Nodes)-1]
+	n.Kind, n.Style, n.Pos, n.From, n.Size = kind, s, uint32(pos), uint32(from), uint32(size)
+}
+
+// addView adds a scalar whose text is src[from:to].
+func (t *Tree) addView(s Style, pos, from, to int) {
+	t.add(String, s, pos, from, to-from)
+}
+
+// AddDecoded adds a scalar whose text is the arena from offset from on.
+func (t *Tree) AddDecoded(s Style, pos, from int) {
+	t.add(String, s, pos, from, len(t.Arena)-from)
+	t.Nodes[len(t.Nodes)-1].Flags = InArena
+}
+
+func (t *Tree) addEmpty(pos int) {
+	t.addView(Plain, pos, 0, 0)
+}
+
+// Open adds a collection and returns its index, to be passed to Close after its children.
+func (t *Tree) Open(kind Kind, s Style, pos int) int {
+	t.add(kind, s, pos, 0, 0)
+	return len(t.Nodes) - 1
+}
+
+// Close ends the collection at index i.
+func (t *Tree) Close(i, children int) {
+	t.Nodes[i].From, t.Nodes[i].Size = uint32(children), uint32(len(t.Nodes)-i-1)
+}
+
+// clear drops what a reader left when it declined.
+func (t *Tree) clear() {
+	t.Nodes, t.Arena = t.Nodes[:0], t.Arena[:0]
+}
+
+// Kind is a node's type in JSON's data model.
+type Kind uint8
+
+// The kinds. Missing is the kind of the zero Node, which a failed look-up returns.
+const (
+	Missing Kind = iota
+	Null
+	Bool
+	Number
+	String
+	Sequence
+	Mapping
+)
+
+// String names the kind for a message.
+func (k Kind) String() string {
+	return [...]string{"missing", "null", "a boolean", "a number", "a string", "a list", "a mapping"}[k]
+}

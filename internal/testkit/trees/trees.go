@@ -1,0 +1,41 @@
+// Package trees owns the tests' short ways from text to a tree and back. It lies
+// apart from testkit, which the tests of the parser itself import.
+package trees
+
+import (
+	"strings"
+	"testing"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/emit"
+	"yamlsplit/internal/testkit"
+)
+
+// Parse returns the first document of a stream.
+func Parse(tb testing.TB, text string) *document.Document {
+	tb.Helper()
+	doc, fault := new(document.Parser).Parse(document.Input{Piece: testkit.Pieces(text)[0], File: "f"})
+	if doc == nil {
+		tb.Fatalf("%.200q holds no document: %v", text, fault)
+	}
+	return doc
+}
+
+// ToJSON converts a stream to NDJSON, or returns its first fault.
+func ToJSON(text string, options document.Options) (string, error) {
+	var out []byte
+	parser := document.Parser{Options: options}
+	for _, p := range testkit.Pieces(text) {
+		doc, fault := parser.Parse(document.Input{Piece: p, File: "f"})
+		switch {
+		case fault != nil:
+			return "", fault
+		case doc == nil:
+		case doc.NotJSON != nil:
+			return "", doc.NotJSON
+		default:
+			out = append(emit.JSON(out, doc.Root), '\n')
+		}
+	}
+	return strings.TrimSuffix(string(out), "\n"), nil
+}
