@@ -95,6 +95,7 @@ func (c *consumer[T]) consume(r *result[T]) error {
 
 // release finishes and emits what was held, now that the whole input is known.
 func (c *consumer[T]) release() error {
+	c.ended = true
 	for _, r := range c.held {
 		if o := r.waiting; o != nil {
 			o.Definition, r.waiting = c.definitions[o.GroupKind()], nil

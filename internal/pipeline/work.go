@@ -14,6 +14,7 @@ type worker[T any] struct {
 	*Options
 	stage            *Stage[T]
 	parsers, batches sync.Pool
+	ended            bool // the input has, and only the objects that waited are left
 }
 
 // result is what became of one object, or of a document that could not be read.
@@ -103,16 +104,26 @@ func (w *worker[T]) add(b *batch[T], o *kube.Object) {
 	b.results = append(b.results, result[T]{})
 	r := &b.results[len(b.results)-1]
 	r.ID = o.ID
+	if w.stage.Define != nil && o.IsCRD() {
+		w.stage.Define(o)
+	}
 	needsCRDs := w.stage.WaitsForCRDs || w.Namespace != ""
 	if needsCRDs && o.IsCRD() {
 		r.defines = kube.Define(o)
 	}
 	if needsCRDs && o.IsCustom() && (w.stage.WaitsForCRDs || o.Namespace == "") {
-		r.waiting = new(*o)
-		r.waiting.Root = o.Root.Clone()
-	} else if w.settleNamespace(o); w.Selector.Selects(o) {
+		r.keepWaiting(o)
+		return
+	}
+	w.settleNamespace(o)
+	if w.Selector.Selects(o) {
 		b.text = w.finish(b.text, o, r)
 	}
+}
+
+func (r *result[T]) keepWaiting(o *kube.Object) {
+	r.waiting = new(*o)
+	r.waiting.Root = o.Root.Clone()
 }
 
 // settleNamespace gives the object the default namespace, or takes away one that the server would ignore.
@@ -149,8 +160,17 @@ func (w *worker[T]) finish(dst []byte, o *kube.Object, r *result[T]) []byte {
 		r.err = fault
 		return dst
 	}
-	out, value, err := w.stage.Work(dst, o)
-	if r.notes = o.Notes; err != nil {
+	work := w.stage.Work
+	if w.ended && w.stage.Resume != nil {
+		work = w.stage.Resume
+	}
+	out, value, err := work(dst, o)
+	if errors.Is(err, ErrWait) {
+		r.keepWaiting(o)
+		return dst
+	}
+	r.notes = o.Notes
+	if err != nil {
 		if !errors.Is(err, ErrSkip) {
 			r.err = err
 		}
