@@ -8,6 +8,7 @@ import (
 
 	"yamlsplit/internal/emit"
 	"yamlsplit/internal/pipeline"
+	"yamlsplit/internal/terraform"
 )
 
 // Query is what Terraform's external data source sends on stdin.
@@ -43,11 +44,11 @@ func (t Terraform) Answer(w io.Writer, in *pipeline.Options, q Query) error {
 		if err != nil {
 			return err
 		}
-		for _, group := range groups {
+		for _, group := range terraform.GroupNames {
 			answer.String(group, string(grouped[group]))
 		}
 	} else {
-		manifests, err := t.collect(in, false)
+		manifests, err := t.Documents(in)
 		if err != nil {
 			return err
 		}

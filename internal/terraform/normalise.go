@@ -1,4 +1,4 @@
-package kube
+package terraform
 
 import (
 	"encoding/base64"
@@ -7,15 +7,16 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/schema"
 )
 
-// Normalise rewrites a Kubernetes object into the form that the API server
+// normalise rewrites a Kubernetes object into the form that the API server
 // hands back, with its meaning unchanged. Terraform's kubernetes_manifest fails,
 // or plans a change for ever, wherever the two differ. docs/terraform.md lists
 // the changes.
-func (o *Object) Normalise() *problem.Problem {
+func normalise(o *kube.Object) *problem.Problem {
 	n := normaliser{Builder: document.NewBuilder(o.Root), object: o}
 	t := o.Type()
 	n.Open(document.Mapping)
@@ -39,8 +40,8 @@ func (o *Object) Normalise() *problem.Problem {
 	return nil
 }
 
-// ComputedFields returns the paths to which the server or a controller adds entries.
-func (o *Object) ComputedFields() []string {
+// computedFields returns the paths to which the server or a controller adds entries.
+func computedFields(o *kube.Object) []string {
 	paths := []string{"metadata.labels", "metadata.annotations"}
 	switch {
 	case o.Is("batch", "Job"):
@@ -53,7 +54,7 @@ func (o *Object) ComputedFields() []string {
 
 type normaliser struct {
 	*document.Builder
-	object *Object
+	object *kube.Object
 }
 
 // serverMetadata is what the server sets itself.
@@ -62,19 +63,16 @@ var serverMetadata = []string{
 	"creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds",
 }
 
-// LastApplied is where kubectl keeps a copy of the whole object.
-const LastApplied = "kubectl.kubernetes.io/last-applied-configuration"
-
 func (n *normaliser) metadata(metadata document.Node, t *schema.Type) {
 	n.Open(document.Mapping)
 	for key, value := range metadata.Pairs() {
 		switch {
 		case slices.Contains(serverMetadata, key.Text()), key.Is("namespace") && n.object.Namespace == "":
-		case key.Is("annotations") && n.object.IsSecret() && value.Get(LastApplied).Kind() != document.Missing:
+		case key.Is("annotations") && n.object.IsSecret() && value.Get(kube.LastApplied).Kind() != document.Missing:
 			// The copy holds the Secret's values, and a plan prints annotations.
 			if value.Len() > 1 {
 				n.Copy(key)
-				n.mapOf(value, t.Fields["annotations"].Elem, LastApplied)
+				n.mapOf(value, t.Fields["annotations"].Elem, kube.LastApplied)
 			}
 		default:
 			n.field(key, value, t)

@@ -1,10 +1,14 @@
-package kube
+package terraform
 
-import "strings"
+import (
+	"strings"
 
-// IdleHook returns the events of a Helm hook that runs on neither install nor
+	"yamlsplit/internal/kube"
+)
+
+// idleHook returns the events of a Helm hook that runs on neither install nor
 // upgrade, and "" for any other object.
-func (o *Object) IdleHook() string {
+func idleHook(o *kube.Object) string {
 	events := o.Root.Get("metadata", "annotations", "helm.sh/hook").Text()
 	for event := range strings.SplitSeq(events, ",") {
 		switch strings.ToLower(strings.TrimSpace(event)) {
