@@ -2,10 +2,13 @@
 TOOLS := $(CURDIR)/.tools
 export PATH := $(CURDIR)/bin:$(TOOLS)/bin:$(TOOLS)/e2e/bin:$(PATH)
 
-CONDA := micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
+CONDA_FLAGS := --yes --quiet --override-channels --channel conda-forge --prefix
+CONDA := micromamba create $(CONDA_FLAGS)
 E2E_TOOLS := kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0 kustomize=5.8.1 \
 	terraform=1.15.5 opentofu=1.11.5 terraform-provider-kubernetes=3.1.0 terraform-provider-external=2.4.0 \
-	terraform-provider-helm=3.1.2 actionlint=1.7.12 pre-commit=4.7.0
+	terraform-provider-helm=3.1.2 terraform-provider-kubectl=2.1.3 actionlint=1.7.12 pre-commit=4.7.0
+# The name changes with the list, so that an older installation is brought up to date.
+E2E_INSTALLED := $(TOOLS)/e2e/installed-$(firstword $(shell echo $(E2E_TOOLS) | cksum))
 
 # $(call install,PACKAGE,MODULE,VERSION) takes conda-forge's build if it can, since compiling takes minutes.
 install = $(if $(shell command -v micromamba),$(CONDA) $(TOOLS)/$1 $1=$3 && mkdir -p $(@D) && ln -sf ../$1/bin/$(@F) $@,GOBIN=$(@D) go install $2@v$3)
@@ -32,7 +35,7 @@ lint: $(TOOLS)/bin/golangci-lint
 	$< run
 	go vet -tags e2e,manuals ./...
 
-e2e: build $(TOOLS)/e2e/bin/terraform
+e2e: build $(E2E_INSTALLED)
 	go test -tags e2e -count 1 -timeout 60m -v ./e2e $(E2E_FLAGS)
 
 e2e-short:
@@ -62,8 +65,10 @@ manuals:
 clean:
 	rm -rf bin build dist
 
-$(TOOLS)/e2e/bin/terraform:
-	$(CONDA) $(TOOLS)/e2e $(E2E_TOOLS)
+$(E2E_INSTALLED):
+	micromamba $(if $(wildcard $(@D)/conda-meta),install,create) $(CONDA_FLAGS) $(@D) $(E2E_TOOLS)
+	rm -f $(@D)/installed-*
+	touch $@
 
 $(TOOLS)/bin/golangci-lint:
 	$(call install,golangci-lint,github.com/golangci/golangci-lint/v2/cmd/golangci-lint,2.12.2)
