@@ -35,7 +35,7 @@ func applyConfig(command *cobra.Command, path string, hasArgs bool) error {
 	}
 	for _, section := range []document.Node{settings.Get(command.Name()), settings} {
 		for key, value := range section.Pairs() {
-			name := strings.ReplaceAll(key.Text(), "_", "-")
+			name := flagName(key)
 			flag := command.Flags().Lookup(name)
 			if flag != nil && !settled[name] && !value.IsNull() {
 				settled[name] = true
@@ -48,12 +48,18 @@ func applyConfig(command *cobra.Command, path string, hasArgs bool) error {
 	return checkKeys(settings, commands, true)
 }
 
+// flagName takes a key in any letter case, as kubectl-slice does.
+func flagName(key document.Node) string {
+	return strings.ReplaceAll(strings.ToLower(key.Text()), "_", "-")
+}
+
 // setFlag takes a list as if the flag were repeated.
 func setFlag(flag *pflag.Flag, value document.Node) error {
 	if value.Kind() < document.Sequence {
 		return flag.Value.Set(value.Text())
 	}
-	if kind := flag.Value.Type(); kind != "list" && kind != "stringArray" || value.Kind() == document.Mapping {
+	takesList := slices.Contains([]string{"list", "stringSlice", "stringArray"}, flag.Value.Type())
+	if !takesList || value.Kind() == document.Mapping {
 		return fmt.Errorf("the value cannot be %s", value.Kind())
 	}
 	for item := range value.Items() {
@@ -75,7 +81,7 @@ func checkKeys(settings document.Node, commands []*cobra.Command, isTop bool) er
 	}
 	known = slices.DeleteFunc(known, func(name string) bool { return name == "config" || name == "help" || name == "version" })
 	for key, value := range settings.Pairs() {
-		name := strings.ReplaceAll(key.Text(), "_", "-")
+		name := flagName(key)
 		section := slices.IndexFunc(commands, func(c *cobra.Command) bool { return c.Name() == key.Text() })
 		var err error
 		switch nearest := problem.Nearest(name, known); {

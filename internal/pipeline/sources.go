@@ -1,23 +1,27 @@
 package pipeline
 
 import (
+	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"yamlsplit/internal/problem"
 )
 
+// UnreadableFile is the rule under which a Finder that keeps going reports a file or folder that it cannot open.
+const UnreadableFile = "unreadable-file"
+
 // Source is one input.
 type Source struct {
-	Name   string
-	Info   fs.FileInfo // nil if it is not a file
-	reader io.Reader   // nil for a file that is yet to be opened
+	Name string
+	Info fs.FileInfo // nil if it is not a file
+
+	reader     io.Reader // nil for a file that is yet to be opened
+	text       []byte    // read in place of the file's own, if set
+	fault      error     // why it cannot be opened, if that is known already
+	keepsGoing bool
 }
 
 // FromReader returns a Source that reads r.
@@ -29,89 +33,46 @@ func FromReader(name string, r io.Reader) Source {
 	return s
 }
 
+// IsFile reports whether the source is a file with a place on disk, as opposed to stdin or a pipe.
+func (s Source) IsFile() bool { return s.reader == nil && s.Info != nil && s.Info.Mode().IsRegular() }
+
+// WithText returns the same file with other content.
+func (s Source) WithText(text []byte) Source {
+	s.text = text
+	return s
+}
+
 func (s Source) open() (io.ReadCloser, error) {
-	if s.reader != nil {
+	switch {
+	case s.fault != nil:
+		return nil, unreadable(s.Name, s.fault)
+	case s.text != nil:
+		return io.NopCloser(bytes.NewReader(s.text)), nil
+	case s.reader != nil:
 		return io.NopCloser(s.reader), nil
 	}
-	return os.Open(s.Name)
-}
-
-// Finder turns arguments into Sources.
-type Finder struct {
-	Stdin      io.Reader
-	Recurse    bool
-	Extensions []string
-	// Output is a folder not to descend into, so that split does not read its own files back.
-	Output string
-	Warn   func(*problem.Problem)
-}
-
-// Find returns the Sources that the paths name: files, folders, or "-" for stdin.
-func (f *Finder) Find(paths []string) ([]Source, error) {
-	var sources []Source
-	for _, path := range paths {
-		if path == "-" {
-			sources = append(sources, FromReader("<stdin>", f.Stdin))
-			continue
-		}
-		info, err := os.Stat(path)
-		if err != nil {
-			return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
-		}
-		if !info.IsDir() {
-			sources = append(sources, Source{Name: path, Info: info})
-			continue
-		}
-		found, err := f.walk(nil, path)
-		if err != nil {
-			return nil, err
-		}
-		if len(found) == 0 {
-			f.Warn(&problem.Problem{
-				Place: problem.Place{File: path}, Severity: problem.Warning,
-				Message: fmt.Sprintf("no file in this folder ends in %s", strings.Join(f.Extensions, " or ")),
-				Hint:    "-r looks in subfolders, and --extensions takes other endings",
-			})
-		}
-		sources = append(sources, found...)
+	file, err := os.Open(s.Name)
+	if err != nil && s.keepsGoing {
+		return nil, unreadable(s.Name, err)
 	}
-	return sources, nil
+	return file, err
 }
 
-// walk appends a folder's files in lexical order. It follows links to files but not to folders, which could loop.
-func (f *Finder) walk(sources []Source, folder string) ([]Source, error) {
-	entries, err := os.ReadDir(folder)
-	for _, entry := range entries {
-		path := filepath.Join(folder, entry.Name())
-		var info fs.FileInfo
-		switch {
-		case err != nil:
-			return nil, err
-		case entry.IsDir():
-			if f.Recurse && entry.Name() != ".git" && !f.isOutput(path) {
-				sources, err = f.walk(sources, path)
-			}
-		case f.isWanted(entry.Name()):
-			if info, err = os.Stat(path); err == nil && info.Mode().IsRegular() {
-				sources = append(sources, Source{Name: path, Info: info})
-			}
-		}
+func unreadable(path string, err error) *problem.Problem {
+	p := problem.New(problem.Place{File: path, Line: 1, Column: 1}, "this cannot be read: "+cause(err).Error(),
+		"make it readable, or leave it out with --ignore-path")
+	if target, notLink := os.Readlink(path); notLink == nil && errors.Is(err, fs.ErrNotExist) {
+		p.Message = "this is a link to " + problem.Quote(target) + ", which does not exist"
+		p.Hint = "mend or delete the link, or leave it out with --ignore-path"
 	}
-	return sources, err
+	p.Rule = UnreadableFile
+	return p
 }
 
-// isWanted leaves out the "._name" files in which macOS keeps attributes.
-func (f *Finder) isWanted(name string) bool {
-	return !strings.HasPrefix(name, "._") && slices.ContainsFunc(f.Extensions, func(ext string) bool {
-		return strings.HasSuffix(strings.ToLower(name), "."+strings.ToLower(strings.TrimPrefix(ext, ".")))
-	})
-}
-
-func (f *Finder) isOutput(path string) bool {
-	output, err := os.Stat(f.Output)
-	if err != nil {
-		return false
+// cause returns an error without the operation and the path that package os puts before it.
+func cause(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
 	}
-	info, err := os.Stat(path)
-	return err == nil && os.SameFile(info, output)
+	return err
 }

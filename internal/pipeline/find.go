@@ -1,0 +1,206 @@
+package pipeline
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"yamlsplit/internal/problem"
+)
+
+// Finder turns arguments into Sources.
+type Finder struct {
+	Stdin io.Reader
+	// Stdout is never read: a run that read its own output would repeat it, perhaps without end.
+	Stdout     io.Writer
+	Recurse    bool
+	Extensions []string
+	// Output is a folder not to descend into, so that split does not read its own files back.
+	Output string
+	// Skip, if set, is asked about each argument, and about each file and subfolder that a walk would read.
+	Skip func(Candidate) bool
+	// Index, if set, is asked about each file that a walk finds. In place of an index, the files that it lists are read.
+	Index func(path string) (listed []string, isIndex bool)
+	// KeepGoing makes a file or subfolder that cannot be opened a fault of the input, in its place among the rest.
+	KeepGoing bool
+	Warn      func(*problem.Problem)
+}
+
+// Candidate is a file or folder that a Finder is about to read.
+type Candidate struct {
+	Path string
+	// Argument is the path that the user named: Path itself, or the folder being walked.
+	Argument string
+	IsFolder bool
+}
+
+// search is the work on one argument.
+type search struct {
+	*Finder
+	argument       string
+	stdout, output fs.FileInfo // nil unless they are a file and a folder
+	sources        []Source
+	listed         []string // by indexes
+	hasSkipped     bool
+}
+
+// Find returns the Sources that the paths name: files, folders, or "-" for stdin.
+func (f *Finder) Find(paths []string) ([]Source, error) {
+	stdout := regularFile(f.Stdout)
+	output, _ := os.Stat(f.Output)
+	var sources []Source
+	for _, path := range paths {
+		s := search{Finder: f, argument: path, stdout: stdout, output: output}
+		if err := s.run(); err != nil {
+			return nil, err
+		}
+		sources = append(sources, s.sources...)
+	}
+	return sources, nil
+}
+
+func regularFile(w io.Writer) fs.FileInfo {
+	if file, ok := w.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return info
+		}
+	}
+	return nil
+}
+
+func (s *search) run() error {
+	if s.argument == "-" {
+		return s.addNamed(FromReader("<stdin>", s.Stdin))
+	}
+	info, err := os.Stat(s.argument)
+	switch {
+	case err != nil:
+		return fmt.Errorf("cannot read %s: %w", s.argument, cause(err))
+	case s.skips(s.argument, info.IsDir()):
+		return nil
+	case !info.IsDir():
+		return s.addNamed(Source{Name: s.argument, Info: info, keepsGoing: s.KeepGoing})
+	}
+	if err := s.walk(s.argument); err != nil {
+		return err
+	}
+	s.addListed()
+	if len(s.sources) == 0 && !s.hasSkipped {
+		s.warn(s.argument, fmt.Sprintf("no file in this folder ends in %s", strings.Join(s.Extensions, " or ")),
+			"-r looks in subfolders, and --extensions takes other endings")
+	}
+	return nil
+}
+
+func (s *search) addNamed(source Source) error {
+	if os.SameFile(source.Info, s.stdout) {
+		return fmt.Errorf("cannot read %s: the output goes to the same file; write it to another", source.Name)
+	}
+	s.sources = append(s.sources, source)
+	return nil
+}
+
+// walk adds a folder's files in lexical order. It follows links to files but not to folders, which could loop.
+func (s *search) walk(folder string) error {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return s.fail(folder, err)
+	}
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		switch {
+		case entry.IsDir():
+			if s.Recurse && entry.Name() != ".git" && !s.isOutput(path) && !s.skips(path, true) {
+				err = s.walk(path)
+			}
+		case s.Wants(entry.Name()) && !s.skips(path, false) && !s.isIndex(path):
+			err = s.addFound(path)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *search) addFound(path string) error {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return s.fail(path, err)
+	case os.SameFile(info, s.stdout):
+		if info.Size() > 0 {
+			s.warn(path, "this file is not read, because the output goes to it", "")
+		}
+	case info.Mode().IsRegular():
+		s.sources = append(s.sources, Source{Name: path, Info: info, keepsGoing: s.KeepGoing})
+	}
+	return nil
+}
+
+func (s *search) isIndex(path string) bool {
+	if s.Index == nil {
+		return false
+	}
+	listed, isIndex := s.Index(path)
+	s.listed = append(s.listed, listed...)
+	return isIndex
+}
+
+// addListed adds the files of indexes that the walk did not reach.
+func (s *search) addListed() {
+	if len(s.listed) == 0 {
+		return
+	}
+	added := map[string]bool{}
+	for _, source := range s.sources {
+		added[source.Name] = true
+	}
+	for _, path := range s.listed {
+		path = filepath.Clean(path)
+		info, err := os.Stat(path)
+		if err == nil && info.Mode().IsRegular() && !added[path] && !os.SameFile(info, s.stdout) {
+			added[path] = true
+			s.sources = append(s.sources, Source{Name: path, Info: info, keepsGoing: s.KeepGoing})
+		}
+	}
+}
+
+func (s *search) fail(path string, err error) error {
+	if !s.KeepGoing {
+		return fmt.Errorf("cannot read %s: %w", path, cause(err))
+	}
+	s.sources = append(s.sources, Source{Name: path, fault: err})
+	return nil
+}
+
+func (s *search) warn(path, message, hint string) {
+	p := problem.New(problem.Place{File: path}, message, hint)
+	p.Severity = problem.Warning
+	s.Warn(p)
+}
+
+func (s *search) skips(path string, isFolder bool) bool {
+	skip := s.Skip != nil && s.Skip(Candidate{path, s.argument, isFolder})
+	s.hasSkipped = s.hasSkipped || skip
+	return skip
+}
+
+// Wants reports whether a walk reads a file of this name. macOS keeps attributes in "._name" files.
+func (f *Finder) Wants(name string) bool {
+	return !strings.HasPrefix(name, "._") && slices.ContainsFunc(f.Extensions, func(ext string) bool {
+		return strings.HasSuffix(strings.ToLower(name), "."+strings.ToLower(strings.TrimPrefix(ext, ".")))
+	})
+}
+
+func (s *search) isOutput(folder string) bool {
+	if s.output == nil {
+		return false
+	}
+	info, err := os.Stat(folder)
+	return err == nil && os.SameFile(info, s.output)
+}
