@@ -3,17 +3,14 @@ package naming
 import (
 	"crypto/sha1"
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"hash"
 	"os"
 	"strings"
 	"text/template"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
-	"gopkg.in/yaml.v3"
 )
 
 // functions are kubectl-slice's, with its names and its order of arguments:
@@ -28,10 +25,10 @@ func functions() template.FuncMap {
 		"dottounder":   onText(strings.NewReplacer(".", "_").Replace),
 		"alphanumify":  onText(keepAlphanumeric("")),
 		"alphanumdash": onText(keepAlphanumeric("-")),
-		"env":          onText(func(name string) string { return os.Getenv(strings.ToUpper(name)) }),
+		"env":          env,
 		"str":          text,
-		"trimPrefix":   func(prefix string, v value) string { return strings.TrimPrefix(text(v), prefix) },
-		"trimSuffix":   func(suffix string, v value) string { return strings.TrimSuffix(text(v), suffix) },
+		"trimPrefix":   trimPrefix,
+		"trimSuffix":   trimSuffix,
 		"replace":      replace,
 		"default":      fallback,
 		"required":     required,
@@ -67,11 +64,38 @@ func keepAlphanumeric(others string) func(string) string {
 	}
 }
 
-func replace(old, replacement string, v value) string {
-	if strings.Contains(old, "/") {
-		v = strings.ReplaceAll(text(v), ownSlash, "/")
+func env(name value) string { return os.Getenv(strings.ToUpper(unmarked(text(name)))) }
+
+// The next three find their places in the unmarked text, which is as long, and so keep the marks elsewhere.
+
+func trimPrefix(prefix string, v value) string {
+	s := text(v)
+	if strings.HasPrefix(unmarked(s), unmarked(prefix)) {
+		return s[len(prefix):]
 	}
-	return strings.ReplaceAll(text(v), old, replacement)
+	return s
+}
+
+func trimSuffix(suffix string, v value) string {
+	s := text(v)
+	if strings.HasSuffix(unmarked(s), unmarked(suffix)) {
+		return s[:len(s)-len(suffix)]
+	}
+	return s
+}
+
+func replace(old, replacement string, v value) string {
+	s := text(v)
+	if old == "" {
+		return strings.ReplaceAll(s, old, replacement)
+	}
+	parts := strings.Split(unmarked(s), unmarked(old))
+	at := 0
+	for i, part := range parts {
+		parts[i] = s[at : at+len(part)]
+		at += len(part) + len(old)
+	}
+	return strings.Join(parts, replacement)
 }
 
 func fallback(otherwise, v value) value {
@@ -91,26 +115,23 @@ func required(v value) (value, error) {
 func sprintf(format string, args ...value) string {
 	for i := range args {
 		args[i] = fallback("", args[i])
+		if s, ok := args[i].(string); ok && strings.Contains(s, ownSlash) {
+			args[i] = markedText(s)
+		}
 	}
 	return fmt.Sprintf(format, args...)
 }
 
-// checksum hashes a value encoded as YAML, so that names match kubectl-slice's.
-func checksum(newHash func() hash.Hash) func(value) (string, error) {
-	return func(v value) (string, error) {
-		if s, ok := v.(string); ok {
-			v = strings.ReplaceAll(s, ownSlash, "/")
-		}
-		encoded, err := yaml.Marshal(v)
-		h := newHash()
-		h.Write(encoded)
-		return hex.EncodeToString(h.Sum(nil)), err
-	}
-}
-
 func index(key string, m value) (value, error) {
-	entries, _ := m.(map[string]value)
-	if v, ok := entries[key]; ok {
+	key = unmarked(key)
+	var v value
+	switch entries := m.(type) {
+	case map[string]value:
+		v = entries[key]
+	case map[value]value:
+		v = entries[key]
+	}
+	if v != nil {
 		return v, nil
 	}
 	return nil, fmt.Errorf("there is no key %q", key)

@@ -45,7 +45,8 @@ func Portable(name string) string {
 // ones that macOS ignores in a name or that reorder it on screen.
 func isReserved(r rune) bool {
 	return unicode.IsControl(r) || strings.ContainsRune(`<>:"/\|?*`, r) ||
-		r >= 0x200B && r <= 0x200F || r >= 0x2028 && r <= 0x202E || r >= 0x2060 && r <= 0x206F || r == 0xFEFF || r == 0xFFFE || r == 0xFFFF
+		r >= 0x200B && r <= 0x200F || r >= 0x2028 && r <= 0x202E || r >= 0x2060 && r <= 0x206F ||
+		r == 0xFEFF || r == 0xFFFE || r == 0xFFFF
 }
 
 // isSpecial reports whether Windows, git or yamlsplit gives the name a meaning.

@@ -35,8 +35,12 @@ var withoutGaps = strings.NewReplacer("<no value>", "", "\n", "")
 
 // render runs a template on an object. Missing fields are empty.
 func render(t *template.Template, o *kube.Object) (string, *problem.Problem) {
+	return execute(t, o, toValue(o.Root))
+}
+
+func execute(t *template.Template, o *kube.Object, dot value) (string, *problem.Problem) {
 	var out strings.Builder
-	if err := t.Execute(&out, toValue(o.Root)); err != nil {
+	if err := t.Execute(&out, dot); err != nil {
 		message := templateError(t.Name(), err)
 		if o.Document().MayHoldSecret() {
 			message, _, _ = strings.Cut(message, ": ") // the rest may quote a value
