@@ -28,7 +28,7 @@ func (a *app) splitCommand() *cobra.Command {
 		Use:        "split [FILE|DIR]... (-o DIR | --stdout)",
 		Short:      "Write each document to a file of its own, with its text unchanged",
 		SuggestFor: []string{"slice"},
-		Example: `  helm template ./chart | yamlsplit split -o manifests --prune
+		Example: `  helm template ./chart > all.yaml && yamlsplit split all.yaml -o manifests --prune
   yamlsplit split install.yaml -o out -t '{{.metadata.namespace}}/{{.kind | lower}}.yaml'
   yamlsplit split install.yaml --stdout --include-kind CustomResourceDefinition`,
 	}
@@ -42,12 +42,12 @@ func (a *app) splitCommand() *cobra.Command {
 		s.addTrimFlag(f)
 	})
 	addFlags(command, folderFlags, func(f *pflag.FlagSet) {
-		f.StringVarP(&s.template, "template", "t", naming.DefaultTemplate, "name the files by a `TEMPLATE`")
+		f.StringVarP(&s.template, "template", "t", "", "name the files by a `TEMPLATE`, not as kind-name.yaml")
 		f.BoolVar(&s.Number, "number", false, "begin each name with its kind's place in the install order")
 		f.BoolVar(&s.Kustomization, "kustomization", false, "also write a kustomization.yaml that lists the files")
 		f.BoolVar(&s.LeadingMarker, "include-triple-dash", false, `begin each file with "---"`)
 		f.BoolVar(&s.target.Prune, "prune", false, "remove the files of earlier runs that this one does not produce")
-		f.BoolVar(&s.target.Force, "force", false, "overwrite files that split did not write")
+		f.BoolVar(&s.target.Force, "force", false, "go ahead where split refuses to replace or prune files")
 		f.BoolVar(&s.target.DryRun, "dry-run", false, "list the changes on stderr, and make none")
 	})
 	for _, name := range []string{"allow-empty-kinds", "allow-empty-names", "debug"} {
@@ -62,12 +62,15 @@ func (s *splitter) run(args []string) (err error) {
 	if s.toStdout == (s.target.Dir != "") {
 		return errors.New("split needs either -o DIR or --stdout")
 	}
-	if s.template != naming.DefaultTemplate {
-		if s.Template, err = naming.NewPathTemplate(s.template); err != nil {
+	if s.template != "" {
+		s.Template, err = naming.NewPathTemplate(s.template)
+		if err != nil {
 			return err
 		}
 	}
-	s.JSON, s.Labels, s.finder.Output = s.format == "json", !s.removeComments, s.target.Dir
+	s.JSON = s.format == "json"
+	s.Labels = !s.removeComments
+	s.finder.Output = s.target.Dir
 	options, err := s.options(args)
 	if err != nil {
 		return err
@@ -77,6 +80,7 @@ func (s *splitter) run(args []string) (err error) {
 		return s.Stream(s.stdout, options)
 	}
 	s.target.Progress = s.console.Progress("wrote %d files")
+	s.target.Waiting = func() { s.console.Say(s.target.Dir + ": waiting for another run to finish") }
 	s.target.Guard = func() (context.Context, context.CancelFunc) {
 		signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 		if !signal.Ignored(syscall.SIGHUP) { // as under nohup

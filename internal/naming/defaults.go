@@ -11,9 +11,6 @@ import (
 	"yamlsplit/internal/kube"
 )
 
-// DefaultTemplate is the pattern that default file names follow until they collide.
-const DefaultTemplate = "{{.kind | lower}}-{{.metadata.name}}.yaml"
-
 // Candidate is a document that needs a default file name.
 type Candidate struct {
 	kube.ID
@@ -54,13 +51,15 @@ func (c *Candidate) stem(level int) string {
 // DefaultNames returns a file name for each candidate, distinct even where
 // letter case is ignored. A name does not depend on the candidates' order.
 func DefaultNames(candidates []Candidate, extension string) []string {
-	names, levels := make([]string, len(candidates)), make([]int, len(candidates))
+	names := make([]string, len(candidates))
+	levels := make([]int, len(candidates))
 	holders := make(map[string][]int, len(candidates)) // by folded name
 	crowded := map[string]bool{}
 	assign := func(i int) {
 		names[i] = Portable(candidates[i].stem(levels[i]) + extension)
 		folded := Fold(names[i])
-		if holders[folded] = append(holders[folded], i); len(holders[folded]) > 1 {
+		holders[folded] = append(holders[folded], i)
+		if len(holders[folded]) > 1 {
 			crowded[folded] = true
 		}
 	}
@@ -93,7 +92,9 @@ func numberRemaining(candidates []Candidate, names []string, holders map[string]
 	maps.DeleteFunc(shared, func(_ string, group []int) bool { return len(group) < 2 })
 	for _, folded := range slices.Sorted(maps.Keys(shared)) {
 		group := shared[folded]
-		slices.SortFunc(group, func(a, b int) int { return cmp.Compare(candidates[a].Distinct, candidates[b].Distinct) })
+		slices.SortFunc(group, func(a, b int) int {
+			return cmp.Compare(candidates[a].Distinct, candidates[b].Distinct)
+		})
 		n := 0
 		for _, i := range group {
 			for len(holders[Fold(names[i])]) > 0 {

@@ -7,7 +7,6 @@ import (
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/naming"
 	"yamlsplit/internal/pipeline"
-	"yamlsplit/internal/problem"
 )
 
 // Split writes documents as text of their own: to a stream, or to a folder.
@@ -33,33 +32,56 @@ type part struct {
 func (s Split) stage(forFolder bool) *pipeline.Stage[part] {
 	return &pipeline.Stage[part]{
 		NeedsInput: true, Unique: true, NeedsJSON: s.JSON,
-		Work: func(dst []byte, o *kube.Object) (_ []byte, p part, err error) {
-			if s.Template != nil {
-				var fault *problem.Problem
-				if p.path, fault = s.Template.Path(o); fault != nil {
-					return nil, p, fault
-				}
-			}
-			if p.secret = forFolder && o.HoldsSecret(); forFolder && o.Generated {
-				p.fingerprint = naming.Fingerprint(o)
-			}
-			if s.JSON {
-				dst, err = appendPretty(dst, o.Root, "")
-				return append(dst, '\n'), p, err
-			}
-			if p.hasMarker, p.view = o.HasMarker(), o.YAMLView(); p.view == nil {
-				dst = o.AppendYAML(dst)
-			}
-			return dst, p, nil
-		},
+		Work: func(dst []byte, o *kube.Object) ([]byte, part, error) { return s.work(dst, o, forFolder) },
 	}
 }
 
-// takeText returns the item's text, and lets go of the input that it may lie in.
-func takeText(item *pipeline.Item[part]) (text []byte) {
-	if text, item.Value.view = item.Value.view, nil; text == nil {
-		return item.Text
+func (s Split) work(dst []byte, o *kube.Object, forFolder bool) ([]byte, part, error) {
+	p := part{secret: forFolder && o.HoldsSecret()}
+	if forFolder && o.Generated {
+		p.fingerprint = naming.Fingerprint(o)
 	}
+	if s.Template != nil {
+		path, fault := s.Template.Path(o)
+		if fault != nil {
+			return nil, p, fault
+		}
+		p.path = path
+	}
+	out, err := s.appendText(dst, o, &p)
+	if err == nil && forFolder && s.Kustomization && o.IsKubernetes() {
+		if fault := s.checkForKustomize(o, p.text(out[len(dst):])); fault != nil {
+			return nil, p, fault
+		}
+	}
+	return out, p, err
+}
+
+// appendText appends the object's text, unless p can have a view of it.
+func (s Split) appendText(dst []byte, o *kube.Object, p *part) ([]byte, error) {
+	if s.JSON {
+		out, err := appendPretty(dst, o.Root, "")
+		return append(out, '\n'), err
+	}
+	p.hasMarker = o.HasMarker()
+	p.view = o.YAMLView()
+	if p.view != nil {
+		return dst, nil
+	}
+	return o.AppendYAML(dst), nil
+}
+
+func (p *part) text(appended []byte) []byte {
+	if p.view != nil {
+		return p.view
+	}
+	return appended
+}
+
+// takeText returns the item's text, and lets go of the input that it may lie in.
+func takeText(item *pipeline.Item[part]) []byte {
+	text := item.Value.text(item.Text)
+	item.Value.view = nil
 	return text
 }
 
@@ -90,14 +112,17 @@ func (s Split) separator(end string, next part) string {
 
 // Stream writes the documents as one stream, each as it arrives.
 func (s Split) Stream(w io.Writer, in *pipeline.Options) error {
-	out, stage, end := newWriter(w), s.stage(false), ""
+	out := newWriter(w)
+	end := "" // of the last document
+	stage := s.stage(false)
 	stage.Flush = out.Flush
 	stage.Emit = func(item *pipeline.Item[part]) error {
 		if end != "" {
 			out.WriteString(s.separator(end, item.Value))
 		}
 		text := takeText(item)
-		if end = lineEnd(text); s.Labels && !s.JSON && item.Value.path != "" {
+		end = lineEnd(text)
+		if s.Labels && !s.JSON && item.Value.path != "" {
 			out.WriteString("# File: " + item.Value.path + "\n")
 		}
 		_, err := out.Write(text)

@@ -8,19 +8,21 @@ import (
 	"slices"
 	"strings"
 
-	"yamlsplit/internal/emit"
+	"yamlsplit/internal/document"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/naming"
 	"yamlsplit/internal/output/folder"
 	"yamlsplit/internal/pipeline"
+	"yamlsplit/internal/problem"
 )
 
 // spooled is a document whose text waits in the spool.
 type spooled struct {
 	naming.Candidate
 	part
-	text *io.SectionReader
-	end  string
+	place  problem.Place
+	stored *io.SectionReader
+	end    string
 }
 
 // Folder reads the whole input, and only then brings the folder up to date.
@@ -32,31 +34,42 @@ func (s Split) Folder(target folder.Target, in *pipeline.Options) (folder.Change
 	stage.Emit = func(item *pipeline.Item[part]) error {
 		text := takeText(item)
 		stored, err := store.add(text)
-		candidate := naming.Candidate{ID: item.ID, Number: item.Number, Distinct: cmp.Or(item.Value.fingerprint, item.Key)}
-		documents = append(documents, &spooled{candidate, item.Value, stored, lineEnd(text)})
+		distinct := cmp.Or(item.Value.fingerprint, item.Key)
+		candidate := naming.Candidate{ID: item.ID, Number: item.Number, Distinct: distinct}
+		documents = append(documents, &spooled{candidate, item.Value, item.Place, stored, lineEnd(text)})
 		return err
 	}
 	if err := pipeline.Run(in, stage); err != nil {
 		return folder.Changes{}, err
 	}
-
-	var files []folder.File
-	var resources []string
-	for _, group := range s.name(documents) {
-		files = append(files, s.file(group))
-		if slices.ContainsFunc(group, func(d *spooled) bool { return d.IsKubernetes() }) {
-			resources = append(resources, files[len(files)-1].Name)
-		}
+	files, err := s.files(documents)
+	if err != nil {
+		return folder.Changes{}, err
 	}
-	if s.Kustomization {
-		files = append(files, kustomization(resources))
-	}
+	target.HoldsObjects = holdsObjects
 	for _, source := range in.Sources {
 		if source.Info != nil {
 			target.Inputs = append(target.Inputs, source.Info)
 		}
 	}
 	return target.Update(files)
+}
+
+func (s Split) files(documents []*spooled) (files []folder.File, err error) {
+	groups := s.name(documents)
+	for _, group := range groups {
+		files = append(files, s.file(group))
+	}
+	if !s.Kustomization {
+		return files, nil
+	}
+	resources := resourceList{json: s.JSON, seen: map[kube.ID]problem.Place{}}
+	for i, group := range groups {
+		if err := resources.add(files[i].Name, group); err != nil {
+			return nil, err
+		}
+	}
+	return append(files, folder.Kustomization(resources.names)), nil
 }
 
 // name gives every document its path, and gathers those that are one file where letter case is ignored.
@@ -79,7 +92,8 @@ func (s Split) name(documents []*spooled) (groups [][]*spooled) {
 		d.path = cmp.Or(d.path, naming.Numbered(d.Number)+extension)
 		folded := naming.Fold(d.path)
 		if _, known := index[folded]; !known {
-			index[folded], groups = len(groups), append(groups, nil)
+			index[folded] = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[index[folded]] = append(groups[index[folded]], d)
 	}
@@ -87,7 +101,8 @@ func (s Split) name(documents []*spooled) (groups [][]*spooled) {
 }
 
 func (s Split) file(group []*spooled) folder.File {
-	f := folder.File{Name: slices.MinFunc(group, func(a, b *spooled) int { return strings.Compare(a.path, b.path) }).path}
+	first := slices.MinFunc(group, func(a, b *spooled) int { return strings.Compare(a.path, b.path) })
+	f := folder.File{Name: first.path}
 	if s.Number {
 		slices.SortStableFunc(group, func(a, b *spooled) int { return kube.CompareKinds(a.Kind, b.Kind) })
 		dir, base := path.Split(f.Name)
@@ -99,19 +114,28 @@ func (s Split) file(group []*spooled) folder.File {
 		} else if s.LeadingMarker && !d.hasMarker {
 			f.Parts = append(f.Parts, folder.Text(strings.TrimPrefix(s.separator(d.end, d.part), "\n")))
 		}
-		f.Parts, f.Private = append(f.Parts, d.text), f.Private || d.secret
+		f.Parts = append(f.Parts, d.stored)
+		f.Private = f.Private || d.secret
+		f.Objects = f.Objects || isObject(d.ID)
 	}
 	return f
 }
 
-func kustomization(resources []string) folder.File {
-	text := []byte("apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources:")
-	if len(resources) == 0 {
-		text = append(text, " []"...)
+// isObject leaves out what has only a kind, such as a Kustomization or the server's answer to a failed request.
+func isObject(id kube.ID) bool { return id.IsKubernetes() && id.IsNamed() }
+
+// holdsObjects reports whether there is a Kubernetes object in a file, before any fault that it has.
+func holdsObjects(file io.Reader) (found bool) {
+	options := pipeline.Options{
+		Sources: []pipeline.Source{pipeline.FromReader("", file)}, MaxDocumentSize: document.MaxSize, Workers: 1,
+		Document: document.Options{LastKeyWins: true}, Warn: func(*problem.Problem) {}, Progress: func(int) {},
 	}
-	slices.Sort(resources)
-	for _, name := range resources {
-		text = emit.YAMLString(append(text, "\n- "...), []byte(name))
-	}
-	return folder.File{Name: "kustomization.yaml", Parts: []*io.SectionReader{folder.Text(string(text) + "\n")}}
+	_ = pipeline.Run(&options, &pipeline.Stage[none]{
+		Work: func(dst []byte, _ *kube.Object) ([]byte, none, error) { return dst, none{}, nil },
+		Emit: func(item *pipeline.Item[none]) error {
+			found = found || isObject(item.ID)
+			return nil
+		},
+	})
+	return found
 }

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
 	"strings"
 )
 
@@ -17,6 +16,7 @@ type File struct {
 	Name    string // relative, with forward slashes
 	Parts   []*io.SectionReader
 	Private bool // only its owner may read it
+	Objects bool // it holds a Kubernetes object
 }
 
 // Text returns a part for File.Parts.
@@ -45,17 +45,21 @@ type Target struct {
 	Force, Prune, DryRun bool
 	// Inputs are never overwritten or removed.
 	Inputs []fs.FileInfo
+	// HoldsObjects says of an existing file what File.Objects says of a new one.
+	HoldsObjects func(io.Reader) bool
 	// Guard is called before the first write. Its context is cancelled to
 	// interrupt the update, and its function called when the update is over.
 	Guard    func() (context.Context, context.CancelFunc)
 	Progress func(files int)
+	// Waiting is called once if another run has the folder.
+	Waiting func()
 }
 
 // Changes is what an update did, or would do. The names are sorted.
 type Changes struct {
-	Written, Removed []string
-	Unchanged        int
-	Stale            int // recorded files that are no longer produced, and were kept
+	Added, Replaced, Removed []string
+	Unchanged                int
+	Stale                    int // recorded files that are no longer produced, and were kept
 }
 
 // ErrInterrupted is returned when the Guard's context ends an update.
@@ -64,20 +68,23 @@ var ErrInterrupted = errors.New("interrupted; the folder is unchanged")
 // Update makes the folder hold the files. If it fails before the files are
 // moved into place, the folder is as it was.
 func (t Target) Update(files []File) (Changes, error) {
-	p := plan{Target: t}
-	defer func() {
-		if p.root != nil {
-			_ = p.root.Close()
+	p := plan{Target: t, disk: disk{dir: t.Dir}}
+	if t.DryRun {
+		defer p.close()
+		if err := p.open(); err != nil {
+			return Changes{}, err
 		}
-	}()
-	var err error
-	if p.root, err = os.OpenRoot(t.Dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return Changes{}, err
-	}
-	if err := p.make(files); err != nil || t.DryRun {
+		err := p.make(files)
 		return p.Changes, err
 	}
 	ctx, done := t.Guard()
 	defer done()
+	defer p.close()
+	if err := p.openAlone(ctx, t.Waiting); err != nil {
+		return Changes{}, err
+	}
+	if err := p.make(files); err != nil {
+		return Changes{}, err
+	}
 	return p.Changes, p.carryOut(ctx)
 }

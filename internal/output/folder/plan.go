@@ -8,35 +8,42 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"yamlsplit/internal/naming"
-	"yamlsplit/internal/problem"
 )
 
 // plan is all that an update will do. Making it only reads.
 type plan struct {
 	Target
 	Changes
-	root   *os.Root // nil until the folder exists
+	disk
 	inputs map[stamp][]fs.FileInfo
 
-	record    fs.FileInfo // nil if there is none
-	recorded  []string
-	spellings map[string][]string // the recorded names, by folded name
-	claimed   map[string]bool     // the recorded names that are still produced
+	record     record
+	recordInfo fs.FileInfo         // nil if there is no record
+	spellings  map[string][]string // the recorded names, by folded name
+	claimed    map[string]bool     // the recorded names that are still produced
 
 	writes  []write
-	protect []string // unchanged private files that others can read
-	foreign []string
-	kept    []string // the names for the new record
+	protect []existing // unchanged private files that others can read
+	pruned  []existing
+	stale   []existing // no longer produced, and kept
+	foreign []string   // to be replaced, though split did not write them
+	kept    []string   // the names for the new record
+}
+
+type existing struct {
+	name string
+	info fs.FileInfo
 }
 
 type write struct {
 	*File
 	old fs.FileInfo // nil for a new file
+	// blocker is a stale file, or a folder of them, that must be pruned to make way for this file.
+	blocker string
 }
 
 // stamp narrows the search for an input among thousands.
@@ -45,14 +52,13 @@ type stamp struct{ size, time int64 }
 func stampOf(info fs.FileInfo) stamp { return stamp{info.Size(), info.ModTime().UnixNano()} }
 
 func (p *plan) isInput(info fs.FileInfo) bool {
-	return slices.ContainsFunc(p.inputs[stampOf(info)], func(input fs.FileInfo) bool { return os.SameFile(input, info) })
+	return slices.ContainsFunc(p.inputs[stampOf(info)], func(input fs.FileInfo) bool {
+		return os.SameFile(input, info)
+	})
 }
 
-// shown returns a name as the user would type it.
-func (p *plan) shown(name string) string { return filepath.Join(p.Dir, name) }
-
 func (p *plan) make(files []File) error {
-	p.inputs, p.spellings, p.claimed = map[stamp][]fs.FileInfo{}, map[string][]string{}, map[string]bool{}
+	p.inputs = map[stamp][]fs.FileInfo{}
 	for _, input := range p.Inputs {
 		p.inputs[stampOf(input)] = append(p.inputs[stampOf(input)], input)
 	}
@@ -68,14 +74,15 @@ func (p *plan) make(files []File) error {
 			return err
 		}
 	}
-	if n := len(p.foreign); n > 0 {
-		which := p.shown(p.foreign[0])
-		if n > 1 {
-			which += " and " + problem.Count(n-1, "other file")
-		}
-		return fmt.Errorf("split did not write %s, and would change the content; --force overwrites", which)
+	if err := p.addStale(); err != nil {
+		return err
 	}
-	return p.addStale()
+	if !p.Force {
+		if err := p.refuseLoss(files); err != nil {
+			return err
+		}
+	}
+	return p.checkRights()
 }
 
 // checkNames refuses a name that is wanted twice, or for both a file and a folder.
@@ -98,99 +105,107 @@ func checkNames(files []File) error {
 	return nil
 }
 
-var errInTheWay = errors.New("move it out of the way")
-
-// stat returns the regular file at name, or nil if there is nothing. Whatever
-// else stands at name or above it, a link above all, is errInTheWay.
-func (p *plan) stat(name string) (info fs.FileInfo, err error) {
-	if p.root == nil {
-		return nil, nil
-	}
-	at := ""
-	for part := range strings.SplitSeq(name, "/") {
-		at = path.Join(at, part)
-		switch info, err = p.root.Lstat(at); {
-		case errors.Is(err, fs.ErrNotExist):
-			return nil, nil
-		case err != nil:
-			return nil, p.failed("read", at, err)
-		case info.Mode()&fs.ModeSymlink != 0:
-			return nil, fmt.Errorf("%s is a symbolic link, and split does not write through links; %w", p.shown(at), errInTheWay)
-		case at != name && !info.IsDir():
-			return nil, fmt.Errorf("%s is not a folder; %w", p.shown(at), errInTheWay)
-		case at == name && !info.Mode().IsRegular():
-			return nil, fmt.Errorf("%s is not a file; %w", p.shown(at), errInTheWay)
-		}
-	}
-	return info, nil
-}
-
-// failed names the file that the user knows, in place of a temporary one.
-func (p *plan) failed(verb, name string, err error) error {
-	if cause := errors.Unwrap(err); cause != nil {
-		err = cause
-	}
-	return fmt.Errorf("cannot %s %s: %w", verb, p.shown(name), err)
-}
-
 func (p *plan) readRecord() (err error) {
-	if p.record, err = p.stat(recordName); p.record == nil {
+	p.recordInfo, err = p.stat(recordName)
+	if p.recordInfo == nil {
 		return err
 	}
 	text, err := p.root.ReadFile(recordName)
 	if err != nil {
 		return p.failed("read", recordName, err)
 	}
-	if p.recorded, err = parseRecord(string(text)); err != nil {
+	p.record, err = parseRecord(string(text))
+	if err != nil {
 		return fmt.Errorf("cannot use the record %s: %w", p.shown(recordName), err)
 	}
-	for _, name := range p.recorded {
+	p.spellings = make(map[string][]string, len(p.record.names))
+	p.claimed = make(map[string]bool, len(p.record.names))
+	for _, name := range p.record.names {
 		folded := naming.Fold(name)
 		p.spellings[folded] = append(p.spellings[folded], name)
 	}
 	return nil
 }
 
-// claim reports whether an existing file is in the record, perhaps under
-// another spelling that this file system takes for the same.
-func (p *plan) claim(name string, info fs.FileInfo) (recorded bool) {
+// recordedAs returns the names under which an existing file is in the record:
+// its own, and other spellings that this file system takes for the same.
+func (p *plan) recordedAs(name string, info fs.FileInfo) (names []string) {
 	for _, spelling := range p.spellings[naming.Fold(name)] {
-		same := spelling == name
-		if !same {
-			other, _ := p.stat(spelling)
-			same = other != nil && os.SameFile(info, other)
+		if spelling == name {
+			names = append(names, spelling)
+		} else if other, _ := p.stat(spelling); other != nil && os.SameFile(info, other) {
+			names = append(names, spelling)
 		}
-		p.claimed[spelling], recorded = p.claimed[spelling] || same, recorded || same
 	}
-	return recorded
+	return names
 }
 
 func (p *plan) addFile(f *File) error {
 	old, err := p.stat(f.Name)
-	if err != nil {
+	w := write{File: f, old: old}
+	if o, ok := errors.AsType[*obstacle](err); ok && p.isOwn(o.name) {
+		if !p.Prune {
+			return fmt.Errorf("%s is left from an earlier run, and must become a %s; --prune allows that",
+				o.shown, o.needed)
+		}
+		w.blocker = o.name
+	} else if err != nil {
 		return err
 	}
 	if old != nil {
-		recorded, isInput := p.claim(f.Name, old), p.isInput(old)
-		switch same, err := p.holds(f, old); {
-		case err != nil:
-			return p.failed("read", f.Name, err)
-		case same:
-			p.Unchanged++
-			if recorded || !isInput {
-				p.kept = append(p.kept, f.Name)
-			}
-			if f.Private && !isInput && old.Mode().Perm() != privateMode {
-				p.protect = append(p.protect, f.Name)
-			}
-			return nil
-		case isInput:
-			return fmt.Errorf("%s is an input, so split will not overwrite it; choose another output folder", p.shown(f.Name))
-		case !recorded && !p.Force:
-			p.foreign = append(p.foreign, f.Name)
-		}
+		return p.addExisting(w)
 	}
-	p.writes, p.Written, p.kept = append(p.writes, write{f, old}), append(p.Written, f.Name), append(p.kept, f.Name)
+	p.writes = append(p.writes, w)
+	p.Added = append(p.Added, f.Name)
+	p.kept = append(p.kept, f.Name)
+	return nil
+}
+
+// isOwn reports whether name is a recorded file, or a folder that holds those and nothing else.
+func (p *plan) isOwn(name string) bool {
+	info, err := p.root.Lstat(name)
+	if err != nil {
+		return false
+	}
+	if !info.IsDir() {
+		isListed := len(p.recordedAs(name, info)) > 0 || isTemporary(path.Base(name))
+		return isListed && info.Mode().IsRegular() && !p.isInput(info)
+	}
+	entries, err := fs.ReadDir(p.root.FS(), name)
+	return err == nil && len(entries) > 0 && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		return !p.isOwn(path.Join(name, entry.Name()))
+	})
+}
+
+func (p *plan) addExisting(w write) error {
+	spellings := p.recordedAs(w.Name, w.old)
+	for _, spelling := range spellings {
+		p.claimed[spelling] = true
+	}
+	recorded := len(spellings) > 0
+	isInput := p.isInput(w.old)
+	same, err := p.holds(w.File, w.old)
+	switch {
+	case err != nil:
+		return p.failed("read", w.Name, err)
+	case same:
+		p.Unchanged++
+		if recorded || !isInput {
+			p.kept = append(p.kept, w.Name)
+		}
+		if w.Private && !isInput && w.old.Mode().Perm() != privateMode {
+			p.protect = append(p.protect, existing{w.Name, w.old})
+		}
+		return nil
+	case isInput:
+		return fmt.Errorf("%s is an input, so split will not overwrite it; choose another output folder",
+			p.shown(w.Name))
+	case !recorded:
+		p.foreign = append(p.foreign, w.Name)
+	}
+	p.writes = append(p.writes, w)
+	p.Replaced = append(p.Replaced, w.Name)
+	p.kept = append(p.kept, w.Name)
 	return nil
 }
 
@@ -204,7 +219,8 @@ func (p *plan) holds(f *File, old fs.FileInfo) (bool, error) {
 		return false, err
 	}
 	defer file.Close()
-	content, block := f.content(), min(old.Size(), 32<<10)
+	content := f.content()
+	block := min(old.Size(), 32<<10)
 	want, got := make([]byte, block), make([]byte, block)
 	for left := old.Size(); left > 0; left -= block {
 		n := min(left, block)
@@ -221,17 +237,21 @@ func (p *plan) holds(f *File, old fs.FileInfo) (bool, error) {
 // addStale deals with the recorded files that are no longer produced. One that
 // is gone, or has been replaced by a link or a folder, leaves the record.
 func (p *plan) addStale() error {
-	for _, name := range p.recorded {
+	for _, name := range p.record.names {
 		if p.claimed[name] {
 			continue
 		}
-		switch info, err := p.stat(name); {
-		case err != nil && !errors.Is(err, errInTheWay):
+		info, err := p.stat(name)
+		_, isObstacle := errors.AsType[*obstacle](err)
+		switch {
+		case err != nil && !isObstacle:
 			return err
 		case info == nil:
 		case p.Prune && !p.isInput(info):
+			p.pruned = append(p.pruned, existing{name, info})
 			p.Removed = append(p.Removed, name)
 		default:
+			p.stale = append(p.stale, existing{name, info})
 			p.Stale++
 			p.kept = append(p.kept, name)
 		}

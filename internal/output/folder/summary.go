@@ -10,17 +10,23 @@ import (
 
 // Summary tells the user about an update in one line. For a dry run, a line for each change comes first.
 func (t Target) Summary(c Changes) (lines []string) {
-	written, removed, end := "written", "removed", ""
+	written, replaced, removed, end := "written", "replaced", "removed", ""
 	if t.DryRun {
-		written, removed, end = "to write", "to remove", " (dry run)"
-		for _, name := range c.Written {
-			lines = append(lines, "would write "+filepath.Join(t.Dir, name))
+		written, replaced, removed, end = "to write", "to replace", "to remove", " (dry run)"
+		list := func(verb string, names []string) {
+			for _, name := range names {
+				lines = append(lines, "would "+verb+" "+filepath.Join(t.Dir, name))
+			}
 		}
-		for _, name := range c.Removed {
-			lines = append(lines, "would remove "+filepath.Join(t.Dir, name))
-		}
+		list("write", c.Added)
+		list("replace", c.Replaced)
+		list("remove", c.Removed)
 	}
-	line := fmt.Sprintf("%s: %s %s", cmp.Or(t.Dir, "stdout"), problem.Count(len(c.Written), "file"), written)
+	files := problem.Count(len(c.Added)+len(c.Replaced), "file")
+	line := fmt.Sprintf("%s: %s %s", cmp.Or(t.Dir, "stdout"), files, written)
+	if len(c.Replaced) > 0 {
+		line += fmt.Sprintf(" (%d new, %d %s)", len(c.Added), len(c.Replaced), replaced)
+	}
 	if c.Unchanged > 0 {
 		line += fmt.Sprintf(", %d unchanged", c.Unchanged)
 	}
