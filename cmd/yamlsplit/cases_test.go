@@ -1,9 +1,12 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -24,33 +27,53 @@ type userCase struct {
 	Earlier               []string          // inputs to run first
 
 	// What is expected, where given.
-	Exit             int
-	JSON             []any // the values on stdout
-	Stdout           *string
-	Line             int                // named on stderr
-	Mentions, Absent string             // an expression found on stderr; text found nowhere
-	Findings         [][2]any           // rule and line
-	Files            map[string]*string // all that is left, but for the record
-	Count            int                // of files, with portable and distinct names
+	Exit     int
+	JSON     []any // the values on stdout
+	Stdout   *string
+	Line     lineChoice
+	Mentions string             // an expression found on either stream
+	Absent   string             // text found on neither
+	Findings [][2]any           // rule and line
+	Files    map[string]*string // all that is left, but for the record
+	Count    int                // of files, with portable and distinct names
+}
+
+// lineChoice is the lines of which one must be named. It is written as a number or a list.
+type lineChoice []int
+
+func (l *lineChoice) UnmarshalJSON(text []byte) error {
+	return json.Unmarshal([]byte("["+strings.Trim(string(text), "[]")+"]"), (*[]int)(l))
 }
 
 func TestCases(t *testing.T) {
-	for _, area := range []string{"read", "split", "terraform", "check"} {
-		for _, c := range testkit.Lines[userCase](t, testkit.Read(t, "../../testdata/cases/"+area+".jsonl")) {
-			t.Run(area+"/"+c.Name, func(t *testing.T) {
-				t.Chdir(t.TempDir())
-				writeFiles(t, c.Before)
-				for _, input := range c.Earlier {
-					invoke(input, c.Args...)
-				}
-				if c.Encoding == "utf-16-le" {
-					c.Input, _ = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(c.Input)
-				}
-				c.checkOutput(t, invoke(c.Input, c.Args...))
-				c.checkFiles(t, readFiles(t, "."))
-			})
+	files, err := filepath.Glob(filepath.Join(testkit.Root(), "testdata", "cases", "*.jsonl"))
+	if len(files) == 0 {
+		t.Fatalf("there are no cases (%v)", err)
+	}
+	for _, file := range files {
+		area := strings.TrimSuffix(filepath.Base(file), ".jsonl")
+		for _, c := range testkit.Lines[userCase](t, testkit.Read(t, file)) {
+			t.Run(area+"/"+c.Name, c.run)
 		}
 	}
+}
+
+func (c userCase) run(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFiles(t, c.Before)
+	for _, input := range c.Earlier {
+		invoke(input, c.Args...)
+	}
+	if c.Encoding == "utf-16-le" {
+		c.Input, _ = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(c.Input)
+	}
+	got := invoke(c.Input, c.Args...)
+	if got.code != c.Exit {
+		t.Errorf("exit %d, want %d; stderr:\n%s", got.code, c.Exit, got.stderr)
+	}
+	c.checkStdout(t, got.stdout)
+	c.checkMessages(t, got.stdout+got.stderr)
+	c.checkFiles(t, readFiles(t, "."))
 }
 
 type finding struct {
@@ -58,33 +81,79 @@ type finding struct {
 	Line                                 int
 }
 
-func (c userCase) checkOutput(t *testing.T, got outcome) {
-	holds := got.code == c.Exit && (c.Stdout == nil || *c.Stdout == got.stdout) &&
-		(c.JSON == nil || reflect.DeepEqual(append([]any{}, testkit.Lines[any](t, []byte(got.stdout))...), c.JSON)) &&
-		(c.Line == 0 || strings.Contains(got.stderr, fmt.Sprintf("<stdin>:%d:", c.Line))) &&
-		regexp.MustCompile("(?i)"+c.Mentions).MatchString(got.stderr) &&
-		(c.Absent == "" || !strings.Contains(got.stdout+got.stderr, c.Absent))
-	if c.Findings != nil {
-		holds = holds && slices.EqualFunc(c.Findings, testkit.Lines[finding](t, []byte(got.stdout)), func(want [2]any, f finding) bool {
-			return want == [2]any{f.Rule, float64(f.Line)}
-		})
+func (c userCase) checkStdout(t *testing.T, stdout string) {
+	if c.Stdout != nil && stdout != *c.Stdout {
+		t.Errorf("stdout is %q, want %q", stdout, *c.Stdout)
 	}
-	if !holds {
-		t.Errorf("got %+v", got)
+	if c.JSON != nil {
+		if values := append([]any{}, testkit.Lines[any](t, []byte(stdout))...); !reflect.DeepEqual(values, c.JSON) {
+			t.Errorf("the values are %v, want %v", values, c.JSON)
+		}
+	}
+	if c.Findings != nil {
+		var got, want []string
+		for _, f := range testkit.Lines[finding](t, []byte(stdout)) {
+			got = append(got, fmt.Sprintf("%s:%d", f.Rule, f.Line))
+		}
+		for _, f := range c.Findings {
+			want = append(want, fmt.Sprintf("%s:%v", f[0], f[1]))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("the findings are %v, want %v:\n%s", got, want, stdout)
+		}
+	}
+}
+
+func (c userCase) checkMessages(t *testing.T, output string) {
+	isNamed := func(line int) bool {
+		return regexp.MustCompile(fmt.Sprintf(`(<stdin>|\.yaml|\.json):%d:`, line)).MatchString(output)
+	}
+	if c.Line != nil && !slices.ContainsFunc(c.Line, isNamed) {
+		t.Errorf("line %v is not named in:\n%s", c.Line, output)
+	}
+	if !regexp.MustCompile("(?i)" + c.Mentions).MatchString(output) {
+		t.Errorf("/%s/ is not in:\n%s", c.Mentions, output)
+	}
+	if c.Absent != "" && strings.Contains(output, c.Absent) {
+		t.Errorf("%q was printed in:\n%s", c.Absent, output)
 	}
 }
 
 func (c userCase) checkFiles(t *testing.T, files map[string]string) {
-	delete(files, "out/.yamlsplit")
-	portable, distinct := regexp.MustCompile(`^out/[^<>:"/\\|?*]{1,255}$`), map[string]bool{}
-	for name, text := range files {
-		want, expected := c.Files[name]
-		if distinct[strings.ToLower(name)] = true; !portable.MatchString(name) && c.Count > 0 || c.Files != nil && !expected || want != nil && *want != text {
-			t.Errorf("%s holds %q", name, text)
+	maps.DeleteFunc(files, func(name, _ string) bool { return path.Base(name) == ".yamlsplit" })
+	if c.Count > 0 {
+		checkPortable(t, slices.Sorted(maps.Keys(files)), c.Count)
+		return
+	}
+	want := c.Files
+	if want == nil { // the command writes none
+		want = map[string]*string{}
+		for name, text := range c.Before {
+			if path.Base(name) != ".yamlsplit" {
+				want[name] = &text
+			}
 		}
 	}
-	if want := c.Count + len(c.Files); len(distinct) != want {
-		t.Errorf("%d files, want %d", len(distinct), want)
+	if got, want := slices.Sorted(maps.Keys(files)), slices.Sorted(maps.Keys(want)); !slices.Equal(got, want) {
+		t.Errorf("the files are %q, want %q", got, want)
+	}
+	for name, text := range want {
+		if text != nil && files[name] != *text {
+			t.Errorf("%s holds %q, want %q", name, files[name], *text)
+		}
+	}
+}
+
+func checkPortable(t *testing.T, names []string, count int) {
+	portable, distinct := regexp.MustCompile(`^out/[^<>:"/\\|?*]{1,255}$`), map[string]bool{}
+	for _, name := range names {
+		distinct[strings.ToLower(name)] = true
+		if !portable.MatchString(name) {
+			t.Errorf("the name %q is not portable", name)
+		}
+	}
+	if len(distinct) != count {
+		t.Errorf("%d distinct names in %q, want %d", len(distinct), names, count)
 	}
 }
 

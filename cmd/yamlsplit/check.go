@@ -25,7 +25,7 @@ func (a *app) checkCommand() *cobra.Command {
 	addFlags(command, outputFlags, func(f *pflag.FlagSet) {
 		choiceVar(f, &format, "format", "the report's format", "text", "json", "github", "sarif")
 		f.BoolVar(&strict, "strict", false, "fail on warnings too")
-		listVar(f, &disabled, "disable", "turn these `RULES` off")
+		f.StringSliceVar(&disabled, "disable", nil, "turn these `RULES` off")
 	})
 
 	command.RunE = func(_ *cobra.Command, args []string) error {

@@ -35,31 +35,6 @@ func (c choice) Set(word string) error {
 	return nil
 }
 
-// list is a flag that takes commas and can be repeated. pflag's own allocates a
-// CSV buffer for each such flag, which shows in the start-up time.
-type list struct {
-	items *[]string
-	given bool
-}
-
-func listVar(flags *pflag.FlagSet, items *[]string, name, usage string, defaults ...string) {
-	*items = defaults
-	flags.Var(&list{items: items}, name, usage)
-}
-
-func (l *list) String() string { return strings.Join(*l.items, ",") }
-func (*list) Type() string     { return "list" }
-
-func (l *list) Set(text string) error {
-	if !l.given {
-		*l.items, l.given = nil, true
-	}
-	if text != "" {
-		*l.items = append(*l.items, strings.Split(text, ",")...)
-	}
-	return nil
-}
-
 // byteSize is a flag for a document's size.
 type byteSize int
 

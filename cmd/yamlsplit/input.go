@@ -33,14 +33,19 @@ func (a *app) newInput(command *cobra.Command) *input {
 	in := &input{app: a}
 	in.MaxDocumentSize = 256 << 20
 	command.Args = cobra.ArbitraryArgs
-	command.PreRunE = func(_ *cobra.Command, args []string) error { return applyConfig(command, in.config, len(args) > 0) }
+	command.PreRunE = func(_ *cobra.Command, args []string) error {
+		return applyConfig(command, in.config, len(args) > 0)
+	}
 	addFlags(command, inputFlags, func(f *pflag.FlagSet) {
 		f.StringArrayVarP(&in.files, "input-file", "f", nil, "read `FILE`, as an argument does")
 		f.StringArrayVarP(&in.folders, "input-folder", "d", nil, "read the files in `DIR`, as an argument does")
 		f.BoolVarP(&in.finder.Recurse, "recurse", "r", false, "read subfolders too")
-		listVar(f, &in.finder.Extensions, "extensions", "`ENDINGS` of the files to read in a folder", ".yaml", ".yml", ".json")
-		choiceVar(f, &in.schema, "schema", "how plain values are typed", string(document.Auto), string(document.Kubernetes), string(document.Core))
-		choiceVar(f, &in.duplicateKeys, "duplicate-keys", "what to do about a key repeated with another value", "error", "last")
+		f.StringSliceVar(&in.finder.Extensions, "extensions", []string{".yaml", ".yml", ".json"},
+			"`ENDINGS` of the files to read in a folder")
+		choiceVar(f, &in.schema, "schema", "how plain values are typed",
+			string(document.Auto), string(document.Kubernetes), string(document.Core))
+		choiceVar(f, &in.duplicateKeys, "duplicate-keys",
+			"what to do about a key repeated with another value", "error", "last")
 		f.BoolVar(&in.KeepLists, "keep-lists", false, "do not expand a Kubernetes List into its items")
 		f.BoolVar(&in.AllowEmpty, "allow-empty", false, "succeed when there are no documents")
 		f.Var((*byteSize)(&in.MaxDocumentSize), "max-document-size", "refuse a larger document")
@@ -49,7 +54,8 @@ func (a *app) newInput(command *cobra.Command) *input {
 		addPatterns(f, "include", "keep only", &in.selection.Include)
 		addPatterns(f, "exclude", "leave out", &in.selection.Exclude)
 		f.StringArrayVarP(&in.selectors, "selector", "l", nil, "keep only objects that match a label `SELECTOR`")
-		f.BoolVarP(&in.selection.OnlyKubernetes, "skip-non-k8s", "s", false, "leave out documents with no apiVersion, kind or name")
+		f.BoolVarP(&in.selection.OnlyKubernetes, "skip-non-k8s", "s", false,
+			"leave out documents with no apiVersion, kind or name")
 		f.BoolVar(&in.SortByKind, "sort-by-kind", false, "put objects in Helm's install order")
 	})
 	addFlags(command, otherFlags, func(f *pflag.FlagSet) {
@@ -60,11 +66,11 @@ func (a *app) newInput(command *cobra.Command) *input {
 }
 
 func addPatterns(f *pflag.FlagSet, name, verb string, p *kube.Patterns) {
-	listVar(f, &p.KindNames, name, verb+" these kind/name `GLOBS`")
-	listVar(f, &p.Kinds, name+"-kind", verb+" kinds that match `GLOBS`")
-	listVar(f, &p.Names, name+"-name", verb+" names that match `GLOBS`")
-	listVar(f, &p.Groups, name+"-group", verb+" API groups that match `GLOBS`")
-	listVar(f, &p.Namespaces, name+"-namespace", verb+" namespaces that match `GLOBS`")
+	f.StringSliceVar(&p.KindNames, name, nil, verb+" these kind/name `GLOBS`")
+	f.StringSliceVar(&p.Kinds, name+"-kind", nil, verb+" kinds that match `GLOBS`")
+	f.StringSliceVar(&p.Names, name+"-name", nil, verb+" names that match `GLOBS`")
+	f.StringSliceVar(&p.Groups, name+"-group", nil, verb+" API groups that match `GLOBS`")
+	f.StringSliceVar(&p.Namespaces, name+"-namespace", nil, verb+" namespaces that match `GLOBS`")
 }
 
 func (in *input) addKeyFlag(f *pflag.FlagSet) {
@@ -72,13 +78,15 @@ func (in *input) addKeyFlag(f *pflag.FlagSet) {
 }
 
 func (in *input) addTrimFlag(f *pflag.FlagSet) {
-	f.BoolVar(&in.TrimSecrets, "trim-secrets", false, "trim the Secret values that check reports as secret-whitespace")
+	f.BoolVar(&in.TrimSecrets, "trim-secrets", false,
+		"trim the Secret values that check reports as secret-whitespace")
 }
 
 func (in *input) addNamespaceFlags(f *pflag.FlagSet) {
 	f.StringVarP(&in.Namespace, "namespace", "n", "", "give `NAME` to namespaced objects that have no namespace")
 	f.BoolVar(&in.CreateNamespace, "create-namespace", false, "add the Namespace object too")
-	listVar(f, &in.ClusterScoped, "cluster-scoped", "custom `KINDS` that take no namespace, if their CRDs are not in the input")
+	f.StringSliceVar(&in.ClusterScoped, "cluster-scoped", nil,
+		"custom `KINDS` that take no namespace, if their CRDs are not in the input")
 }
 
 // paths returns the inputs that the user named.
@@ -88,7 +96,8 @@ func (in *input) paths(args []string) []string { return slices.Concat(in.files, 
 func (in *input) options(args []string) (_ *pipeline.Options, err error) {
 	switch {
 	case in.Namespace != "" && !schema.IsLabel(in.Namespace):
-		return nil, fmt.Errorf(`the namespace %q is not valid: use at most 63 lower-case letters, digits and "-"`, in.Namespace)
+		return nil, fmt.Errorf(`the namespace %q is not valid: use at most 63 lower-case letters, digits and "-"`,
+			in.Namespace)
 	case in.CreateNamespace && in.Namespace == "":
 		return nil, errors.New("--create-namespace needs -n NAME")
 	}

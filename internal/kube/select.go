@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 // Patterns are globs on the parts of an identity. Letter case is ignored.
@@ -22,7 +24,7 @@ type Selection struct {
 // Selector applies a Selection. The zero Selector takes everything.
 type Selector struct {
 	selection Selection
-	labels    []requirement
+	labels    labels.Selector // nil if there is none
 }
 
 // NewSelector checks a Selection and prepares it.
@@ -30,7 +32,8 @@ func NewSelector(s Selection) (Selector, error) {
 	for _, p := range []Patterns{s.Include, s.Exclude} {
 		for _, pattern := range p.KindNames {
 			if kind, name, _ := strings.Cut(pattern, "/"); kind == "" || name == "" {
-				return Selector{}, fmt.Errorf("the pattern %q is not of the form kind/name, such as 'Secret/*'", pattern)
+				return Selector{}, fmt.Errorf("the pattern %q is not of the form kind/name, such as 'Secret/*'",
+					pattern)
 			}
 		}
 		for _, pattern := range slices.Concat(p.KindNames, p.Kinds, p.Names, p.Groups, p.Namespaces) {
@@ -39,8 +42,15 @@ func NewSelector(s Selection) (Selector, error) {
 			}
 		}
 	}
-	labels, err := parseSelector(s.Labels)
-	return Selector{s, labels}, err
+	if s.Labels == "" {
+		return Selector{selection: s}, nil
+	}
+	parsed, err := labels.Parse(s.Labels)
+	if err != nil {
+		return Selector{}, fmt.Errorf("the label selector %q is not of the form 'a=b,c!=d,e in (f,g),h,!i': %w",
+			s.Labels, err)
+	}
+	return Selector{s, parsed}, nil
 }
 
 // Selects reports whether the object is chosen. As in kubectl-slice, the
@@ -55,14 +65,15 @@ func (s *Selector) Selects(o *Object) bool {
 		ex.matchKindOrName(o), ex.matchGroup(o), matchAny(ex.Namespaces, o.Namespace):
 		return false
 	}
-	return !slices.ContainsFunc(s.labels, func(r requirement) bool { return !r.matches(o.Root.Get("metadata", "labels")) })
+	return s.labels == nil || s.labels.Matches(labelSet{o.Root.Get("metadata", "labels")})
 }
 
 func (p *Patterns) matchKindOrName(o *Object) bool {
-	return matchAny(p.Kinds, o.Kind) || matchAny(p.Names, o.Name) || slices.ContainsFunc(p.KindNames, func(pattern string) bool {
+	matchBoth := func(pattern string) bool {
 		kind, name, _ := strings.Cut(pattern, "/")
 		return match(kind, o.Kind) && match(name, o.Name)
-	})
+	}
+	return matchAny(p.Kinds, o.Kind) || matchAny(p.Names, o.Name) || slices.ContainsFunc(p.KindNames, matchBoth)
 }
 
 // matchGroup takes both "" and "core" for the core group.
