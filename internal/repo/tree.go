@@ -1,0 +1,169 @@
+// Package repo owns what a source tree says of its files: which are not
+// manifests, which are fragments, and what kustomize will do to the rest.
+//
+// Its answers depend on the tree, and not on which files a run was given, so
+// that a file is judged alike in a walk and in any batch of pre-commit's. It
+// reads nothing until it is asked, and never reports a fault of its own: a file
+// that it cannot read tells it nothing.
+package repo
+
+import (
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"yamlsplit/internal/pipeline"
+)
+
+// Tree is the files around a run's inputs. It belongs to one goroutine.
+//
+// Exported methods take a path as the user wrote it. All other paths are
+// absolute, with the links among their folders resolved.
+type Tree struct {
+	// Skipped is what Skip and SkipUnread have left out.
+	Skipped []Skipped
+
+	finder  *pipeline.Finder
+	ignored Globs
+	working string
+	folders map[string]*folder
+	real    map[string]string // by folder, as written
+	walked  []string          // the folders that the user named
+	named   map[string]bool   // the files that the user named
+
+	index
+}
+
+// New returns a Tree that sees the files that finder would read, less those that match ignored.
+func New(finder *pipeline.Finder, ignored Globs) *Tree {
+	return &Tree{
+		finder: finder, ignored: ignored, working: realPath("."),
+		folders: map[string]*folder{}, real: map[string]string{}, named: map[string]bool{},
+		index: newIndex(),
+	}
+}
+
+func realPath(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
+func (t *Tree) realFolder(path string) string {
+	resolved, known := t.real[path]
+	if !known {
+		resolved = realPath(path)
+		t.real[path] = resolved
+	}
+	return resolved
+}
+
+// Resolve returns one spelling for all the paths that lead to a file. A link to a file is a file of its own.
+func (t *Tree) Resolve(file string) string {
+	return filepath.Join(t.realFolder(filepath.Dir(file)), filepath.Base(file))
+}
+
+// shown returns a path for a message.
+func (t *Tree) shown(path string) string {
+	if relative, err := filepath.Rel(t.working, path); err == nil {
+		return relative
+	}
+	return path
+}
+
+// folder remembers what has been asked about one folder.
+type folder struct {
+	path   string
+	parent *folder // nil at the root of a repository or of the disk
+	isRoot bool    // of a repository
+	exists map[string]bool
+}
+
+func (t *Tree) folder(path string) *folder {
+	if f, known := t.folders[path]; known {
+		return f
+	}
+	f := &folder{path: path, exists: map[string]bool{}}
+	f.isRoot = f.has(".git")
+	if above := filepath.Dir(path); above != path && !f.isRoot {
+		f.parent = t.folder(above)
+	}
+	t.folders[path] = f
+	return f
+}
+
+func (t *Tree) folderOf(file string) *folder { return t.folder(filepath.Dir(file)) }
+
+// has reports whether the folder holds any of the names.
+func (f *folder) has(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		exists, known := f.exists[name]
+		if !known {
+			_, err := os.Lstat(filepath.Join(f.path, name))
+			exists = err == nil
+			f.exists[name] = exists
+		}
+		return exists
+	})
+}
+
+// upwards yields the folder and those above it, as far as the root of its repository.
+func (f *folder) upwards() iter.Seq[*folder] {
+	return func(yield func(*folder) bool) {
+		for at := f; at != nil && yield(at); {
+			at = at.parent
+		}
+	}
+}
+
+// nearest returns the first folder, from this one upwards, that holds any of the names, or nil.
+func (f *folder) nearest(names ...string) *folder {
+	for at := range f.upwards() {
+		if at.has(names...) {
+			return at
+		}
+	}
+	return nil
+}
+
+// root returns the root of the folder's repository, or nil.
+func (f *folder) root() *folder { return f.nearest(".git") }
+
+// below returns a path relative to a folder that holds it or is it, with forward slashes.
+func below(folder, path string) (relative string, isBelow bool) {
+	if path == folder {
+		return "", true
+	}
+	const separator = string(filepath.Separator)
+	relative, isBelow = strings.CutPrefix(path, strings.TrimSuffix(folder, separator)+separator)
+	return filepath.ToSlash(relative), isBelow
+}
+
+func holds(folder, path string) bool {
+	_, isBelow := below(folder, path)
+	return isBelow
+}
+
+// hasWord reports whether a file's or folder's name has one of the words, between marks such as "-" and ".".
+func hasWord(name string, words ...string) bool {
+	parts := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r < 'a' || r > 'z' })
+	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(words, part) })
+}
+
+// FindSettings returns the path of the nearest file of this name, from the working folder up to its
+// repository's root, or "". Outside a repository, the folders above may be anyone's, and are not searched.
+func FindSettings(name string) string {
+	t := New(nil, nil)
+	working := t.folder(t.working)
+	found := working.nearest(name)
+	if found == nil || found != working && working.root() == nil {
+		return ""
+	}
+	return t.shown(filepath.Join(found.path, name))
+}
