@@ -29,6 +29,7 @@ func (a *app) checkCommand() *cobra.Command {
 	})
 
 	command.RunE = func(_ *cobra.Command, args []string) error {
+		in.finder.KeepGoing = true
 		options, err := in.options(args)
 		if err != nil {
 			return err

@@ -58,7 +58,7 @@ func setFlag(flag *pflag.Flag, value document.Node) error {
 	if value.Kind() < document.Sequence {
 		return flag.Value.Set(value.Text())
 	}
-	takesList := slices.Contains([]string{"list", "stringSlice", "stringArray"}, flag.Value.Type())
+	takesList := slices.Contains([]string{"stringSlice", "stringArray"}, flag.Value.Type())
 	if !takesList || value.Kind() == document.Mapping {
 		return fmt.Errorf("the value cannot be %s", value.Kind())
 	}

@@ -126,7 +126,8 @@ func (in *input) findSources(paths []string) (err error) {
 		}
 		paths = []string{"-"}
 	}
-	in.finder.Stdin, in.finder.Warn = in.stdin, in.console.Warn
+	in.finder.Stdin, in.finder.Stdout = in.stdin, in.stdout
+	in.finder.Warn = in.console.Warn
 	in.Sources, err = in.finder.Find(paths)
 	return err
 }

@@ -45,6 +45,11 @@ func Rules() []Rule {
 			inspect: unrenderedTemplates,
 		},
 		{
+			Name:    pipeline.UnreadableFile,
+			Summary: "A file or folder cannot be opened",
+			Help:    "Nothing in it was checked. Mend the link or the permissions, or leave it out with --ignore-path.",
+		},
+		{
 			Name:    problem.EmptyInput,
 			Summary: "There are no documents",
 			Help:    "Check the command that feeds this one. --allow-empty accepts empty input.",

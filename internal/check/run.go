@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"yamlsplit/internal/kube"
@@ -23,6 +24,7 @@ type run struct {
 	rules     []Rule
 	gatherers []namedGatherer
 	subjects  sync.Pool
+	disabled  []string
 	ignored   map[ignore]bool
 }
 
@@ -46,19 +48,15 @@ func Run(in *pipeline.Options, disabled []string) (Result, error) {
 	r := newRun(disabled)
 	err := pipeline.Run(in, &pipeline.Stage[verdict]{NeedsInput: true, Work: r.work, Emit: r.add, Broken: r.addBroken})
 	r.endInput()
-	// The pipeline and other rules can still report under a disabled name.
-	r.Findings = slices.DeleteFunc(r.Findings, func(p *problem.Problem) bool {
-		return slices.Contains(disabled, p.Rule)
-	})
 	sortFindings(r.Findings, in.Sources)
 	return r.Result, err
 }
 
 func newRun(disabled []string) *run {
-	r := &run{ignored: map[ignore]bool{}}
+	r := &run{disabled: disabled, ignored: map[ignore]bool{}}
 	r.subjects.New = func() any { return new(subject) }
 	for _, rule := range Rules() {
-		if slices.Contains(disabled, rule.Name) {
+		if slices.Contains(disabled, rule.Name) && rule.Name != problem.DuplicateKey {
 			continue
 		}
 		if rule.inspect != nil {
@@ -95,7 +93,11 @@ func (r *run) add(item *pipeline.Item[verdict]) error {
 	}
 	for _, p := range v.findings {
 		p.Key = item.Key
-		r.report(p)
+		if p.Rule == problem.DuplicateKey && p.Severity == problem.Error {
+			r.reportUnread(p, "--duplicate-keys last accepts it")
+		} else {
+			r.report(p)
+		}
 	}
 	for _, record := range v.facts {
 		record(entry{item.ID, item.Key, item.Place})
@@ -104,10 +106,12 @@ func (r *run) add(item *pipeline.Item[verdict]) error {
 }
 
 func (r *run) addBroken(p *problem.Problem) {
-	if p.Rule != problem.EmptyInput {
-		r.Documents++
+	if p.Rule == problem.EmptyInput {
+		r.report(p)
+		return
 	}
-	r.Findings = append(r.Findings, p)
+	r.Documents++
+	r.reportUnread(p, "--ignore-path leaves a file out")
 }
 
 func (r *run) endInput() {
@@ -120,9 +124,22 @@ func (r *run) endInput() {
 }
 
 func (r *run) report(p *problem.Problem) {
-	if !r.ignored[ignore{p.File, p.Line, p.Rule}] {
+	if !r.isOff(p) {
 		r.Findings = append(r.Findings, p)
 	}
+}
+
+// reportUnread reports a fault that kept some text from being checked. Were it turned off, that text would pass unseen.
+func (r *run) reportUnread(p *problem.Problem, wayOut string) {
+	if r.isOff(p) {
+		note := "this cannot be turned off, since part of the input was not read; " + wayOut
+		p.Hint = strings.TrimPrefix(p.Hint+"; "+note, "; ")
+	}
+	r.Findings = append(r.Findings, p)
+}
+
+func (r *run) isOff(p *problem.Problem) bool {
+	return slices.Contains(r.disabled, p.Rule) || r.ignored[ignore{p.File, p.Line, p.Rule}]
 }
 
 func sortFindings(findings []*problem.Problem, sources []pipeline.Source) {
