@@ -13,7 +13,8 @@ type Builder struct {
 // NewBuilder returns a Builder whose new nodes stand where origin does.
 func NewBuilder(origin Node) *Builder {
 	t := &tree{doc: origin.t.doc}
-	t.Origin, t.Src = origin.t.Origin, origin.t.Src
+	t.Tree = origin.t.Tree
+	t.Arena = nil
 	t.Nodes = make([]syntax.Node, 0, origin.node().Span())
 	return &Builder{t: t, pos: origin.Offset()}
 }

@@ -72,7 +72,7 @@ func (p *Parser) Parse(in Input) (*Document, *problem.Problem) {
 		return nil, fault
 	}
 	for _, tag := range d.tree.DroppedTags {
-		d.remark(DroppedTag, tag.Offset, "the tag "+d.Quote([]byte(tag.Name), "here")+" is dropped, since JSON has no tags",
+		d.remark(DroppedTag, tag.Offset, "the tag "+d.Quote(tag.Offset, []byte(tag.Name), "here")+" is dropped, since JSON has no tags",
 			`if the "!" is part of the value, put the value in quotes`)
 	}
 	r := resolver{tree: &d.tree, parser: p}

@@ -9,12 +9,22 @@ import (
 // Place returns where the node begins.
 func (n Node) Place() problem.Place { return n.Document().Place(n.Offset()) }
 
+// MayBeSecret reports whether the node, or anything below it, must stay out of messages.
+func (n Node) MayBeSecret() bool {
+	if n.t.HasAliases { // its text may come from anywhere in the document
+		return n.t.MayHoldSecret()
+	}
+	last := &n.t.Nodes[n.i+n.node().Span()-1]
+	return n.t.MayBeSecret(n.Offset(), max(n.Offset(), int(last.Pos)+int(last.Size)))
+}
+
 // Problem returns an error-level problem at the node.
 func (n Node) Problem(message, hint string) *problem.Problem {
-	if n.Document().MayHoldSecret() {
-		return n.MaskedProblem(message, hint)
+	p := n.Document().Problem(n.Offset(), message, hint)
+	if p.Excerpt == (problem.Excerpt{}) {
+		p.Excerpt = n.maskedExcerpt()
 	}
-	return n.Document().Problem(n.Offset(), message, hint)
+	return p
 }
 
 // MaskedProblem is like Problem, but its excerpt shows no value, whatever the document.
@@ -26,8 +36,11 @@ func (n Node) MaskedProblem(message, hint string) *problem.Problem {
 
 // Shown returns a scalar's text for a message, or "the value" if it could be part of a Secret.
 func (n Node) Shown() string {
-	if n.Kind() == String || n.Document().MayHoldSecret() {
-		return n.Document().Quote(n.Bytes(), "the value")
+	switch {
+	case n.MayBeSecret():
+		return "the value"
+	case n.Kind() == String:
+		return problem.Quote(n.Text())
 	}
 	return n.Text()
 }

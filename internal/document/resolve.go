@@ -184,7 +184,7 @@ func (r *resolver) key(n *syntax.Node) {
 	} else if text != written {
 		if n.Tag == syntax.NoTag {
 			r.doc.remark(Ambiguity, int(n.Pos), fmt.Sprintf("kubectl reads the key %s as %s, YAML 1.2 tools as written",
-				r.doc.Quote([]byte(written), "here"), r.doc.Quote([]byte(text), "a boolean or number")), "put the key in quotes")
+				r.Quote(int(n.Pos), []byte(written), "here"), r.Quote(int(n.Pos), []byte(text), "a boolean or number")), "put the key in quotes")
 		}
 		r.SetText(n, text)
 	}
@@ -200,7 +200,7 @@ func (r *resolver) compareValue(n, key *syntax.Node, written string, kubectl sca
 	if key != nil {
 		remark.Field = string(r.Bytes(key))
 	}
-	if r.doc.MayHoldSecret() {
+	if r.MayBeSecret(int(n.Pos), int(n.Pos)+len(written)) {
 		remark.Message = fmt.Sprintf("kubectl reads the value as %s, YAML 1.2 tools as %s of another value", kubectl.kind, core.kind)
 		remark.Hint = "put it in quotes if it is text; write true, false or a decimal number if not"
 	} else {

@@ -146,7 +146,7 @@ func (r *resolver) reportRepeats(repeats []repeat, m Node) {
 	for _, rep := range repeats {
 		name := problem.Quote(rep.later.Text())
 		if m.node().Style == syntax.Flow {
-			name = r.doc.Quote(rep.later.Bytes(), "here") // braces in a password make keys of it
+			name = r.Quote(rep.later.Offset(), rep.later.Bytes(), "here") // braces in a password make keys of it
 		}
 		kind, how, hint := Repeat, "the same", "delete one of the two"
 		if rep.differs {

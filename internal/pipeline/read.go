@@ -69,8 +69,10 @@ func (r *reader[T]) read(source Source) error {
 	// Any read may block, so the documents gathered so far go out before each.
 	splitter := split.New(hookedReader{file, r.flush}, r.MaxDocumentSize)
 	in := document.Input{File: source.Name}
+	var trail problem.Trail
 	for !r.stopped {
 		in.Piece, err = splitter.Next()
+		in.AfterSecret = trail.AfterSecret(&in.Piece)
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
@@ -89,9 +91,6 @@ func (r *reader[T]) read(source Source) error {
 			if r.inputs, r.size = append(r.inputs, in), r.size+len(in.Text); len(r.inputs) == batchPieces {
 				r.flush()
 			}
-		}
-		if problem.HasKind(in.Text) {
-			in.LastObject = in.Text
 		}
 	}
 	return nil

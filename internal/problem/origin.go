@@ -15,9 +15,8 @@ import (
 type Input struct {
 	split.Piece
 	File string
-	// LastObject is the text of the nearest earlier piece that has a kind. If
-	// that is a Secret, a stray "---" may have cut this piece off its value.
-	LastObject []byte
+	// AfterSecret is set if a stray "---" may have cut the piece off a Secret. A Trail finds that out.
+	AfterSecret bool
 }
 
 // Origin is the text in which problems are placed. It holds no tree, so it may
@@ -27,8 +26,10 @@ type Origin struct {
 
 	indexOnce   sync.Once
 	checkpoints []checkpoint
+	regionsOnce sync.Once
+	regions     []region
 	secretOnce  sync.Once
-	secret      bool
+	holdsSecret bool
 	sourceOnce  sync.Once
 	source      string
 }
@@ -85,8 +86,8 @@ func (o *Origin) LineAt(offset int) Line {
 func (o *Origin) Problem(offset int, message, hint string) *Problem {
 	p := New(o.Place(offset), message, hint)
 	p.Source = o.Source()
-	if !o.MayHoldSecret() {
-		p.Excerpt = o.LineAt(offset).excerpt()
+	if l := o.LineAt(offset); !o.MayBeSecret(max(0, offset-len(l.Before)), offset+len(l.After)) {
+		p.Excerpt = l.excerpt()
 	}
 	return p
 }

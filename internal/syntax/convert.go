@@ -122,6 +122,7 @@ func (c *converter) alias(y *yaml.Node, pos, depth int) (height int) {
 		c.Nodes = append(c.Nodes, c.Nodes[a.index:a.index+span]...)
 		c.Nodes[top].Pos = uint32(pos)
 		c.Nodes[top].Flags |= Aliased
+		c.HasAliases = true
 		c.Indivisible = true
 	}
 	return a.height

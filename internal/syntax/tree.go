@@ -56,6 +56,7 @@ type Tree struct {
 	Nodes []Node
 	// Indivisible is set if a part of the text may not mean the same when cut from the rest.
 	Indivisible bool
+	HasAliases  bool
 	// DroppedTags are the application's tags that the nodes lack.
 	DroppedTags []DroppedTag
 }

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"yamlsplit/internal/testkit"
+)
+
+// The marker is valid base64. Damage may cut it in two, so each half is looked for.
+const secretMarker = "Qz7XwK9vJ4pY"
+
+// field is a key of an object, written as YAML and as JSON.
+type field struct{ yaml, json string }
+
+func secretFields(g *testkit.Generator) []field {
+	name := g.Pick("data", "stringData")
+	value := g.Pick(secretMarker, `"`+secretMarker+`"`, "|\n    "+secretMarker+"\n    "+secretMarker)
+	fields := []field{
+		{"apiVersion: v1\n", `"apiVersion":"v1"`},
+		{"kind: Secret\n", `"kind":"Secret"`},
+		{"metadata:\n  name: a\n", `"metadata":{"name":"a"}`},
+		{
+			fmt.Sprintf("%s:\n  one: %s\n  two: %[2]s\n", name, value),
+			fmt.Sprintf(`"%s":{"one":"%s","two":"%[2]s"}`, name, secretMarker),
+		},
+	}
+	g.Shuffle(len(fields), func(i, j int) { fields[i], fields[j] = fields[j], fields[i] })
+	return fields
+}
+
+// secretTexts returns a Secret alone, in a stream and in a List, as YAML and as JSON.
+func secretTexts(g *testkit.Generator) []string {
+	var inYAML string
+	var pairs []string
+	for _, f := range secretFields(g) {
+		inYAML += f.yaml
+		pairs = append(pairs, f.json)
+	}
+	const other = `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"b"}}`
+	asJSON := "{" + strings.Join(pairs, ",") + "}"
+	list := `{"apiVersion":"v1","items":[` + other + "," + asJSON + `],"kind":"List"}`
+	indented := func(text string) string {
+		out, _ := json.MarshalIndent(json.RawMessage(text), "", " ")
+		return string(out) + "\n"
+	}
+	item := func(text string) string { return "- " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  ") + "\n" }
+	return []string{
+		inYAML,
+		configMap("b") + "---\n" + inYAML + configMap("c"),
+		"apiVersion: v1\nitems:\n" + item(configMap("b")[4:]) + item(inYAML) + item(configMap("c")[4:]) + "kind: List\n",
+		asJSON + "\n" + other, indented(asJSON), list, indented(list),
+	}
+}
+
+func TestNoMessageShowsASecret(t *testing.T) {
+	g := testkit.NewGenerator(13)
+	commands := [][]string{
+		{"check"}, {"check"}, {"check", "--format", "json"}, {"check", "--format", "github"}, {"check", "--format", "sarif"},
+		{"to-json"}, {"to-json", "--format", "terraform", "-n", "a", "--trim-secrets"}, {"split", "--stdout"},
+	}
+	messages := 0
+	try := func(input string) {
+		args := commands[g.IntN(len(commands))]
+		got := invoke(input, args...)
+		shown := got.stderr
+		if args[0] == "check" { // the other commands' stdout is the documents
+			shown += got.stdout
+		}
+		if got.code != exitDone {
+			messages++
+		}
+		if strings.Contains(shown, secretMarker[:6]) || strings.Contains(shown, secretMarker[6:]) {
+			t.Fatalf("%v on\n%s\nshows:\n%s", args, input, shown)
+		}
+	}
+	for range max(1, *damageRounds/750) {
+		for _, text := range secretTexts(g) {
+			for i := range len(text) {
+				try(text[:i])
+				try(text[:i] + text[min(len(text), i+1+g.IntN(3)):])
+				try(text[:i] + g.Pick("\n", "\n---\n", "\n- ", "\t", `"`, "'", ":", ": ", ",", "{", "}", "[", "@", "*", "&", "!",
+					" ", "#", `\`, "{{ .x }}", "\x01", "\xFF") + text[i:])
+			}
+		}
+	}
+	if messages < 3000 {
+		t.Errorf("only %d runs failed", messages)
+	}
+}
+
+func TestLinesOutsideASecretKeepTheirExcerpts(t *testing.T) {
+	const secretItem = "- apiVersion: v1\n  kind: Secret\n  data: {a: YQ==}\n"
+	for _, input := range []string{
+		"database:\n  host: @shown\n",
+		"title: @shown\ndata:\n  a: 1\n",
+		"apiVersion: v1\nkind: ConfigMap\ndata:\n  a: @shown\n",
+		"apiVersion: example.org/v1\nkind: Gateway\nspec:\n  ref: {kind: Secret}\n  a: @shown\n",
+		"apiVersion: v1\nkind: Secret\n---\napiVersion: v1\nkind: Pod\nspec: @shown\n",
+		"apiVersion: v1\nkind: List\nitems:\n" + secretItem + "- apiVersion: v1\n  kind: Pod\n  spec: @shown\n" + secretItem,
+	} {
+		if got := invoke(input, "to-json"); !strings.Contains(got.stderr, "@shown") {
+			t.Errorf("%q gives:\n%s", input, got.stderr)
+		}
+	}
+}

@@ -1,0 +1,165 @@
+package problem
+
+import (
+	"bytes"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// This file reads, from text that may be broken, the signs of what an object is.
+
+// outerLines yields the offset and text of the lines that are indented as the
+// first key is. A dash counts as indentation, and JSON's opening brace as nothing.
+func outerLines(text []byte) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		column, offset := -1, 0
+		for line := range bytes.Lines(text) {
+			offset += len(line)
+			rest := bytes.TrimLeft(line, " -")
+			indent := len(line) - len(rest)
+			if column >= 0 && indent != column {
+				continue
+			}
+			rest = bytes.TrimSpace(rest)
+			if len(rest) == 0 || rest[0] == '#' || string(rest) == "{" {
+				continue
+			}
+			column = indent
+			if !yield(offset-len(line), rest) {
+				return
+			}
+		}
+	}
+}
+
+// keyAndValue cuts a line of YAML or JSON at its colon, less quotes, comma and comment.
+func keyAndValue(line []byte) (key, value []byte) {
+	key, value, _ = bytes.Cut(line, []byte(":"))
+	value, _, _ = bytes.Cut(value, []byte(" #"))
+	return bytes.Trim(key, `"' `), bytes.Trim(value, `"', `)
+}
+
+// otherCoreKinds are the kinds of apiVersion v1 beside Secret. Any other may be a damaged "Secret".
+var otherCoreKinds = strings.Fields(`ConfigMap Endpoints Event LimitRange Namespace Node PersistentVolume
+	PersistentVolumeClaim Pod PodTemplate ReplicationController ResourceQuota Service ServiceAccount`)
+
+// isOtherObject reports whether text is surely one object, and neither a Secret nor a List.
+func isOtherObject(text []byte) bool {
+	var kinds, versions []string
+	for _, line := range outerLines(text) {
+		switch key, value := keyAndValue(line); string(key) {
+		case "kind":
+			kinds = append(kinds, string(value))
+		case "apiVersion":
+			versions = append(versions, string(value))
+		}
+		if len(kinds) > 1 || len(versions) > 1 {
+			return false
+		}
+	}
+	if len(kinds) == 0 || len(versions) == 0 {
+		return false
+	}
+	kind := kinds[0]
+	if !strings.Contains(versions[0], "/") {
+		return slices.Contains(otherCoreKinds, kind)
+	}
+	isWord := kind != "" && !strings.ContainsFunc(kind, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
+	return isWord && !strings.HasSuffix(kind, "List") && !strings.HasSuffix(strings.ToLower(kind), "secret")
+}
+
+// itemStarts yields the offsets of the lines that open the items of a List, in YAML or indented JSON.
+func itemStarts(text []byte, content int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		at, opening := firstItem(text, content)
+		for opening != nil && yield(at) {
+			k := bytes.Index(text[at:], opening)
+			if k < 0 {
+				return
+			}
+			at += k + 1
+		}
+	}
+}
+
+// firstItem returns where a List's first item begins, and the line feed, indentation and sign that open each one.
+func firstItem(text []byte, content int) (at int, opening []byte) {
+	for offset, line := range outerLines(text[content:]) {
+		if key, _ := keyAndValue(line); string(key) != "items" {
+			continue
+		}
+		at = content + offset
+		for line := range bytes.Lines(text[at:]) {
+			sign := len(line) - len(bytes.TrimLeft(line, " "))
+			if bytes.HasPrefix(line[sign:], []byte("- ")) || bytes.HasPrefix(line[sign:], []byte("{")) {
+				return at, append([]byte("\n"), line[:sign+1]...)
+			}
+			at += len(line)
+		}
+		break
+	}
+	return 0, nil
+}
+
+// firstDataKey returns the offset of the first key that ends in "data", "metadata" aside, or nowhere.
+func firstDataKey(text []byte) int {
+	for from := 0; ; {
+		k := bytes.Index(text[from:], []byte("ata"))
+		if k < 0 {
+			return nowhere
+		}
+		from += k + len("ata")
+		word := text[:from]
+		isData := bytes.HasSuffix(word, []byte("data")) || bytes.HasSuffix(word, []byte("Data"))
+		endsKey := bytes.HasPrefix(bytes.TrimLeft(text[from:], `\"' `), []byte(":"))
+		if isData && endsKey && !bytes.HasSuffix(word, []byte("metadata")) {
+			return from - len("data")
+		}
+	}
+}
+
+// secretKind matches a kind that begins or ends like Secret however it is
+// punctuated, and the value Secret under any key.
+var secretKind = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i:kind\W*([&!]\S*\s+)?(\w*secret|secr))|[:"'\s]Secret(List)?["']?\s*([\r\n,}#]|$)`)
+})
+
+// namesSecret reports whether text has any sign of a Secret.
+func namesSecret(text []byte) bool {
+	if bytes.Contains(text, []byte("stringData")) {
+		return true
+	}
+	// Run the expression only where its fixed words stand: it is far slower than the searches.
+	for _, word := range []string{"ecr", "ECR"} {
+		for from := 0; ; {
+			k := bytes.Index(text[from:], []byte(word))
+			if k < 0 {
+				break
+			}
+			from += k + len(word)
+			before, after := text[max(0, from-60):from], text[from:min(len(text), from+20)]
+			if (mayBeKind(before) || mayBeValue(before, after)) &&
+				secretKind().Match(text[from-len(before):from+len(after)]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func mayBeKind(before []byte) bool {
+	return bytes.Contains(before, []byte("ind")) || bytes.Contains(before, []byte("IND"))
+}
+
+// mayBeValue reports whether the word is "Secret" or "SecretList", with no word after it.
+func mayBeValue(before, after []byte) bool {
+	rest, isWhole := bytes.CutPrefix(after, []byte("et"))
+	rest = bytes.TrimLeft(bytes.TrimPrefix(rest, []byte("List")), " ")
+	return isWhole && bytes.HasSuffix(before, []byte("Secr")) && (len(rest) == 0 || !unicode.IsLetter(rune(rest[0])))
+}
