@@ -16,6 +16,7 @@ import (
 const (
 	maxAnnotations = 256 << 10
 	maxData        = 1 << 20
+	maxStored      = 3 << 19 // etcd's limit, unless it was raised
 	maxRequest     = 3 << 20
 )
 
@@ -42,16 +43,43 @@ func tooLarge(s *subject) {
 	// Client-side apply replaces its copy in the annotations, and does not copy the copy.
 	applied := size + own + len(kube.LastApplied) - 2*len(annotations.Get(kube.LastApplied).Bytes())
 
+	stored := size
+	switch {
+	case s.IsSecret() || s.Is("", "ConfigMap"):
+		stored = own + data
+	case !s.IsCustom() && !s.IsCRD():
+		stored = textSize(s.Root)
+	}
+
 	switch at := firstKey(s.Root); {
 	case own > maxAnnotations:
-		s.add(annotations.Key().Problem(over("the annotations take", own, maxAnnotations), "move the large values to a ConfigMap"))
+		message := over("the annotations take", own, maxAnnotations)
+		s.add(annotations.Key().Problem(message, "move the large values to a ConfigMap"))
 	case data > maxData:
-		s.add(field.Problem(over("the values take", data, maxData), "divide them between several objects, or use a volume"))
+		message := over("the values take", data, maxData)
+		s.add(field.Problem(message, "divide them between several objects, or use a volume"))
+	case stored > maxStored:
+		s.add(at.Problem(over("in etcd the object would take at least", stored, maxStored), "divide it"))
 	case len(json) > maxRequest:
 		s.add(at.Problem(over("as JSON the object takes", len(json), maxRequest), "divide it"))
 	case applied > maxAnnotations:
-		s.warn(at.Problem(over("too large for client-side apply, whose annotation would take", applied, maxAnnotations), "use kubectl apply --server-side"))
+		message := over("too large for client-side apply, whose annotation would take", applied, maxAnnotations)
+		s.warn(at.Problem(message, "use kubectl apply --server-side"))
 	}
+}
+
+// textSize is the least that a built-in object takes as Protocol Buffers, which hold no names of fields.
+func textSize(n document.Node) (size int) {
+	for _, value := range n.Pairs() {
+		size += textSize(value)
+	}
+	for item := range n.Items() {
+		size += textSize(item)
+	}
+	if n.Kind() == document.String {
+		size += len(n.Bytes())
+	}
+	return size
 }
 
 // dataSize adds up the values of a ConfigMap or Secret, and returns the key of the first field that has any.
@@ -67,7 +95,8 @@ func (s *subject) dataSize() (first document.Node, total int) {
 			if name == "binaryData" || name == "data" && s.IsSecret() {
 				text, _ = schema.DecodeBytes(value)
 			}
-			total, sizes[key.Text()] = total+len(text)-sizes[key.Text()], len(text)
+			total += len(text) - sizes[key.Text()]
+			sizes[key.Text()] = len(text)
 			if first.Kind() == document.Missing {
 				first = field.Key()
 			}

@@ -17,7 +17,7 @@ type Rule struct {
 	Summary string // what is wrong, in a line
 	Help    string // why it matters and what to do
 
-	// A rule may have either of these, or both. It has neither if the pipeline finds its faults.
+	// A rule may have either of these, or both. It has neither if the pipeline or the walk finds its faults.
 	inspect  func(*subject)  // judges one object
 	gatherer func() gatherer // begins a run of a rule that spans objects
 }
@@ -61,10 +61,9 @@ func Rules() []Rule {
 			inspect: secretWhitespace,
 		},
 		{
-			Name:    "secret-base64",
+			Name:    secretBase64,
 			Summary: "A Secret's data is not base64",
 			Help:    "The server refuses the Secret. Encode the value, or move it to stringData.",
-			inspect: secretBase64,
 		},
 		{
 			Name:     duplicateResource,
@@ -79,22 +78,20 @@ func Rules() []Rule {
 			gatherer: onlyAmongObjects(notKubernetes),
 		},
 		{
-			Name:    "field-type",
-			Summary: "A field of a built-in kind has the wrong type",
+			Name:    fieldType,
+			Summary: "A field has the wrong type",
 			Help:    "The server cannot decode the object. Write the value as the type that the message names.",
-			inspect: fieldTypes,
 		},
 		{
-			Name:    "invalid-name",
+			Name:    invalidName,
 			Summary: "The server would refuse a name",
 			Help:    "Use only the characters and the length that the message allows.",
 			inspect: invalidNames,
 		},
 		{
-			Name:    "invalid-label",
+			Name:    invalidLabel,
 			Summary: "The server would refuse a label or an annotation's key",
 			Help:    "Use only the characters that the message allows. Free text belongs in an annotation's value.",
-			inspect: invalidLabels,
 		},
 		{
 			Name:    pipeline.TooLarge,
@@ -109,16 +106,29 @@ func Rules() []Rule {
 			gatherer: onlyAmongObjects(kubectlMisreads),
 		},
 		{
-			Name:    "unknown-field",
-			Summary: "A built-in kind has no such field",
-			Help:    "Correct the field's spelling or its indentation.",
-			inspect: unknownFields,
+			Name:    unknownField,
+			Summary: "A kind has no such field",
+			Help:    "kubectl refuses the object. Correct the field's spelling or its indentation.",
 		},
 		{
-			Name:    "duplicate-env",
+			Name:    missingField,
+			Summary: "An object lacks a field that it needs, or a part that it refers to",
+			Help:    "The server refuses the object. Add what the message names.",
+		},
+		{
+			Name:    invalidValue,
+			Summary: "The server would refuse a value, alone or beside another",
+			Help:    "Change the value to one that the message allows, or change the field that it conflicts with.",
+		},
+		{
+			Name:    serverWarning,
+			Summary: "The server takes a value with a warning, or only server-side apply refuses it",
+			Help:    "The value is unlikely to do what was meant. Change it as the hint says.",
+		},
+		{
+			Name:    duplicateEnv,
 			Summary: "A container sets one variable twice",
 			Help:    "The later value wins, and server-side apply refuses the repeat. Delete one.",
-			inspect: duplicateEnv,
 		},
 		{
 			Name:    "ambiguous-scalar",

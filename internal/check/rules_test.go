@@ -33,6 +33,11 @@ var (
 	other     = object("v1", "ConfigMap", "name: b")
 	widget    = object("example.org/v1", "Widget", "name: a")
 	container = object("v1", "Pod", "name: a") + "spec:\n  containers:\n  - name: a\n    " // goes on at line 7
+	// These lines complete an object, or the container.
+	image    = "\n    image: a"
+	headless = "spec: {clusterIP: None}"
+	podSpec  = "spec: {restartPolicy: Never, containers: [{name: a, image: a}]}"
+	jobSpec  = "spec: {template: {" + podSpec + "}}"
 )
 
 func asJSON(name string) string {
@@ -46,9 +51,9 @@ func TestRules(t *testing.T) {
 	for _, c := range []struct{ input, want string }{
 		{"a: 1\nb: 1\na: 2\nb: 1\n", "duplicate-key:3 duplicate-key:4?"},
 		{configMap + other, "duplicate-key:4"},
-		{object("v1", "Service", `name: "{{ .Release.Name }}"`), "unrendered-template:3"},
+		{object("v1", "Service", `name: "{{ .Release.Name }}"`) + headless, "unrendered-template:3"},
 		{container + "image: a:{{ .Values.tag }}", "unrendered-template:7?"},
-		{container + "args: ['{{ .Labels.x }}']", ""},
+		{container + "args: ['{{ .Labels.x }}']" + image, ""},
 		{configMap + "data: {a: '{{ .Values.a }}'}", ""},
 
 		{secret + "stringData: {a: ' x', b: \"x\\ny\\n\", c.pem: \"x\\n\", d: x}", "secret-whitespace:4"},
@@ -58,30 +63,30 @@ func TestRules(t *testing.T) {
 		{configMap + "binaryData: {a: aGk}", "field-type:4"},
 
 		{configMap + "---\n" + configMap, "duplicate-resource:5?"},
-		{strings.Repeat("---\n"+object("batch/v1", "Job", "generateName: a-"), 2), ""},
+		{strings.Repeat("---\n"+object("batch/v1", "Job", "generateName: a-")+jobSpec+"\n", 2), ""},
 		{"kind: A\n---\n[1]\n---\n" + configMap, "not-kubernetes:1 not-kubernetes:3"},
 		{"a: 1\n---\nb: 2\n", ""},
 		{"apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n", ""},
 
-		{container + "ports: [{containerPort: 80.0}, {containerPort: 3000000000}]", "field-type:7"},
-		{container + "tty: 'yes'\n    stdin: null\n    args: a", "field-type:7 field-type:9"},
-		{container + "resources: {limits: {cpu: 0.5, memory: 1GB}}", "field-type:7"},
+		{container + "ports: [{containerPort: 80.0}, {containerPort: 3000000000}]" + image, "field-type:7"},
+		{container + "tty: 'yes'\n    stdin: null\n    args: a" + image, "field-type:7 field-type:9"},
+		{container + "resources: {limits: {cpu: 0.5, memory: 1GB}}" + image, "field-type:7"},
 		{object("example.org/v1", "Widget", "name: a, labels: {sha: 4410e21}") + "spec: {any: 1}", "field-type:3"},
-		{"kind: List\nitems:\n- {apiVersion: v1, kind: Pod, metadata: {name: a}}\n- {apiVersion: v1, kind: Pod, metadata: {name: 1}}", "field-type:4"},
+		{"kind: List\nitems:\n- {apiVersion: v1, kind: Secret, metadata: {name: a}}\n- {apiVersion: v1, kind: Secret, metadata: {name: 1}}", "field-type:4"},
 
 		{object("rbac.authorization.k8s.io/v1", "Role", "name: 'a:B'"), ""},
-		{object("apps/v1", "StatefulSet", "name: a.b"), "invalid-name:3"},
-		{object("batch/v1", "CronJob", "name: "+long(53)), "invalid-name:3"},
-		{object("v1", "Service", "name: 1a"), "invalid-name:3?"},
-		{object("v1", "Service", ""), "invalid-name:1"},
+		{object("apps/v1", "StatefulSet", "name: a.b"), "missing-field:1 invalid-name:3"},
+		{object("batch/v1", "CronJob", "name: "+long(53)) + "spec: {schedule: '@daily', jobTemplate: {" + jobSpec + "}}", "invalid-name:3"},
+		{object("v1", "Service", "name: 1a") + headless, "invalid-name:3?"},
+		{object("v1", "Service", "") + headless, "invalid-name:1"},
 		{object("v1", "Namespace", "name: a, namespace: B"), ""},
-		{object("v1", "Pod", "name: a, namespace: B"), "invalid-name:3"},
+		{object("v1", "Secret", "name: a, namespace: B"), "invalid-name:3"},
 		{configMap + "data: {a/b: x, c: x}\nbinaryData: {c: ''}", "invalid-name:4 invalid-name:5"},
-		{object("v1", "Pod", "name: a, labels: {a: 1.0+x, A.org/b: c}, annotations: {A.org/b: 1.0+x}"), "invalid-label:3 invalid-label:3"},
+		{object("v1", "Secret", "name: a, labels: {a: 1.0+x, A.org/b: c}, annotations: {A.org/b: 1.0+x}"), "invalid-label:3 invalid-label:3"},
 
 		{configMap + "data: {a: " + long(1<<20+1) + "}", "too-large:4"},
 		{configMap + "data: {a: " + long(1<<20) + "}", "too-large:1?"},
-		{object("v1", "Pod", "name: a, annotations: {a: "+long(1<<18)+"}"), "too-large:3"},
+		{object("v1", "Secret", "name: a, annotations: {a: "+long(1<<18)+"}"), "too-large:3"},
 		{configMap + "data: {a: '" + strings.Repeat("<", 50_000) + "'}", "too-large:1?"},
 
 		{configMap + "...\n" + other, "kubectl-misreads:5"},
@@ -98,18 +103,18 @@ func TestRules(t *testing.T) {
 		{widget + "items: [a]", "kubectl-misreads:4"},
 		{"a: 1\n...\nb: 2\n", ""},
 
-		{container + "$patch: delete\n    imag: a", "unknown-field:8?"},
-		{container + "env:\n    - name: A\n    - name: A", "duplicate-env:9?"},
+		{container + "$patch: delete\n    imag: a", "unknown-field:8"},
+		{container + "env:\n    - name: A\n    - name: A" + image, "duplicate-env:9?"},
 		{widget + "spec:\n  defaultMode: 0644\n  mode: off\n  on: 1\n  id: 0123", "ambiguous-scalar:6? ambiguous-scalar:7? ambiguous-scalar:8?"},
 		{widget + "spec:\n  a: 1\n  <<: {a: 2}\n  password: !x y", "ambiguous-scalar:5? ambiguous-scalar:7?"},
 		{container + "image: no", "field-type:7"},
 
-		{container + "imag: a # yamlsplit:ignore unknown-field -- why\n    tag: b", "unknown-field:8?"},
-		{container + "# yamlsplit:ignore field-type, unknown-field\n    # more\n    imag: a\n    tag: b", "unknown-field:10?"},
-		{container + "imag: a # yamlsplit:ignore field-type", "unknown-field:7?"},
+		{container + "imag: a # yamlsplit:ignore unknown-field -- why\n    tag: b", "unknown-field:8"},
+		{container + "# yamlsplit:ignore field-type, unknown-field\n    # more\n    imag: a\n    tag: b", "unknown-field:10"},
+		{container + "imag: a # yamlsplit:ignore field-type", "unknown-field:7"},
 		{configMap + "--- # yamlsplit:ignore duplicate-resource\n" + configMap, ""},
 		{configMap + "data:\n  a: |\n    # yamlsplit:ignore whatever\n", ""},
-		{container + "image: |\n      # yamlsplit:ignore unknown-field\n    imag: a", "unknown-field:9?"},
+		{container + "image: |-\n      # yamlsplit:ignore unknown-field\n    imag: a", "unknown-field:9"},
 		{secret + "stringData:\n  a: | # yamlsplit:ignore secret-whitespace\n    x\n", ""},
 		{"kind: List\nitems:\n- " + asJSON("a") + "# yamlsplit:ignore invalid-name\n- " + asJSON("B"), ""},
 	} {

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 
@@ -17,9 +16,9 @@ type subject struct {
 	document *document.Document
 	findings []*problem.Problem
 	// goesToServer is set for a Kubernetes object that will reach the server as
-	// it is written. Only then is the survey made, by one walk for all rules.
+	// it is written. Only then is it held to its type.
 	goesToServer bool
-	schema.Survey
+	walker       schema.Walker
 
 	rule    string // the one that is running
 	scratch []byte
@@ -27,12 +26,11 @@ type subject struct {
 
 // judge returns the findings of the rules that need only this object.
 func (s *subject) judge(o *kube.Object, rules []Rule) []*problem.Problem {
-	*s = subject{Object: o, document: o.Document(), Survey: s.Survey, scratch: s.scratch}
-	s.Reset()
+	*s = subject{Object: o, document: o.Document(), walker: s.walker, scratch: s.scratch}
 	// SOPS replaces values with ciphertext, and decrypts them before they are applied.
 	s.goesToServer = o.IsKubernetes() && o.Root.Get("sops", "mac").IsNull()
 	if s.goesToServer {
-		s.Walk(o.Root, o.Type())
+		s.walk(o.Type())
 	}
 	for _, rule := range rules {
 		s.rule = rule.Name
@@ -71,12 +69,4 @@ func (s *subject) add(p *problem.Problem) {
 func (s *subject) warn(p *problem.Problem) {
 	p.Severity = problem.Warning
 	s.add(p)
-}
-
-// invalid returns a problem with a node's text. If that is a template, it is the real fault.
-func invalid(n document.Node, message, hint string) *problem.Problem {
-	if text := n.Bytes(); bytes.Contains(text, []byte("{{")) && bytes.Contains(text, []byte("}}")) {
-		return unrendered(n)
-	}
-	return n.Problem(message, hint)
 }

@@ -1,106 +1,201 @@
 package schema
 
 import (
-	"math"
-	"strconv"
-	"time"
+	"slices"
 
 	"yamlsplit/internal/document"
 )
 
-// Survey is what a walk found.
-type Survey struct {
-	Collections []Value      // the lists and mappings that have their right type, and content
-	Misfits     []Value      // the values that the server cannot decode
-	Unknown     []UnknownKey // the keys that their structs do not have
+// Walker holds objects to their types, one after another. Its zero value is ready.
+//
+// A walk has two steps. The first visits each value, for its shape and its limits.
+// The second runs the Checks, which by then can tell which values are at fault,
+// and so need not report a mistake a second time.
+type Walker struct {
+	// Release is the minor version of the server, such as 34. Zero stands for the newest.
+	Release int
+
+	root    Value
+	faults  []Fault
+	errors  int // how many of the faults are no warnings
+	pending []pending
+	running *pending
+
+	// These hold for the value being visited and all within it.
+	unchecked bool // the server only decodes it
+	lenient   bool // the server overlooks unknown fields
+
+	faulty map[document.Node]bool
+	// astray holds the names of the fields that some mapping lacks, or has under a wrong spelling or indentation.
+	astray map[string]bool
+	// doubt is set once the running check has read a faulty or stray field. Its faults are then dropped.
+	doubt bool
+
+	scratch []byte
 }
 
-// Value is a value with the type that the server expects of it.
-type Value struct {
-	document.Node
-	*Type
-	Above document.Node // the nearest key above it
+// pending is a value whose checks have yet to run.
+type pending struct {
+	Value
+	flawed       bool // the first step found an error in or below it
+	first        int  // the index of the first pending value in or below it
+	errorsBefore int  // the walker's count when its checks began
 }
 
-// UnknownKey is a key that its struct does not have.
-type UnknownKey struct {
-	document.Node
-	In *Type
+// Walk returns the faults of an object. They are valid until the next call, and for as long as its nodes.
+func (w *Walker) Walk(root document.Node, t *Type) []Fault {
+	*w = Walker{Release: w.Release, faults: w.faults[:0], pending: w.pending[:0], scratch: w.scratch}
+	w.root = Value{Node: root, Type: t, w: w}
+	return w.run(w.root)
 }
 
-// Reset empties the survey, and keeps its memory.
-func (s *Survey) Reset() { *s = Survey{s.Collections[:0], s.Misfits[:0], s.Unknown[:0]} }
+// IsAstray reports whether the last walk found a field of this name missing, misspelt or out of place.
+func (w *Walker) IsAstray(name string) bool { return w.astray[name] }
 
-// Walk holds an object to its type.
-func (s *Survey) Walk(root document.Node, t *Type) { s.walk(root, t, root) }
-
-func (s *Survey) walk(n document.Node, t *Type, key document.Node) {
-	v := Value{n, t, key}
-	if !fits(v) {
-		s.Misfits = append(s.Misfits, v)
-	} else if n.Len() > 0 {
-		s.Collections = append(s.Collections, v)
-	}
-	switch t.Shape {
-	case Struct:
-		for k, v := range n.Pairs() {
-			if field, known := t.Fields[string(k.Bytes())]; known {
-				s.walk(v, field.Type, k)
-			} else if !t.Open {
-				s.Unknown = append(s.Unknown, UnknownKey{k, t})
-			}
+func (w *Walker) run(v Value) []Fault {
+	w.visit(v, nil)
+	w.dropExplained()
+	for i := range w.pending {
+		w.running = &w.pending[i]
+		w.running.errorsBefore = w.errors
+		v := w.running.Value
+		for _, check := range v.Checks {
+			w.doubt = false
+			check(v)
 		}
-	case Map:
-		for k, v := range n.Pairs() {
-			s.walk(v, t.Elem, k)
+		if v.Unique != nil {
+			v.checkUnique(v.Unique)
 		}
-	case List:
-		for item := range n.Items() {
-			s.walk(item, t.Elem, key)
-		}
-	default:
 	}
+	return w.faults
 }
 
-// fits reports whether the server can decode the value. It takes null for any type.
-func fits(v Value) bool {
-	kind := v.Kind()
-	if kind == document.Null {
-		return true
+// visit takes a value that is not null, or a list's null item. outer is the nearest struct around it.
+func (w *Walker) visit(v Value, outer *Type) {
+	if !v.IsNull() && !v.fits() {
+		v.reportWrongType()
+		return
 	}
+	unchecked, lenient := w.unchecked, w.lenient
+	w.unchecked = unchecked || v.unchecked
+	w.lenient = lenient || v.loose
+	errors, first := w.errors, len(w.pending)
 	switch v.Shape {
-	case String:
-		return kind == document.String
-	case Bool:
-		return kind == document.Bool
-	case Int32:
-		return IsInteger(v.Node, math.MaxInt32)
-	case Int64:
-		return IsInteger(v.Node, math.MaxInt64)
-	case Float:
-		return kind == document.Number
-	case IntOrString:
-		return kind == document.String || IsInteger(v.Node, math.MaxInt32)
-	case Bytes:
-		_, ok := DecodeBytes(v.Node)
-		return ok
-	case Quantity:
-		_, ok := ParseQuantity(v.Node)
-		return ok
-	case Time:
-		_, err := time.Parse(time.RFC3339, v.Text())
-		return err == nil
+	case Struct:
+		w.visitStruct(v, outer)
+	case Map:
+		w.visitMap(v, outer)
 	case List:
-		return kind == document.Sequence
-	case Map, Struct:
-		return kind == document.Mapping || v.Open
+		w.visitList(v, outer)
 	default:
-		return true
+	}
+	if !w.unchecked {
+		v.checkRequired()
+		v.checkLimits()
+		if v.Checks != nil || v.Unique != nil && v.Len() > 1 {
+			w.pending = append(w.pending, pending{Value: v, flawed: w.errors > errors, first: first})
+		}
+	}
+	w.unchecked, w.lenient = unchecked, lenient
+}
+
+func (w *Walker) visitStruct(v Value, outer *Type) {
+	for key, value := range v.Pairs() {
+		field, known := v.Fields[string(key.Bytes())]
+		switch {
+		case !known && !v.Open:
+			v.reportUnknown(key, outer)
+		case known && !value.IsNull() && !field.isZero(value):
+			w.visit(v.Child(key, value, field.Type), v.Type)
+		}
 	}
 }
 
-// IsInteger takes 80.0 too, which kubectl sends as 80.
-func IsInteger(n document.Node, most float64) bool {
-	f, err := strconv.ParseFloat(n.Text(), 64)
-	return n.Kind() == document.Number && err == nil && f == math.Trunc(f) && f <= most && f >= -most-1
+func (v Value) checkRequired() {
+	for _, name := range v.Required {
+		if !v.satisfies(name) {
+			v.lacks(name)
+		}
+	}
+}
+
+func (v Value) satisfies(required string) bool {
+	field, value := v.Fields[required], v.Get(required)
+	switch {
+	case field.Type == nil:
+		return !value.IsNull() || value.Kind() == document.Null && (v.Elem == nil || v.Elem.Null == NullIsKept)
+	case !value.IsNull():
+		return !field.isZero(value)
+	case field.Null == NullIsKept && value.Kind() == document.Null:
+		return true
+	}
+	return field.defaulted || field.Default.Kind() != document.Missing
+}
+
+// isZero reports whether a value that is written counts as absent all the same.
+func (f Field) isZero(value document.Node) bool {
+	if !f.zeroIsAbsent {
+		return false
+	}
+	switch value.Kind() {
+	case document.String:
+		return len(value.Bytes()) == 0 && (f.Shape == String || f.Shape == Bytes || f.Shape == IntOrString)
+	case document.Number:
+		return value.Is("0") && (f.Shape == Int32 || f.Shape == Int64 || f.Shape == IntOrString)
+	case document.Bool:
+		return f.Shape == Bool && value.Is("false")
+	case document.Sequence:
+		return f.Shape == List && value.Len() == 0
+	default:
+		return f.Shape == Map && value.Len() == 0
+	}
+}
+
+func (w *Walker) visitMap(v Value, outer *Type) {
+	for key, value := range v.Pairs() {
+		if v.Keys != nil && !w.unchecked {
+			v.Child(key, key, nil).checkFormat(v.Keys)
+		}
+		if !value.IsNull() {
+			w.visit(v.Child(key, value, v.Elem), outer)
+		}
+	}
+}
+
+func (w *Walker) visitList(v Value, outer *Type) {
+	for node := range v.Items() {
+		item := v.Child(v.Above, node, v.Elem)
+		switch {
+		case !node.IsNull(), item.Null == NullIsZero:
+			w.visit(item, outer)
+		case item.Null == NullIsDropped:
+			item.reportWrongType()
+		}
+	}
+}
+
+func (w *Walker) add(f Fault) {
+	if w.doubt {
+		return
+	}
+	w.faults = append(w.faults, f)
+	if f.Class.IsWarning() {
+		return
+	}
+	w.errors++
+	if w.faulty == nil {
+		w.faulty, w.astray = map[document.Node]bool{}, map[string]bool{}
+	}
+}
+
+// dropExplained drops the faults for missing fields that are there, but misspelt or out of place.
+func (w *Walker) dropExplained() {
+	w.faults = slices.DeleteFunc(w.faults, func(f Fault) bool {
+		return slices.ContainsFunc(f.Lacks, func(name string) bool { return w.astray[name] })
+	})
+	for _, f := range w.faults {
+		for _, name := range f.Lacks {
+			w.astray[name] = true
+		}
+	}
 }

@@ -1,67 +1,31 @@
-// Package schema owns what an API server accepts: one model of types, and one walk of an object along its type.
 package schema
 
 import (
 	_ "embed"
+	"slices"
 	"strings"
 	"sync"
 )
 
 // typeTable has one definition a line, a name and then its value:
 //
-//	apps:Deployment      namespaced              a kind's scope, or "cluster"
-//	apps/v1/Deployment   apps.v1.Deployment      a kind's struct
-//	apps.v1.Deployment   FIELD=TYPE FIELD=TYPE!  a struct; "!" if the server drops the zero value
+//	apps:Deployment      namespaced                  a kind's scope, or "cluster"
+//	apps/v1/Deployment   apps.v1.Deployment          a kind's struct
+//	apps.v1.Deployment   FIELD=TYPE FIELD=TYPE;WORD  a struct, with the words of rules.txt for its markers
 //
 // A TYPE is a name from shapes, a struct, []TYPE, {}TYPE for a map, or ?STRUCT
-// for a struct that may also be something else.
+// for a struct that may also be something else. It ends in "*" for a pointer,
+// and in "!" if the server drops the zero value.
 //
 //go:embed types.txt
 var typeTable string
 
-// Shape is the sort of value that a Type takes.
-type Shape uint8
-
-// The shapes.
-const (
-	Any Shape = iota
-	String
-	Bool
-	Int32
-	Int64
-	Float
-	Bytes // base64 text
-	Quantity
-	IntOrString
-	Time
-	List
-	Map
-	Struct
-)
-
-// ResourceAmount is a quantity in a ResourceList, which the server rounds up to thousandths.
+// ResourceAmount names the type of a quantity in a ResourceList, which the server rounds up to thousandths.
 const ResourceAmount = "amount"
 
 var shapes = map[string]Shape{
-	"any": Any, "string": String, "bool": Bool, "int32": Int32, "int64": Int64, "float64": Float,
-	"bytes": Bytes, "quantity": Quantity, ResourceAmount: Quantity, "intstr": IntOrString, "time": Time,
-}
-
-// Type is the type of a built-in object or of one of its fields.
-type Type struct {
-	Name   string // as spelt in the table, such as "core.v1.Container"
-	Shape  Shape
-	Elem   *Type            // of a List or Map
-	Fields map[string]Field // of a Struct
-	// Open is set on a Struct that may have other fields, or be no mapping at all.
-	Open bool
-}
-
-// Field is a field of a Struct.
-type Field struct {
-	*Type
-	// DropsZero is set if the server does not tell the zero value from none.
-	DropsZero bool
+	"any": Any, "string": String, "bool": Bool, "int32": Int32, "int64": Int64, "float64": Float, "bytes": Bytes,
+	"quantity": Quantity, ResourceAmount: Quantity, "intstr": IntOrString, "time": Time, microTime: Time,
 }
 
 // definitions indexes the table on first use, so that a run that needs no types pays nothing.
@@ -94,6 +58,13 @@ func Of(apiVersion, kind string) *Type {
 	if !ok {
 		name = customResource
 	}
+	return named(name)
+}
+
+// ObjectMeta returns the type of a custom resource's metadata.
+func ObjectMeta() *Type { return named("meta.v1.ObjectMeta") }
+
+func named(name string) *Type {
 	built.Lock()
 	defer built.Unlock()
 	return buildType(name)
@@ -114,20 +85,37 @@ func buildType(name string) *Type {
 	case strings.HasPrefix(name, "{}"):
 		t.Shape, t.Elem = Map, buildType(name[2:])
 	case name == customResource:
-		t.Shape, t.Open, t.Fields = Struct, true, buildFields("metadata=meta.v1.ObjectMeta")
+		t.Open = true
+		t.buildStruct("metadata=meta.v1.ObjectMeta")
 	default:
-		name, t.Open = strings.CutPrefix(name, "?")
-		t.Shape, t.Fields = Struct, buildFields(definitions()[name])
+		name, t.loose = strings.CutPrefix(name, "?")
+		t.buildStruct(definitions()[name])
 	}
 	return t
 }
 
-func buildFields(definition string) map[string]Field {
-	fields := make(map[string]Field, strings.Count(definition, "="))
+func (t *Type) buildStruct(definition string) {
+	t.Shape = Struct
+	t.Fields = make(map[string]Field, strings.Count(definition, " ")+1)
+	var inner []string // the structs that are there even when they are not written
 	for field := range strings.FieldsSeq(definition) {
+		field, words, _ := strings.Cut(field, ";")
 		name, typeName, _ := strings.Cut(field, "=")
 		typeName, dropsZero := strings.CutSuffix(typeName, "!")
-		fields[name] = Field{buildType(typeName), dropsZero}
+		typeName, isPointer := strings.CutSuffix(typeName, "*")
+		f := Field{Type: buildType(typeName), DropsZero: dropsZero, zeroIsAbsent: !isPointer}
+		t.Fields[name] = f
+		if words != "" {
+			t.constrain(name, strings.Split(words, ";"))
+		}
+		if f.Shape == Struct && !isPointer {
+			inner = append(inner, name)
+		}
 	}
-	return fields
+	t.addRules()
+	for _, name := range inner {
+		if f := t.Fields[name]; len(f.Required) > 0 && !f.unchecked && !slices.Contains(t.Required, name) {
+			t.Required = append(t.Required, name)
+		}
+	}
 }

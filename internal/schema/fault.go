@@ -1,0 +1,37 @@
+package schema
+
+import "yamlsplit/internal/document"
+
+// Class is the sort of a Fault.
+type Class uint8
+
+// The classes.
+const (
+	BadValue     Class = iota // a value outside its choices, range, size or format
+	BadName                   // the same, of the name of an object, a container or a data key
+	BadLabel                  // the same, of a label or an annotation's key
+	BadBase64                 // the same, of a Secret's data
+	WrongType                 // a value that the server cannot decode
+	UnknownField              // a key that its struct does not have
+	Missing                   // a field that is needed, or something that the object refers to and lacks
+	Conflict                  // values that cannot stand together
+	Unwise                    // the server takes it with a warning, or only server-side apply refuses it
+	DoubtfulName              // the same, of a name that only some servers refuse
+	RepeatedEnv               // the same, of a variable that is set twice
+)
+
+// IsWarning reports whether the server takes an object with such a fault.
+func (c Class) IsWarning() bool { return c >= Unwise }
+
+// Fault is one thing that the server would refuse, or warn of.
+type Fault struct {
+	Class Class
+	// Node is what the fault is about: a value, an unknown key, the mapping that
+	// lacks a field or, for a Conflict, a node that holds the values compared.
+	Node document.Node
+	// At is where to point, which for a list or mapping is its key.
+	At            document.Node
+	Message, Hint string // neither shows a Secret's value
+	// Lacks names the fields of which any one would mend a Missing fault. It is empty for a reference.
+	Lacks []string
+}

@@ -1,0 +1,104 @@
+package schema
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/problem"
+)
+
+// reportUnknown reports a key that the struct v does not have, and guesses what was meant.
+func (v Value) reportUnknown(key document.Node, outer *Type) {
+	name := key.Text()
+	if strings.HasPrefix(name, "$") { // "$patch" and its kin, in a kustomize patch
+		return
+	}
+	owner := v.Name[strings.LastIndexByte(v.Name, '.')+1:]
+	if owner == "" {
+		owner = v.Label()
+	}
+	hint, meant := v.guess(name, outer)
+	f := Fault{Class: UnknownField, Node: key, At: key, Hint: hint}
+	f.Message = fmt.Sprintf("%s has no field %s", owner, problem.Quote(name))
+	if meant == "" && key.MayBeSecret() { // it may be a value that lost its indentation
+		f.Message = owner + " has no such field"
+	}
+	if v.w.lenient {
+		f.Class = Unwise
+		f.Message += ", and the server drops it"
+	}
+	v.w.add(f)
+	if f.Class == UnknownField {
+		v.w.astray[name] = true
+		v.w.astray[meant] = true
+	}
+}
+
+// guess returns a remedy for an unknown key, and the field of v that is absent because of it, if any.
+func (v Value) guess(name string, outer *Type) (hint, meant string) {
+	if len(v.Fields) > mostCandidates {
+		return "delete it, or check its spelling and indentation", ""
+	}
+	fields := slices.Sorted(maps.Keys(v.Fields))
+	nearest := nearestOf(name, fields)
+	belongsOutside := outer != nil && outer.Fields[name].Type != nil
+	home := v.homeOf(name, fields)
+	switch {
+	case nearest != "" && (strings.EqualFold(nearest, name) || home == "" && !belongsOutside):
+		return fmt.Sprintf("did you mean %q?", nearest), nearest
+	case home != "":
+		return fmt.Sprintf("indent it under %q", home), home
+	case belongsOutside:
+		return "indent it less: it belongs one level further out", ""
+	}
+	return "delete it, or check its indentation", ""
+}
+
+// homeOf returns the field of v that is written and could take the name, or else the only field that could.
+func (v Value) homeOf(name string, fields []string) string {
+	var homes []string
+	for _, field := range fields {
+		inner := v.Fields[field].Type
+		if inner.Shape == List {
+			inner = inner.Elem
+		}
+		if inner.Fields[name].Type != nil && field != "status" {
+			homes = append(homes, field)
+		}
+	}
+	if len(homes) > 1 && v.Len() <= mostCandidates {
+		homes = slices.DeleteFunc(homes, func(field string) bool { return v.Get(field).Kind() == document.Missing })
+	}
+	if len(homes) != 1 {
+		return ""
+	}
+	return homes[0]
+}
+
+// These bound the work of a suggestion, which is made once for each finding.
+const (
+	mostCandidates   = 200
+	longestCandidate = 100
+)
+
+func nearestOf(word string, names []string) string {
+	isLong := func(name string) bool { return len(name) > longestCandidate }
+	if len(names) > mostCandidates || isLong(word) {
+		return ""
+	}
+	return problem.Nearest(word, slices.DeleteFunc(slices.Clone(names), isLong))
+}
+
+// Suggest returns a hint that names the nearest of some names, or the other hint if none is near.
+func Suggest[T any](word string, names map[string]T, otherwise string) string {
+	if len(names) > mostCandidates {
+		return otherwise
+	}
+	if nearest := nearestOf(word, slices.Sorted(maps.Keys(names))); nearest != "" {
+		return fmt.Sprintf("did you mean %q?", nearest)
+	}
+	return otherwise
+}
