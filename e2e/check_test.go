@@ -4,9 +4,15 @@ package e2e
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/json"
+	"flag"
 	"fmt"
 	"maps"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -14,125 +20,148 @@ import (
 	"yamlsplit/internal/testkit"
 )
 
-// slot is a place in an object where a value can be replaced.
-type slot struct {
-	path  string
-	value any
-	set   func(any)
-	in    map[string]any // nil in a list
+var (
+	seedFlag     = flag.Uint64("seed", 1, "the seed of the mistakes")
+	countFlag    = flag.Int("mistakes", 0, "how many to make in built-in kinds, and again in custom resources")
+	inputsFlag   = flag.String("inputs", "", "`globs` of the manifests to use, with commas between them")
+	verdictsFlag = flag.String("verdicts", "", "keep the server's verdicts in this `file`; if it exists, use no server")
+	missesFlag   = flag.Int("misses", 20, "how many sorts of miss to list")
+)
+
+// leastCaught is the share of the server's refusals that check must report as errors.
+const leastCaught = 0.98
+
+// trial is an object, with one mistake or none, and what the server made of it.
+type trial struct {
+	Custom  bool
+	Of      string // the original
+	Mistake string
+	Refusal string
+	Object  json.RawMessage
+
+	line int // in the file of verdicts
 }
 
-func slots(path string, v any) (found []slot) {
-	switch v := v.(type) {
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(v)) {
-			found = append(found, slot{path + "." + key, v[key], func(x any) { v[key] = x }, v})
-			found = append(found, slots(path+"."+key, v[key])...)
-		}
-	case []any:
-		for i := range v {
-			found = append(found, slot{path + "[]", v[i], func(x any) { v[i] = x }, nil})
-			found = append(found, slots(path+"[]", v[i])...)
-		}
-	}
-	return found
-}
-
-// mutation is a family of changes, of which some are valid and some are not.
-type mutation struct {
-	name    string
-	applies func(o object, path string) bool
-	values  []any
-}
-
-var awkwardNames = []any{"Upper", "under_score", "a.b", "a:b", "a/b", "-a", "a-", "1a", "a b", "é", "fine",
-	strings.Repeat("n", 53), strings.Repeat("n", 64), strings.Repeat("n", 254)}
-
-var mutations = []mutation{
-	{"types", func(_ object, path string) bool {
-		return !slices.Contains([]string{".kind", ".apiVersion", ".metadata.namespace"}, path)
-	}, []any{8080, "80", true, "yes", 1.5, 1 << 40, []any{"a"}, map[string]any{"a": "b"}}},
-	{"names", func(_ object, path string) bool {
-		return path == ".metadata.name" || strings.HasSuffix(path, "ontainers[].name")
-	}, awkwardNames},
-	{"labels", func(_ object, path string) bool {
-		return strings.Contains(path, "abels.") || strings.Contains(path, "nodeSelector.") || strings.Contains(path, "metadata.annotations.")
-	}, append([]any{"1.0+x", "", "Example.org/a", "a/b/c"}, awkwardNames...)},
-	{"base64", func(o object, path string) bool {
-		return o.text("kind") == "Secret" && strings.HasPrefix(path, ".data.")
-	}, []any{"aGk=", "aGk", "aGl=", "aG k=", "aG\nk=\n", "aGk==", "-_-_", "aGk=aGk=", "", "not base64!", 1234, []any{104, 105}}},
-	{"quantities", func(_ object, path string) bool {
-		return strings.Contains(path, "resources.limits.") || strings.Contains(path, "resources.requests.")
-	}, []any{"1GB", "1gi", "100 Mi", "1K", "1e3", "0.5", 0.25, "100m", " 1", "1Mi ", "", "1.5.2", "+1", "1,5", "-1", "Mi"}},
-}
-
-// mutate changes one value of the object or, for half of the labels, one key.
-func (m mutation) mutate(g *testkit.Generator, o object) (description string) {
-	places := slices.DeleteFunc(slots("", map[string]any(o)), func(s slot) bool { return !m.applies(o, s.path) })
-	if len(places) == 0 {
-		return ""
-	}
-	place, value := places[g.IntN(len(places))], m.values[g.IntN(len(m.values))]
-	if key, isText := value.(string); isText && m.name == "labels" && place.in != nil && g.IntN(2) == 0 {
-		place.in[key] = "value"
-		return fmt.Sprintf("%s: the key %.70q beside %s", o, key, place.path)
-	}
-	description = fmt.Sprintf("%s: %s = %.70v", o, place.path, value)
-	place.set(value)
-	return description
+// record is all that it takes to score check.
+type record struct {
+	Version string   // the server's
+	CRDs    []object // those that it had
+	trials  []trial
 }
 
 func TestCheckAgreesWithTheServer(t *testing.T) {
-	c, g := startCluster(t), testkit.NewGenerator(7)
-	originals := objectsOf(t, append([]string{"-n", "default", "--exclude-kind", "CustomResourceDefinition,Namespace"},
-		append(testkit.Corpus(t), "testdata/awkward.yaml")...)...)
-	c.addNamespaces(originals, nil)
-	originals = slices.DeleteFunc(originals, func(o object) bool { return c.collection(o) == "" })
+	r := recordedTrials(t)
+	crds := write(t, t.TempDir(), "crds.json", string(object{"kind": "List", "items": r.CRDs}.json()))
+	t.Run("built-in", func(t *testing.T) {
+		trials := slices.DeleteFunc(slices.Clone(r.trials), func(tr trial) bool { return tr.Custom })
+		score(t, trials, "--kubernetes-version", r.Version)
+	})
+	t.Run("custom", func(t *testing.T) {
+		trials := slices.DeleteFunc(slices.Clone(r.trials), func(tr trial) bool { return !tr.Custom })
+		score(t, trials, "--kubernetes-version", r.Version, "--crds", crds)
+	})
+}
 
-	for _, m := range mutations {
-		var stream []byte
-		var descriptions []string
-		var refusals []error
-		for len(refusals) < 200 {
-			original := originals[g.IntN(len(originals))]
-			o := testkit.Lines[object](t, original.json())[0]
-			if description := m.mutate(g, o); description != "" {
-				_, refusal := c.dryRun(c.collection(original), o)
-				stream, descriptions, refusals = append(append(stream, o.json()...), '\n'), append(descriptions, description), append(refusals, refusal)
-			}
+// recordedTrials asks a server, unless its verdicts are in a file: a line for the record, then one for each trial.
+func recordedTrials(t *testing.T) (r record) {
+	path := cmp.Or(*verdictsFlag, filepath.Join(t.TempDir(), "verdicts.jsonl"))
+	if _, err := os.Stat(path); err != nil {
+		r = holdTrials(t)
+		var text bytes.Buffer
+		encoder := json.NewEncoder(&text)
+		must(t, encoder.Encode(r))
+		for _, tr := range r.trials {
+			must(t, encoder.Encode(tr))
 		}
-		faults, refused, caught := errorsByLine(t, stream), 0, 0
-		for i, refusal := range refusals {
-			switch fault := faults[i+1]; {
-			case refusal == nil && fault != "":
-				t.Errorf("the server accepts %s, but check says: %s", descriptions[i], fault)
-			case refusal != nil && fault != "":
-				refused, caught = refused+1, caught+1
-			case refusal != nil:
-				refused++
-				t.Logf("missed %s: %v", descriptions[i], refusal)
-			}
+		must(t, os.WriteFile(path, text.Bytes(), 0o600))
+	}
+	head, rest, _ := bytes.Cut(testkit.Read(t, path), []byte("\n"))
+	must(t, json.Unmarshal(head, &r))
+	r.trials = testkit.Lines[trial](t, rest)
+	for i := range r.trials {
+		r.trials[i].line = i + 2
+	}
+	return r
+}
+
+func score(t *testing.T, trials []trial, args ...string) {
+	faults := errorsOf(t, trials, args)
+	var made, refused, caught, wrong int
+	misses := map[string][]trial{}
+	for i, tr := range trials {
+		if tr.Refusal == "" && faults[i] != "" {
+			wrong++
+			t.Errorf("the server accepts %s, but check says: %s", tr, faults[i])
 		}
-		if t.Logf("%s: caught %d of %d refusals in %d", m.name, caught, refused, len(refusals)); caught < refused/2 {
-			t.Errorf("%s: too few were caught", m.name)
+		if tr.Refusal != "" && faults[i] == "" {
+			misses[tr.sortOfRefusal()] = append(misses[tr.sortOfRefusal()], tr)
 		}
+		if tr.Mistake == "" {
+			continue
+		}
+		made++
+		if tr.Refusal != "" {
+			refused++
+		}
+		if tr.Refusal != "" && faults[i] != "" {
+			caught++
+		}
+	}
+	sorts := slices.SortedFunc(maps.Keys(misses), func(a, b string) int {
+		return cmp.Or(len(misses[b])-len(misses[a]), cmp.Compare(a, b))
+	})
+	for _, sort := range sorts[:min(len(sorts), *missesFlag)] {
+		t.Logf("missed %d like %s\n%s", len(misses[sort]), misses[sort][0], misses[sort][0].Refusal)
+	}
+	share := float64(caught) / float64(refused)
+	t.Logf("%d originals, %d mistakes, %d refused, %d caught (%.2f%%), %d false errors",
+		len(trials)-made, made, refused, caught, 100*share, wrong)
+	if share < leastCaught {
+		t.Errorf("check must catch %.0f%%", 100*leastCaught)
 	}
 }
 
-func errorsByLine(t *testing.T, stream []byte) map[int]string {
-	command := exec.Command("yamlsplit", "check", "--format", "json", "--disable", "duplicate-resource,secret-whitespace")
-	command.Stdin = bytes.NewReader(stream)
-	out, err := command.Output()
-	if command.ProcessState.ExitCode() != 1 {
-		t.Fatalf("check found nothing (%v)", err)
+func (tr trial) String() string {
+	return fmt.Sprintf("line %d, %s (%s)", tr.line, tr.Of, cmp.Or(tr.Mistake, "unchanged"))
+}
+
+var (
+	particulars = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[0-9]+`)
+	longPath    = regexp.MustCompile(`[\w.]+\.(\w+\.\w+:)`)
+)
+
+// sortOfRefusal is the server's message without the object's own names and values.
+func (tr trial) sortOfRefusal() string {
+	_, reason, found := strings.Cut(tr.Refusal, " is invalid: ")
+	if !found {
+		reason = tr.Refusal
 	}
-	faults := map[int]string{}
+	reason = particulars.ReplaceAllString(strings.TrimPrefix(reason, "["), "")
+	return fmt.Sprintf("%.70s", longPath.ReplaceAllString(reason, "$1"))
+}
+
+// errorsOf returns check's first error for each trial, or "".
+func errorsOf(t *testing.T, trials []trial, args []string) []string {
+	var stream, stderr bytes.Buffer
+	for _, tr := range trials {
+		stream.Write(tr.Object)
+		stream.WriteByte('\n')
+	}
+	args = append([]string{"check", "--format", "json", "--disable", "duplicate-resource,secret-whitespace"}, args...)
+	command := exec.Command("yamlsplit", args...)
+	command.Stdin = &stream
+	command.Stderr = &stderr
+	out, err := command.Output()
+	if err != nil && command.ProcessState.ExitCode() != 1 {
+		t.Fatalf("%v: %s", err, &stderr)
+	}
+	faults := make([]string, len(trials))
 	for _, f := range testkit.Lines[struct {
-		Line              int
-		Severity, Message string
+		Line                    int
+		Severity, Message, Rule string
 	}](t, out) {
-		if f.Severity == "error" {
-			faults[f.Line] = f.Message
+		if f.Severity == "error" && faults[f.Line-1] == "" {
+			faults[f.Line-1] = fmt.Sprintf("%s [%s]", f.Message, f.Rule)
 		}
 	}
 	return faults
