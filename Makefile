@@ -55,6 +55,8 @@ generate:
 	mkdir -p build
 	go run -C tools/gentypes . > build/types.txt
 	mv build/types.txt internal/schema/types.txt
+	go run -C tools/gentypes ./lifecycles > build/lifecycles.txt
+	mv build/lifecycles.txt internal/schema/lifecycle/table.txt
 
 dist: $(TOOLS)/bin/goreleaser
 	VERSION=$(VERSION) $< release --snapshot --clean

@@ -19,6 +19,7 @@ func (a *app) checkCommand() *cobra.Command {
   yamlsplit check -r manifests --format sarif > yamlsplit.sarif`,
 	}
 	in := a.newInput(command)
+	target := newTarget(command)
 	var format string
 	var strict bool
 	var disabled []string
@@ -35,7 +36,11 @@ func (a *app) checkCommand() *cobra.Command {
 			return err
 		}
 		options.SortByKind = false // findings come in the order of the input
-		result, err := check.Run(options, disabled)
+		cluster, err := target.cluster(in, args)
+		if err != nil {
+			return err
+		}
+		result, err := check.Run(options, cluster, disabled)
 		if err != nil {
 			return err
 		}

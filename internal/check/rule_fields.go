@@ -35,12 +35,12 @@ var ruleOf = [...]string{
 	schema.RepeatedEnv:  duplicateEnv,
 }
 
-// walk holds the object to its type, once for all the rules above.
-func (s *subject) walk(t *schema.Type) {
+// reportFaults reports what came of holding the object to its schema, for all the rules above.
+func (s *subject) reportFaults() {
 	// Other tools' files borrow the look of an object, and put what they like in its metadata.
 	_, isResource := s.nameFormat()
-	for _, f := range s.walker.Walk(s.Root, t) {
-		if isResource || !s.IsCustom() || f.Class == schema.WrongType {
+	for _, f := range s.faults {
+		if isResource || s.hasSchema || !s.IsCustom() || f.Class == schema.WrongType {
 			s.report(f)
 		}
 	}

@@ -80,11 +80,8 @@ func (s *subject) objectName(format *schema.Format) {
 	case s.Name == "" && s.Is("", "LimitRange"): // the server makes one up
 	case s.Name == "":
 		s.missingName()
-	case s.checkName(name, s.Name, format) && s.IsCRD():
-		plural, group := s.Root.Get("spec", "names", "plural").Text(), s.Root.Get("spec", "group").Text()
-		if want := plural + "." + group; plural != "" && group != "" && s.Name != want {
-			s.reportAt(schema.BadName, name, "a CRD's name must be its plural and its group", "name it "+problem.Quote(want))
-		}
+	default:
+		s.checkName(name, s.Name, format)
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 
 // notKubernetes masks its excerpt, since a stray "---" may have cut the document from a Secret.
 func notKubernetes(s *subject) []*problem.Problem {
-	if s.IsKubernetes() || s.Root.IsNull() || s.IsList() {
+	if s.IsKubernetes() || s.Root.IsNull() || s.IsList() || s.lacksAPIVersion() {
 		return nil
 	}
 	missing := "apiVersion"

@@ -106,6 +106,24 @@ func Rules() []Rule {
 			gatherer: onlyAmongObjects(kubectlMisreads),
 		},
 		{
+			Name:    "unknown-kind",
+			Summary: "The cluster has no such kind in this apiVersion",
+			Help:    "kubectl refuses the object. Correct its kind or its apiVersion as the hint says.",
+			inspect: unknownKinds,
+		},
+		{
+			Name:    "removed-api",
+			Summary: "An API version has been removed, or is deprecated",
+			Help:    "Move to the version that the hint names. --kubernetes-version sets the cluster's release.",
+			inspect: removedAPIs,
+		},
+		{
+			Name:    "no-schema",
+			Summary: "With --require-schemas, an object's kind has no schema",
+			Help:    "Its fields were not checked. Add its CRD to the input, or give it with --crds.",
+			inspect: missingSchemas,
+		},
+		{
 			Name:    unknownField,
 			Summary: "A kind has no such field",
 			Help:    "kubectl refuses the object. Correct the field's spelling or its indentation.",

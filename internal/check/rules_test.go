@@ -8,6 +8,7 @@ import (
 
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/schema/lifecycle"
 )
 
 func findings(t *testing.T, input string) []*problem.Problem {
@@ -15,7 +16,7 @@ func findings(t *testing.T, input string) []*problem.Problem {
 	result, err := Run(&pipeline.Options{
 		Sources: []pipeline.Source{pipeline.FromReader("f", strings.NewReader(input))}, MaxDocumentSize: 1 << 24, Workers: 2,
 		Warn: func(*problem.Problem) {}, Progress: func(int) {},
-	}, nil)
+	}, NewCluster(lifecycle.Newest), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,11 +16,13 @@ import (
 type Result struct {
 	Findings  []*problem.Problem
 	Documents int
+	NoSchema  int // the objects whose fields were not checked, for want of a CRD
 }
 
 // run is the state of one check. Only work is called on other goroutines.
 type run struct {
 	Result
+	cluster   *Cluster
 	rules     []Rule
 	gatherers []namedGatherer
 	subjects  sync.Pool
@@ -38,15 +40,19 @@ type verdict struct {
 	findings []*problem.Problem
 	facts    []fact
 	ignored  []ignore
+	noSchema bool
 }
 
 // Run checks every document of the input. Its error is never about the YAML: that makes findings.
-func Run(in *pipeline.Options, disabled []string) (Result, error) {
+func Run(in *pipeline.Options, cluster *Cluster, disabled []string) (Result, error) {
 	if err := checkRuleNames(disabled); err != nil {
 		return Result{}, fmt.Errorf("--disable: %w", err)
 	}
 	r := newRun(disabled)
-	err := pipeline.Run(in, &pipeline.Stage[verdict]{NeedsInput: true, Work: r.work, Emit: r.add, Broken: r.addBroken})
+	r.cluster = cluster
+	err := pipeline.Run(in, &pipeline.Stage[verdict]{
+		NeedsInput: true, Define: cluster.define, Work: r.work, Resume: r.resume, Emit: r.add, Broken: r.addBroken,
+	})
 	r.endInput()
 	sortFindings(r.Findings, in.Sources)
 	return r.Result, err
@@ -70,13 +76,25 @@ func newRun(disabled []string) *run {
 }
 
 func (r *run) work(dst []byte, o *kube.Object) ([]byte, verdict, error) {
+	return r.judge(dst, o, false)
+}
+
+func (r *run) resume(dst []byte, o *kube.Object) ([]byte, verdict, error) {
+	return r.judge(dst, o, true)
+}
+
+func (r *run) judge(dst []byte, o *kube.Object, inputEnded bool) ([]byte, verdict, error) {
 	ignored, err := ignoreComments(o)
 	if err != nil {
 		return dst, verdict{}, err
 	}
 	s, _ := r.subjects.Get().(*subject)
 	defer r.subjects.Put(s)
-	v := verdict{findings: s.judge(o, r.rules), facts: make([]fact, 0, len(r.gatherers)), ignored: ignored}
+	if err := s.take(o, r.cluster, inputEnded); err != nil {
+		return dst, verdict{}, err
+	}
+	v := verdict{findings: s.judge(r.rules), facts: make([]fact, 0, len(r.gatherers)), ignored: ignored}
+	v.noSchema = s.lacksSchema()
 	for _, each := range r.gatherers {
 		if found := each.gather(s); found != nil {
 			v.facts = append(v.facts, found)
@@ -88,6 +106,9 @@ func (r *run) work(dst []byte, o *kube.Object) ([]byte, verdict, error) {
 func (r *run) add(item *pipeline.Item[verdict]) error {
 	r.Documents++
 	v := item.Value
+	if v.noSchema {
+		r.NoSchema++
+	}
 	for _, comment := range v.ignored {
 		r.ignored[comment] = true
 	}

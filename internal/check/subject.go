@@ -19,19 +19,27 @@ type subject struct {
 	// it is written. Only then is it held to its type.
 	goesToServer bool
 	walker       schema.Walker
+	cluster      *Cluster
+	examination
 
 	rule    string // the one that is running
 	scratch []byte
 }
 
-// judge returns the findings of the rules that need only this object.
-func (s *subject) judge(o *kube.Object, rules []Rule) []*problem.Problem {
-	*s = subject{Object: o, document: o.Document(), walker: s.walker, scratch: s.scratch}
+// take makes an object the subject, and holds it to its schema. It may return pipeline.ErrWait.
+func (s *subject) take(o *kube.Object, cluster *Cluster, inputEnded bool) (err error) {
+	*s = subject{Object: o, document: o.Document(), cluster: cluster, walker: s.walker, scratch: s.scratch}
 	// SOPS replaces values with ciphertext, and decrypts them before they are applied.
 	s.goesToServer = o.IsKubernetes() && o.Root.Get("sops", "mac").IsNull()
 	if s.goesToServer {
-		s.walk(o.Type())
+		s.examination, err = cluster.examine(&s.walker, o, inputEnded)
 	}
+	return err
+}
+
+// judge returns the findings of the rules that need only this object.
+func (s *subject) judge(rules []Rule) []*problem.Problem {
+	s.reportFaults()
 	for _, rule := range rules {
 		s.rule = rule.Name
 		rule.inspect(s)

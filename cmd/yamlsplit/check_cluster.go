@@ -1,0 +1,56 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"yamlsplit/internal/check"
+	"yamlsplit/internal/pipeline"
+	"yamlsplit/internal/schema/lifecycle"
+)
+
+// target holds the flags that describe the cluster which the objects are for.
+type target struct {
+	version        string
+	crds           []string
+	requireSchemas bool
+}
+
+func newTarget(command *cobra.Command) *target {
+	t := &target{}
+	addFlags(command, outputFlags, func(f *pflag.FlagSet) {
+		f.StringVar(&t.version, "kubernetes-version", lifecycle.Newest.String(), "the cluster's `VERSION`")
+		f.StringArrayVar(&t.crds, "crds", nil, "check custom resources against the CRDs in this file or folder `PATH`")
+		f.BoolVar(&t.requireSchemas, "require-schemas", false, "fail on an object whose kind has no schema")
+	})
+	return t
+}
+
+// cluster checks the flags and reads the CRDs. The input's options must have been made.
+func (t *target) cluster(in *input, args []string) (*check.Cluster, error) {
+	release, err := lifecycle.ParseRelease(t.version)
+	if err != nil {
+		return nil, fmt.Errorf("--kubernetes-version %q: %w", t.version, err)
+	}
+	cluster := check.NewCluster(release)
+	cluster.RequireSchemas = t.requireSchemas
+	if len(t.crds) == 0 {
+		return cluster, nil
+	}
+	if paths := in.paths(args); slices.Contains(t.crds, "-") && (len(paths) == 0 || slices.Contains(paths, "-")) {
+		return nil, errors.New("--crds and the input cannot both be stdin: name a file for one of them")
+	}
+	finder := pipeline.Finder{Stdin: in.stdin, Recurse: true, Extensions: in.finder.Extensions, Warn: in.console.Warn}
+	sources, err := finder.Find(t.crds)
+	if err != nil {
+		return nil, err
+	}
+	return cluster, cluster.ReadCRDs(&pipeline.Options{
+		Sources: sources, MaxDocumentSize: in.MaxDocumentSize, Workers: in.Workers, Document: in.Document,
+		Warn: in.Warn, Progress: in.Progress,
+	})
+}

@@ -1,0 +1,140 @@
+// Package crd owns CustomResourceDefinitions: what the server asks of one, and the
+// type, with its CEL rules, to which it holds the resources that it defines.
+package crd
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/emit"
+	"yamlsplit/internal/schema"
+	"yamlsplit/internal/schema/lifecycle"
+)
+
+// APIVersion is the only form of CRD that is read.
+const APIVersion = "apiextensions.k8s.io/v1"
+
+// Catalog holds the custom kinds that a run has seen. It is safe for concurrent use.
+// It keeps each distinct schema once, as compact text, and builds a type only when one is asked for.
+type Catalog struct {
+	Release lifecycle.Release
+
+	mutex sync.RWMutex
+	kinds map[Name][]*Version // each list is in order, and is replaced rather than changed
+	names []Name              // made when asked for
+}
+
+// Name is a custom kind.
+type Name struct{ Group, Kind string }
+
+// Version is what one CRD says of one version of its kind.
+type Version struct {
+	Name                              string
+	Served, Deprecated, ClusterScoped bool
+	Warning                           string // the CRD's own words on the deprecation
+
+	text string
+	root func() *model
+}
+
+// HasSchema reports whether the CRD describes the version's objects.
+func (v *Version) HasSchema() bool { return v.root() != nil }
+
+// Check returns the faults of an object of a version that has a schema. They are valid until the walker's next use.
+func (v *Version) Check(w *schema.Walker, object document.Node) []schema.Fault {
+	return v.root().check(w, object)
+}
+
+// Add takes in a CRD. A fragment that does not name its kind, as in a patch, adds nothing.
+func (c *Catalog) Add(root document.Node) {
+	spec := root.Get("spec")
+	name := Name{spec.Get("group").Text(), spec.Get("names", "kind").Text()}
+	if name.Group == "" || name.Kind == "" || !root.Get("apiVersion").Is(APIVersion) {
+		return
+	}
+	for entry := range spec.Get("versions").Items() {
+		v := &Version{
+			Name:          entry.Get("name").Text(),
+			Served:        isSet(entry.Get("served")),
+			Deprecated:    isSet(entry.Get("deprecated")),
+			ClusterScoped: spec.Get("scope").Is("Cluster"),
+			Warning:       entry.Get("deprecationWarning").Text(),
+			text:          string(appendCompact(nil, entry)),
+		}
+		v.root = sync.OnceValue(func() *model { return loadVersion(parseJSON(v.text), c.Release) })
+		c.insert(name, v)
+	}
+}
+
+func (c *Catalog) insert(name Name, v *Version) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.kinds == nil {
+		c.kinds = map[Name][]*Version{}
+	}
+	// The order comes from the content, and so not from which goroutine was first.
+	i, found := slices.BinarySearchFunc(c.kinds[name], v, func(a, b *Version) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.text, b.text))
+	})
+	if !found {
+		c.kinds[name] = slices.Insert(slices.Clip(c.kinds[name]), i, v)
+		c.names = nil
+	}
+}
+
+// Versions returns all that the CRDs say of a kind, by the versions' names. A name
+// comes more than once if the CRDs differ. The caller must not change the list.
+func (c *Catalog) Versions(name Name) []*Version {
+	c.mutex.RLock()
+	defer c.mutex.RUnlock()
+	return c.kinds[name]
+}
+
+// Names returns the kinds, in order. The caller must not change the list.
+func (c *Catalog) Names() []Name {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.names == nil {
+		c.names = slices.SortedFunc(maps.Keys(c.kinds), func(a, b Name) int {
+			return cmp.Or(strings.Compare(a.Group, b.Group), strings.Compare(a.Kind, b.Kind))
+		})
+	}
+	return c.names
+}
+
+// appendCompact writes JSON without the descriptions, which are most of a CRD.
+func appendCompact(dst []byte, n document.Node) []byte {
+	if n.Kind() != document.Mapping {
+		return emit.JSON(dst, n)
+	}
+	dst = append(dst, '{')
+	start := len(dst)
+	for key, value := range n.Pairs() {
+		if key.Is("description") && value.Kind() == document.String {
+			continue
+		}
+		if len(dst) > start {
+			dst = append(dst, ',')
+		}
+		dst = append(emit.String(dst, key.Bytes()), ':')
+		if key.Is("default") {
+			dst = emit.JSON(dst, value)
+		} else {
+			dst = appendCompact(dst, value)
+		}
+	}
+	return append(dst, '}')
+}
+
+// parseJSON returns a tree that stays valid, or the zero Node if the text holds what JSON lacks, such as .inf.
+func parseJSON(text string) document.Node {
+	doc := document.ParseText([]byte(text), document.Options{})
+	if doc == nil {
+		return document.Node{}
+	}
+	return doc.Root
+}

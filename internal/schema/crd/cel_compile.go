@@ -1,0 +1,102 @@
+package crd
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/cost"
+	"cel.dev/cel-go/ext"
+
+	"yamlsplit/internal/problem"
+)
+
+// baseEnv is CEL as the server sets it up. It is made on first use, since that takes milliseconds.
+var baseEnv = sync.OnceValue(func() *cel.Env {
+	env, err := cel.NewEnv(append(kubernetesFunctions(),
+		cel.HomogeneousAggregateLiterals(),
+		cel.DefaultUTCTimeZone(true),
+		cel.CrossTypeNumericComparisons(true),
+		cel.OptionalTypes(),
+		cel.ASTValidators(cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals(), cel.ValidateRegexLiterals()),
+		cel.CostModelVersion(0),
+		cel.CostEstimatorOptions(cost.PresenceTestHasCost(false)),
+		ext.Strings(ext.StringsVersion(2)),
+		ext.Lists(ext.ListsVersion(3)),
+		ext.Sets(),
+		ext.TwoVarComprehensions(),
+		ext.Network(),
+	)...)
+	if err != nil {
+		panic(err) // the options are fixed
+	}
+	return env
+})
+
+// errUntyped is the fault of a rule on a value that CEL cannot reach.
+var errUntyped = errors.New("the schema gives its value no type")
+
+// env returns the setting for an expression whose "self" is a value of the model.
+func (m *model) env(optionalOldSelf bool) (*cel.Env, error) {
+	provider := &typeProvider{baseEnv().CELTypeProvider(), map[*model]string{}, map[string]*model{}}
+	self := provider.typeOf(m)
+	if self == nil {
+		return nil, errUntyped
+	}
+	oldSelf := self
+	if optionalOldSelf {
+		oldSelf = cel.OptionalType(self)
+	}
+	return baseEnv().Extend(cel.CustomTypeProvider(provider), cel.Variable("self", self), cel.Variable("oldSelf", oldSelf))
+}
+
+var undeclared = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^undeclared reference to '([^']*)'`)
+})
+
+// compile returns errors.ErrUnsupported for an expression that may be right, and that we cannot run.
+func compile(env *cel.Env, text string, result *cel.Type) (*cel.Ast, error) {
+	ast, issues := env.Compile(text)
+	if issues.Err() == nil {
+		if !ast.OutputType().IsExactType(result) {
+			return nil, fmt.Errorf("it must give a %s, and gives %s", result, ast.OutputType())
+		}
+		return ast, nil
+	}
+	for _, issue := range issues.Errors() {
+		if name := undeclared().FindStringSubmatch(issue.Message); name != nil && mayBeFunction(env, name[1], text) {
+			return nil, errors.ErrUnsupported
+		}
+	}
+	reason, _, _ := strings.Cut(issues.Errors()[0].Message, " (in container")
+	return nil, errors.New(reason)
+}
+
+// mayBeFunction reports whether a name that we do not know may be a function of
+// the server's: it is called, and does not look like a slip for one of ours.
+func mayBeFunction(env *cel.Env, name, text string) bool {
+	if slices.Contains(lacking, name) {
+		return true
+	}
+	known := slices.Collect(maps.Keys(env.Functions()))
+	for _, macro := range env.Macros() {
+		known = append(known, macro.Function())
+	}
+	return strings.Contains(text, name+"(") && !slices.ContainsFunc(known, func(word string) bool {
+		return word == name || problem.IsSlip(name, word)
+	})
+}
+
+func usesOldSelf(ast *cel.Ast) bool {
+	for _, reference := range ast.NativeRep().ReferenceMap() {
+		if reference.Name == "oldSelf" {
+			return true
+		}
+	}
+	return false
+}

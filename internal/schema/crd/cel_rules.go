@@ -1,0 +1,226 @@
+package crd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/schema"
+)
+
+// The server's limits, in CEL's units of cost.
+const (
+	ruleBudget   = 1_000_000
+	objectBudget = 10_000_000
+)
+
+// rule is an entry of x-kubernetes-validations. Each of its programs is compiled
+// on first use, and is nil if it cannot run here.
+type rule struct {
+	entry         document.Node
+	test, explain func() cel.Program
+}
+
+func newRule(entry document.Node, self *model) *rule {
+	program := func(field string, result *cel.Type) func() cel.Program {
+		return sync.OnceValue(func() cel.Program {
+			optional := isSet(entry.Get("optionalOldSelf"))
+			env, err := self.env(optional)
+			if err != nil {
+				return nil
+			}
+			ast, err := compile(env, entry.Get(field).Text(), result)
+			if err != nil || usesOldSelf(ast) && !optional {
+				return nil
+			}
+			program, _ := env.Program(ast, cel.CostLimit(ruleBudget), cel.EvalOptions(cel.OptOptimize))
+			return program
+		})
+	}
+	return &rule{entry, program("rule", cel.BoolType), program("messageExpression", cel.StringType)}
+}
+
+// evaluation is one run of a schema's rules over one object.
+type evaluation struct {
+	faults []schema.Fault
+	faulty map[document.Node]bool
+	flaws  int // how many faulty values it has passed
+	spent  uint64
+}
+
+// check walks an object along the model, and then runs the rules.
+func (m *model) check(w *schema.Walker, object document.Node) []schema.Fault {
+	e := evaluation{faults: w.Walk(object, m.Type)}
+	if !m.ruled {
+		return e.faults
+	}
+	e.faulty = map[document.Node]bool{}
+	for _, f := range e.faults {
+		// The server too runs no rule on an object whose outline is wrong.
+		if f.Class == schema.WrongType || f.Class == schema.UnknownField || f.Class == schema.Missing {
+			return e.faults
+		}
+		e.faulty[f.Node] = e.faulty[f.Node] || !f.Class.IsWarning()
+	}
+	e.visit(visit{Value: schema.Value{Node: object, Type: m.Type}, model: m})
+	return e.faults
+}
+
+// visit is a value on the evaluation's way.
+type visit struct {
+	schema.Value
+	model     *model
+	wanted    bool // a rule above needs it
+	isDefault bool // it is the CRD's, and so passed the rules when that was created
+}
+
+// visit runs the rules in and below a value, but none that would see a
+// mistake already reported. It returns the value in CEL's form, if that is wanted.
+func (e *evaluation) visit(v visit) (self ref.Val) {
+	m := v.model
+	if !v.wanted && (!m.ruled || v.isDefault) {
+		return nil
+	}
+	v.wanted = v.wanted || len(m.rules) > 0
+	before := e.flaws
+	if e.faulty[v.Node] {
+		e.flaws++
+	}
+	switch v.Kind() {
+	case document.Mapping:
+		self = e.visitMapping(v)
+	case document.Sequence:
+		self = e.visitList(v)
+	default:
+		self = m.scalarValue(v.Node)
+	}
+	if e.flaws == before && !v.isDefault && !v.IsNull() {
+		for _, r := range m.rules {
+			e.run(r, v.Value, self)
+		}
+	}
+	return self
+}
+
+func (e *evaluation) visitMapping(v visit) ref.Val {
+	values := map[string]any{}
+	for each := range v.model.entries(v.Node) {
+		child := v.Child(each.node.Key(), each.node, each.model.Type)
+		value := e.visit(visit{child, each.model, v.wanted, v.isDefault || each.isDefault})
+		switch {
+		case !v.wanted:
+		case v.model.Shape != schema.Struct:
+			values[each.name] = value
+		case !each.node.IsNull(): // has() is false for a null field
+			values[escape(each.name)] = value
+			if slices.Contains(reserved, each.name) {
+				values[each.name] = value
+			}
+		}
+	}
+	return types.NewStringInterfaceMap(types.DefaultTypeAdapter, values)
+}
+
+func (e *evaluation) visitList(v visit) ref.Val {
+	elem := cmp.Or(v.model.elem, untyped)
+	var values []ref.Val
+	for n := range v.Items() {
+		item := visit{v.Child(v.Above, n, elem.Type), elem, v.wanted, v.isDefault}
+		if n.IsNull() && !elem.k.def.IsNull() && !isSet(elem.k.nullable) {
+			item.Node = elem.k.def
+			item.isDefault = true
+		}
+		values = append(values, e.visit(item))
+	}
+	list := types.NewRefValList(types.DefaultTypeAdapter, values)
+	if v.model.Unique != nil {
+		return unordered{list, len(v.model.Unique.Keys) == 0}
+	}
+	return list
+}
+
+func (e *evaluation) eval(program cel.Program, self ref.Val) (ref.Val, error) {
+	if program == nil {
+		return nil, errors.ErrUnsupported
+	}
+	result, details, err := program.Eval(map[string]any{"self": self, "oldSelf": types.OptionalNone})
+	if cost := details.ActualCost(); cost != nil {
+		e.spent += *cost
+	}
+	if err != nil && strings.Contains(err.Error(), "cost limit exceeded") {
+		e.spent += objectBudget
+	}
+	return result, err
+}
+
+func (e *evaluation) run(r *rule, v schema.Value, self ref.Val) {
+	if e.spent > objectBudget {
+		return
+	}
+	result, err := e.eval(r.test(), self)
+	if e.spent <= objectBudget && (result == types.True || errors.Is(err, errors.ErrUnsupported)) {
+		return
+	}
+	fault := schema.Fault{Class: schema.Conflict, Node: v.Node, At: pointAt(v.Node, v.Above)}
+	steps, _ := parsePath(r.entry.Get("fieldPath").Text())
+	if field := v.Get(steps...); len(steps) > 0 && field.Kind() != document.Missing {
+		fault.At = pointAt(field, field.Key())
+	}
+	if e.spent > objectBudget {
+		fault.Class = schema.Unwise // releases count cost differently, so the server's verdict is not certain
+		fault.Message = "the CRD's rules cost too much to finish at " + v.Label()
+		fault.Hint = "the server is likely to refuse it: make its lists and strings shorter"
+	} else {
+		fault.Message, fault.Hint = e.describe(r, v, self, err)
+	}
+	e.faults = append(e.faults, fault)
+	e.flaws++
+}
+
+// describe words the failure of a rule, which either was false or gave an error.
+func (e *evaluation) describe(r *rule, v schema.Value, self ref.Val, failure error) (message, hint string) {
+	stated := shorten(r.entry.Get("message").Text())
+	hint = "make this true: " + shorten(r.entry.Get("rule").Text())
+	switch {
+	case v.Document().MayHoldSecret(): // the rest could quote a value
+	case failure != nil:
+		hint = fmt.Sprintf("%s (it fails with: %s)", hint, shorten(failure.Error()))
+	case hasContent(r.entry.Get("messageExpression")):
+		if words, err := e.eval(r.explain(), self); err == nil {
+			stated = cmp.Or(shorten(native[string](words)), stated)
+		}
+	}
+	message = v.Label() + " breaks a rule of its CRD"
+	if stated != "" {
+		message += ": " + stated
+	}
+	return message, hint
+}
+
+// parsePath reads a path of fields, such as .spec.limits['example.org/size'].
+func parsePath(path string) (steps []string, ok bool) {
+	for path != "" {
+		var step string
+		if rest, isQuoted := strings.CutPrefix(path, "['"); isQuoted {
+			step, path, ok = strings.Cut(rest, "']")
+		} else {
+			path, ok = strings.CutPrefix(path, ".")
+			end := strings.IndexAny(path+".", ".[")
+			step = path[:end]
+			path = path[end:]
+		}
+		if !ok || step == "" {
+			return nil, false
+		}
+		steps = append(steps, step)
+	}
+	return steps, true
+}
