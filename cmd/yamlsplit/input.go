@@ -11,8 +11,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/edit"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/naming"
+	"yamlsplit/internal/output/folder"
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/schema"
 )
@@ -23,6 +25,7 @@ type input struct {
 	pipeline.Options
 	finder    pipeline.Finder
 	selection kube.Selection
+	edits     edit.Options
 
 	files, folders, selectors          []string
 	schema, duplicateKeys, key, config string
@@ -32,6 +35,7 @@ type input struct {
 func (a *app) newInput(command *cobra.Command) *input {
 	in := &input{app: a}
 	in.MaxDocumentSize = 256 << 20
+	in.finder.Index = folder.OwnKustomization
 	command.Args = cobra.ArbitraryArgs
 	command.PreRunE = func(_ *cobra.Command, args []string) error {
 		return applyConfig(command, in.config, len(args) > 0)
@@ -77,11 +81,6 @@ func (in *input) addKeyFlag(f *pflag.FlagSet) {
 	f.StringVar(&in.key, "key", "", "make keys from a `TEMPLATE`, or as "+naming.KubectlProvider+" does")
 }
 
-func (in *input) addTrimFlag(f *pflag.FlagSet) {
-	f.BoolVar(&in.TrimSecrets, "trim-secrets", false,
-		"trim the Secret values that check reports as secret-whitespace")
-}
-
 func (in *input) addNamespaceFlags(f *pflag.FlagSet) {
 	f.StringVarP(&in.Namespace, "namespace", "n", "", "give `NAME` to namespaced objects that have no namespace")
 	f.BoolVar(&in.CreateNamespace, "create-namespace", false, "add the Namespace object too")
@@ -89,8 +88,11 @@ func (in *input) addNamespaceFlags(f *pflag.FlagSet) {
 		"custom `KINDS` that take no namespace, if their CRDs are not in the input")
 }
 
-// paths returns the inputs that the user named.
-func (in *input) paths(args []string) []string { return slices.Concat(in.files, in.folders, args) }
+// paths returns the inputs that the user named. As in kubectl-slice, an empty -f or -d names none.
+func (in *input) paths(args []string) []string {
+	flagged := slices.DeleteFunc(slices.Concat(in.files, in.folders), func(path string) bool { return path == "" })
+	return append(flagged, args...)
+}
 
 // options checks the flags and finds the inputs.
 func (in *input) options(args []string) (_ *pipeline.Options, err error) {
@@ -106,6 +108,10 @@ func (in *input) options(args []string) (_ *pipeline.Options, err error) {
 		return nil, err
 	}
 	if in.Keyer, err = naming.NewKeyer(in.key); err != nil {
+		return nil, err
+	}
+	in.Editor, err = edit.New(in.edits)
+	if err != nil {
 		return nil, err
 	}
 	// The one goroutine that reads and cuts the input cannot feed more.

@@ -30,7 +30,8 @@ func (a *app) splitCommand() *cobra.Command {
 		SuggestFor: []string{"slice"},
 		Example: `  helm template ./chart > all.yaml && yamlsplit split all.yaml -o manifests --prune
   yamlsplit split install.yaml -o out -t '{{.metadata.namespace}}/{{.kind | lower}}.yaml'
-  yamlsplit split install.yaml --stdout --include-kind CustomResourceDefinition`,
+  yamlsplit split install.yaml --stdout --include-kind CustomResourceDefinition
+  kubectl get deployments,services -o yaml | yamlsplit split -o export --clean`,
 	}
 	s := &splitter{input: a.newInput(command)}
 	addFlags(command, outputFlags, func(f *pflag.FlagSet) {
@@ -39,8 +40,9 @@ func (a *app) splitCommand() *cobra.Command {
 		choiceVar(f, &s.format, "format", "the documents' format", "yaml", "json")
 		f.BoolVar(&s.removeComments, "remove-comments", false, `with --stdout and --template, omit the "# File:" lines`)
 		s.addKeyFlag(f)
-		s.addTrimFlag(f)
 	})
+	addFlags(command, outputFlags, s.addEditFlags)
+	addFlags(command, namespaceFlags, s.addNamespaceFlags)
 	addFlags(command, folderFlags, func(f *pflag.FlagSet) {
 		f.StringVarP(&s.template, "template", "t", "", "name the files by a `TEMPLATE`, not as kind-name.yaml")
 		f.BoolVar(&s.Number, "number", false, "begin each name with its kind's place in the install order")
@@ -77,6 +79,7 @@ func (s *splitter) run(args []string) (err error) {
 	}
 	if s.toStdout && !s.target.DryRun {
 		s.streaming()
+		defer s.reportEdits()
 		return s.Stream(s.stdout, options)
 	}
 	s.target.Progress = s.console.Progress("wrote %d files")
@@ -89,6 +92,7 @@ func (s *splitter) run(args []string) (err error) {
 		return signal.NotifyContext(context.Background(), signals...)
 	}
 	changes, err := s.Folder(s.target, options)
+	s.reportEdits()
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"yamlsplit/internal/document"
-	"yamlsplit/internal/emit"
 	"yamlsplit/internal/problem"
 )
 
@@ -66,6 +65,8 @@ type Object struct {
 	Definition *Definition
 	// Notes are warnings about what was done to the object.
 	Notes []*problem.Problem
+
+	kept keptText
 }
 
 // Identify reads the identity of a document or a List's item.
@@ -103,38 +104,6 @@ func (o *Object) Edit(root document.Node) { o.Root, o.Edited = root, true }
 func (o *Object) Note(p *problem.Problem) {
 	p.Severity, p.Excerpt = problem.Warning, problem.Excerpt{}
 	o.Notes = append(o.Notes, p)
-}
-
-// AppendYAML appends the object as a YAML file of its own, with as much of its
-// text unchanged as can be.
-func (o *Object) AppendYAML(dst []byte) []byte {
-	doc := o.Document()
-	if o.isVerbatim() {
-		return emit.Source(dst, doc)
-	}
-	if o.From == 0 {
-		dst = emit.Comments(dst, doc)
-	}
-	// An item that is no object would be typed by other rules once out of its List.
-	if o.InList && !o.Edited && o.IsKubernetes() {
-		return emit.Item(dst, o.Root)
-	}
-	return emit.YAML(dst, o.Root)
-}
-
-// YAMLView returns AppendYAML's text if that takes no copy, and otherwise nil. It stays valid.
-func (o *Object) YAMLView() []byte {
-	if o.isVerbatim() {
-		return emit.SourceView(o.Document())
-	}
-	return nil
-}
-
-// HasMarker reports whether AppendYAML's text holds a "---" of its own.
-func (o *Object) HasMarker() bool { return o.isVerbatim() && emit.KeepsMarker(o.Document()) }
-
-func (o *Object) isVerbatim() bool {
-	return !o.InList && !o.Edited && (!o.Document().JSON || o.Root.Len() == 0)
 }
 
 // Remarks returns the document's remarks that fall in the object's share of it.

@@ -36,10 +36,8 @@ func NewSelector(s Selection) (Selector, error) {
 					pattern)
 			}
 		}
-		for _, pattern := range slices.Concat(p.KindNames, p.Kinds, p.Names, p.Groups, p.Namespaces) {
-			if _, err := path.Match(pattern, ""); err != nil {
-				return Selector{}, fmt.Errorf("the glob %q is malformed", pattern)
-			}
+		if err := CheckGlobs(slices.Concat(p.KindNames, p.Kinds, p.Names, p.Groups, p.Namespaces)); err != nil {
+			return Selector{}, err
 		}
 	}
 	if s.Labels == "" {
@@ -61,8 +59,8 @@ func (s *Selector) Selects(o *Object) bool {
 	case s.selection.OnlyKubernetes && (!o.IsKubernetes() || !o.IsNamed()),
 		len(in.KindNames)+len(in.Kinds)+len(in.Names) > 0 && !in.matchKindOrName(o),
 		len(in.Groups) > 0 && !in.matchGroup(o),
-		len(in.Namespaces) > 0 && !matchAny(in.Namespaces, o.Namespace),
-		ex.matchKindOrName(o), ex.matchGroup(o), matchAny(ex.Namespaces, o.Namespace):
+		len(in.Namespaces) > 0 && !MatchAny(in.Namespaces, o.Namespace),
+		ex.matchKindOrName(o), ex.matchGroup(o), MatchAny(ex.Namespaces, o.Namespace):
 		return false
 	}
 	return s.labels == nil || s.labels.Matches(labelSet{o.Root.Get("metadata", "labels")})
@@ -73,15 +71,26 @@ func (p *Patterns) matchKindOrName(o *Object) bool {
 		kind, name, _ := strings.Cut(pattern, "/")
 		return match(kind, o.Kind) && match(name, o.Name)
 	}
-	return matchAny(p.Kinds, o.Kind) || matchAny(p.Names, o.Name) || slices.ContainsFunc(p.KindNames, matchBoth)
+	return MatchAny(p.Kinds, o.Kind) || MatchAny(p.Names, o.Name) || slices.ContainsFunc(p.KindNames, matchBoth)
 }
 
 // matchGroup takes both "" and "core" for the core group.
 func (p *Patterns) matchGroup(o *Object) bool {
-	return o.APIVersion != "" && (matchAny(p.Groups, o.Group) || o.Group == "" && matchAny(p.Groups, "core"))
+	return o.APIVersion != "" && (MatchAny(p.Groups, o.Group) || o.Group == "" && MatchAny(p.Groups, "core"))
 }
 
-func matchAny(patterns []string, text string) bool {
+// CheckGlobs refuses a pattern that MatchAny could not read.
+func CheckGlobs(patterns []string) error {
+	for _, pattern := range patterns {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return fmt.Errorf("the glob %q is malformed", pattern)
+		}
+	}
+	return nil
+}
+
+// MatchAny reports whether one of the globs matches text. Letter case is ignored.
+func MatchAny(patterns []string, text string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool { return match(pattern, text) })
 }
 

@@ -31,7 +31,7 @@ type part struct {
 
 func (s Split) stage(forFolder bool) *pipeline.Stage[part] {
 	return &pipeline.Stage[part]{
-		NeedsInput: true, Unique: true, NeedsJSON: s.JSON,
+		NeedsInput: true, Unique: true, NeedsJSON: s.JSON, NeedsYAML: !s.JSON,
 		Work: func(dst []byte, o *kube.Object) ([]byte, part, error) { return s.work(dst, o, forFolder) },
 	}
 }
@@ -40,6 +40,10 @@ func (s Split) work(dst []byte, o *kube.Object, forFolder bool) ([]byte, part, e
 	p := part{secret: forFolder && o.HoldsSecret()}
 	if forFolder && o.Generated {
 		p.fingerprint = naming.Fingerprint(o)
+	}
+	if o.Edited && isSigned(o) {
+		return nil, p, o.Root.Problem("SOPS encrypted this object, and would not decrypt it once it is edited",
+			"decrypt it first, or leave it out with the selection flags")
 	}
 	if s.Template != nil {
 		path, fault := s.Template.Path(o)
@@ -55,6 +59,12 @@ func (s Split) work(dst []byte, o *kube.Object, forFolder bool) ([]byte, part, e
 		}
 	}
 	return out, p, err
+}
+
+// isSigned reports whether the object has a checksum by SOPS over its plain values too.
+func isSigned(o *kube.Object) bool {
+	sops := o.Root.Get("sops")
+	return !sops.Get("mac").IsNull() && !sops.Get("mac_only_encrypted").Is("true")
 }
 
 // appendText appends the object's text, unless p can have a view of it.

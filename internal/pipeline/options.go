@@ -7,6 +7,7 @@ import (
 	"errors"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/edit"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/naming"
 	"yamlsplit/internal/problem"
@@ -19,13 +20,13 @@ type Options struct {
 	Workers         int
 	Document        document.Options
 
-	KeepEmpty   bool
-	KeepLists   bool
-	AllowEmpty  bool
-	Selector    kube.Selector
-	SortByKind  bool
-	TrimSecrets bool
-	Keyer       naming.Keyer
+	KeepEmpty  bool
+	KeepLists  bool
+	AllowEmpty bool
+	Selector   kube.Selector
+	SortByKind bool
+	Editor     *edit.Editor
+	Keyer      naming.Keyer
 
 	Namespace       string // for namespaced objects that lack one
 	CreateNamespace bool
@@ -54,6 +55,7 @@ type Stage[T any] struct {
 	Broken func(*problem.Problem)
 
 	NeedsJSON  bool // refuse what JSON cannot express, and warn of dropped tags
+	NeedsYAML  bool // Work writes each object's own text
 	NeedsInput bool // having no objects is an error
 	Unique     bool // two different objects with one key are an error, and a repeat is dropped
 	// WaitsForCRDs holds every custom resource back until the input has ended,

@@ -99,9 +99,7 @@ func (c *consumer[T]) release() error {
 	for _, r := range c.held {
 		if o := r.waiting; o != nil {
 			o.Definition, r.waiting = c.definitions[o.GroupKind()], nil
-			if c.settleNamespace(o); c.Selector.Selects(o) {
-				c.finish(nil, o, r)
-			}
+			c.settle(nil, o, r)
 		}
 	}
 	if c.CreateNamespace && slices.ContainsFunc(c.held, func(r *result[T]) bool { return r.selected }) &&
@@ -141,6 +139,9 @@ func (c *consumer[T]) emit(r *result[T]) error {
 	if r.err != nil {
 		c.outputs++
 		return c.fail(r.err)
+	}
+	if fault := c.Editor.Record(r.edits); fault != nil {
+		return c.fail(fault)
 	}
 	if !r.selected {
 		return nil

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/edit"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
 )
@@ -25,6 +26,7 @@ type result[T any] struct {
 	digest   uint64
 	notes    []*problem.Problem
 	defines  *kube.Definition
+	edits    *edit.Report
 	// waiting is a custom resource that cannot be finished until every CRD has been seen.
 	waiting *kube.Object
 }
@@ -107,6 +109,9 @@ func (w *worker[T]) add(b *batch[T], o *kube.Object) {
 	if w.stage.Define != nil && o.IsCRD() {
 		w.stage.Define(o)
 	}
+	if w.stage.NeedsYAML && (w.Editor != nil || w.Namespace != "") {
+		o.KeepText()
+	}
 	needsCRDs := w.stage.WaitsForCRDs || w.Namespace != ""
 	if needsCRDs && o.IsCRD() {
 		r.defines = kube.Define(o)
@@ -115,10 +120,17 @@ func (w *worker[T]) add(b *batch[T], o *kube.Object) {
 		r.keepWaiting(o)
 		return
 	}
+	b.text = w.settle(b.text, o, r)
+}
+
+// settle finishes an object if, once it has its namespace, it is selected.
+func (w *worker[T]) settle(dst []byte, o *kube.Object, r *result[T]) []byte {
 	w.settleNamespace(o)
 	if w.Selector.Selects(o) {
-		b.text = w.finish(b.text, o, r)
+		return w.finish(dst, o, r)
 	}
+	r.edits = w.Editor.Observe(o)
+	return dst
 }
 
 func (r *result[T]) keepWaiting(o *kube.Object) {
@@ -141,6 +153,10 @@ func (w *worker[T]) settleNamespace(o *kube.Object) {
 
 // finish fills in the result for a selected object, whose text it appends to dst.
 func (w *worker[T]) finish(dst []byte, o *kube.Object, r *result[T]) []byte {
+	r.edits = w.Editor.Apply(o)
+	if r.edits != nil && r.edits.LeftOut {
+		return dst
+	}
 	if w.stage.NeedsJSON {
 		if fault := o.Document().NotJSON; fault != nil {
 			r.err = fault
@@ -151,9 +167,6 @@ func (w *worker[T]) finish(dst []byte, o *kube.Object, r *result[T]) []byte {
 				o.Note(o.Document().Problem(remark.Offset, remark.Message, remark.Hint))
 			}
 		}
-	}
-	if w.TrimSecrets {
-		o.TrimSecret()
 	}
 	key, fault := w.Keyer.Key(o)
 	if fault != nil {

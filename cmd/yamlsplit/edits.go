@@ -1,0 +1,25 @@
+package main
+
+import "github.com/spf13/pflag"
+
+// addEditFlags adds the flags that change objects, which split and to-json share.
+func (in *input) addEditFlags(f *pflag.FlagSet) {
+	f.BoolVar(&in.edits.Clean, "clean", false,
+		"take out what a cluster wrote, so that an export applies to another")
+	f.StringSliceVar(&in.edits.DropLabels, "drop-label", nil, "remove the labels whose keys match `GLOBS`")
+	f.StringSliceVar(&in.edits.DropAnnotations, "drop-annotation", nil,
+		"remove the annotations whose keys match `GLOBS`")
+	in.addTrimFlag(f)
+}
+
+func (in *input) addTrimFlag(f *pflag.FlagSet) {
+	f.BoolVar(&in.edits.TrimSecrets, "trim-secrets", false,
+		"trim the Secret values that check reports as secret-whitespace")
+}
+
+// reportEdits counts what --clean left out.
+func (in *input) reportEdits() {
+	if summary := in.Editor.Summary(); summary != "" {
+		in.console.Say(summary)
+	}
+}

@@ -1,0 +1,168 @@
+// Package edit owns the changes that the user asks for in objects: cleaning an
+// export, dropping labels and annotations, and trimming Secrets.
+package edit
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/kube"
+	"yamlsplit/internal/problem"
+)
+
+// Options is the edits, as the user gives them.
+type Options struct {
+	Clean, TrimSecrets          bool
+	DropLabels, DropAnnotations []string // globs on keys
+}
+
+// Editor makes the edits of one run. Apply and Observe may be called on any goroutine. Record is called on
+// one, in the order of the input. A nil Editor changes nothing.
+type Editor struct {
+	options Options
+	leftOut map[string]int // by kind
+	labels  ledger
+}
+
+// New checks the options. It returns nil if they ask for nothing.
+func New(options Options) (*Editor, error) {
+	globs := slices.Concat(options.DropLabels, options.DropAnnotations)
+	if !options.Clean && !options.TrimSecrets && len(globs) == 0 {
+		return nil, nil
+	}
+	if err := kube.CheckGlobs(globs); err != nil {
+		return nil, err
+	}
+	labels := ledger{droppedFrom: map[label]string{}, needed: map[label]need{}}
+	return &Editor{options: options, leftOut: map[string]int{}, labels: labels}, nil
+}
+
+// Report is what Record must know of an object. It refers to no node, so it may be kept.
+type Report struct {
+	// LeftOut is set if the object is to be left out.
+	LeftOut bool
+
+	leftOutKinds []string
+	dropped      []droppedLabel
+	needs        []need
+}
+
+// Apply edits an object that is selected.
+func (e *Editor) Apply(o *kube.Object) *Report {
+	if e == nil {
+		return nil
+	}
+	var r Report
+	var gone []document.Node
+	members := membersOf(o)
+	for _, member := range members {
+		gone = append(gone, e.toRemove(member, &r)...)
+	}
+	r.LeftOut = len(r.leftOutKinds) > 0 && len(r.leftOutKinds) == len(members)
+	if r.LeftOut {
+		return &r
+	}
+	if len(gone) > 0 {
+		o.Edit(o.Root.Without(gone))
+	}
+	if e.options.TrimSecrets {
+		o.TrimSecret()
+	}
+	return &r
+}
+
+// Observe takes note of an object that is not selected, since its selectors count all the same.
+func (e *Editor) Observe(o *kube.Object) *Report {
+	if e == nil {
+		return nil
+	}
+	var r Report
+	for _, member := range membersOf(o) {
+		r.needs = append(r.needs, e.needsOf(member)...)
+	}
+	return &r
+}
+
+// membersOf returns the object or, if it is a List that was kept whole, its items.
+func membersOf(o *kube.Object) []*kube.Object {
+	if !o.IsList() {
+		return []*kube.Object{o}
+	}
+	var members []*kube.Object
+	for item := range o.Root.Get("items").Items() {
+		id := kube.Identify(item)
+		if id.Kind == "" { // an item of a PodList need not say that it is a Pod
+			id.APIVersion, id.Group, id.Kind = o.APIVersion, o.Group, strings.TrimSuffix(o.Kind, "List")
+		}
+		members = append(members, membersOf(&kube.Object{ID: id, Root: item})...)
+	}
+	return members
+}
+
+func (e *Editor) toRemove(o *kube.Object, r *Report) (gone []document.Node) {
+	if !o.IsKubernetes() {
+		return nil
+	}
+	if e.options.Clean && o.IsMadeByCluster() {
+		r.leftOutKinds = append(r.leftOutKinds, o.Kind)
+		return []document.Node{o.Root}
+	}
+	if e.options.Clean {
+		gone = o.WrittenByCluster()
+	}
+	if len(e.options.DropLabels)+len(e.options.DropAnnotations) == 0 {
+		return gone
+	}
+	for i, metadata := range append([]document.Node{o.Root.Get("metadata")}, o.TemplateMetadata()...) {
+		gone = append(gone, matching(metadata.Get("annotations"), e.options.DropAnnotations)...)
+		for _, label := range matching(metadata.Get("labels"), e.options.DropLabels) {
+			gone = append(gone, label)
+			r.dropped = append(r.dropped, newDroppedLabel(o, label, i > 0))
+		}
+	}
+	r.needs = append(r.needs, e.needsOf(o)...)
+	return gone
+}
+
+// matching returns the values whose keys match a glob.
+func matching(mapping document.Node, globs []string) (values []document.Node) {
+	for key, value := range mapping.Pairs() {
+		if kube.MatchAny(globs, key.Text()) {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// Record takes in a Report, which may be nil. It fails once a dropped label is known to be needed.
+func (e *Editor) Record(r *Report) *problem.Problem {
+	if r == nil {
+		return nil
+	}
+	for _, kind := range r.leftOutKinds {
+		e.leftOut[kind]++
+	}
+	return e.labels.add(r.dropped, r.needs)
+}
+
+// Summary counts the objects that were left out, in one line. It returns "" if there were none.
+func (e *Editor) Summary() string {
+	if e == nil || len(e.leftOut) == 0 {
+		return ""
+	}
+	kinds := slices.SortedFunc(maps.Keys(e.leftOut), func(a, b string) int {
+		return cmp.Or(e.leftOut[b]-e.leftOut[a], cmp.Compare(a, b))
+	})
+	total := 0
+	counts := make([]string, len(kinds))
+	for i, kind := range kinds {
+		total += e.leftOut[kind]
+		counts[i] = fmt.Sprint(e.leftOut[kind], " ", kind)
+	}
+	return fmt.Sprintf("--clean left out %s that a controller or the cluster made: %s",
+		problem.Count(total, "object"), strings.Join(counts, ", "))
+}

@@ -1,0 +1,175 @@
+package emit_test
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/yaml"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/emit"
+	"yamlsplit/internal/testkit"
+	"yamlsplit/internal/testkit/trees"
+)
+
+// editByName removes every entry whose key begins with "gone" and every item that is "gone", trims the
+// value of "trim", and adds a key to the mapping under "add".
+func editByName(root document.Node) document.Node {
+	var gone []document.Node
+	for _, n := range descendants(root) {
+		for key, value := range n.Pairs() {
+			if strings.HasPrefix(key.Text(), "gone") {
+				gone = append(gone, value)
+			}
+		}
+		for item := range n.Items() {
+			if item.Is("gone") || item.Get("name").Is("gone") {
+				gone = append(gone, item)
+			}
+		}
+	}
+	root = root.Without(gone)
+	if value := root.Get("trim"); !value.IsNull() {
+		root = root.WithStrings(map[document.Node]string{value: strings.TrimSpace(value.Text())})
+	}
+	if root.Get("add").Kind() != document.Missing {
+		root = root.With("new", "add", "key")
+	}
+	return root
+}
+
+func descendants(n document.Node) []document.Node {
+	all := []document.Node{n}
+	for _, value := range n.Pairs() {
+		all = append(all, descendants(value)...)
+	}
+	for item := range n.Items() {
+		all = append(all, descendants(item)...)
+	}
+	return all
+}
+
+func TestEdited(t *testing.T) {
+	for name, c := range map[string][2]string{
+		"comments": {
+			"# top\na:   'x' # why\n\n# above\ngone: 1 # beside\n  # below\n\nb: [ 1,2 ]\n# end\n",
+			"# top\na:   'x' # why\n\n# above\n  # below\n\nb: [ 1,2 ]\n# end\n",
+		},
+		"first and last": {"gone1: 1\na: 1\ngone2:\n  # inside\n  b: 1\n# after\n", "a: 1\n# after\n"},
+		"block scalar":   {"a: |+\n  x\n\ngone: |\n  y\n  # text\n# comment\nb: 1\n", "a: |+\n  x\n\n# comment\nb: 1\n"},
+		"kept blanks":    {"a: |+\n  x\ngone: |+\n  y\n\n\nb: 1 # c\n", "a: |+\n  x\nb: 1 # c\n"},
+		"emptied":        {"a: 1 # c\nb:\n  c:\n    gone: 1\n", "a: 1 # c\n"},
+		"beside a dash":  {"- gone1: 1\n  gone2: 2\n  a: 1 # c\n  gone3: 3\n- b: 1\n", "- a: 1 # c\n- b: 1\n"},
+		"items": {
+			"a:\n- gone\n- x # c\n-   name: gone\n    b: 1\n-\n  name: y\n  gone: 1\n",
+			"a:\n- x # c\n-\n  name: y\n",
+		},
+		"nested items": {"- - gone\n  - x # c\n", "- - x # c\n"},
+		"flow":         {"a: 1 # c\nb: {gone: 1, 'd': \"# e\"} # f\n", "a: 1 # c\nb: # f\n  d: \"# e\"\n"},
+		"trim quoted":  {"trim: 'it''s # x '  # c\nb: 1\n", "trim: \"it's # x\"  # c\nb: 1\n"},
+		"trim block":   {"trim: | # c\n  x\n\nb: 1\n", "trim: x # c\n\nb: 1\n"},
+		"add":          {"add:\n    a: |+\n      x\n\n# c\nb: 1\n", "add:\n    a: |+\n      x\n\n    key: new\n# c\nb: 1\n"},
+		"add to null":  {"add: # c\nb: 1\n", "add: # c\n  key: new\nb: 1\n"},
+		"alias":        {"a: &x\n  b: 1 # c\n  gone: 1\nd: *x\n", "a: &x\n  b: 1 # c\nd:\n  b: 1\n"},
+		"merge":        {"a: &x {b: 1} # c\nd:\n  <<: *x\n  gone: 1\n", "a: &x {b: 1} # c\nd:\n  b: 1\n"},
+		"lost anchor":  {"# top\ngone: &x 1\na: *x # c\n", "# top\na: 1\n"},
+		"repeated key": {"gone: 1\na: 1\ngone: 1\n", "a: 1\n"},
+		"directive":    {"%YAML 1.1\n---\n{gone: 1, a: 1}\n", "%YAML 1.1\n---\na: 1\n"},
+	} {
+		for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
+			text := strings.ReplaceAll(c[0], "\n", lineEnd)
+			got := emit.Edited([]byte("before"), []byte(text), editByName(trees.Parse(t, text).Root))
+			if want := "before" + strings.ReplaceAll(c[1], "\n", lineEnd); string(got) != want {
+				t.Errorf("%s:\ngot  %q\nwant %q", name, got, want)
+			}
+		}
+	}
+}
+
+// editAtRandom removes some nodes, changes a scalar and adds a key, each at a place chosen blindly.
+func editAtRandom(random *rand.Rand, root document.Node) document.Node {
+	pick := func() document.Node {
+		all := descendants(root)
+		return all[random.IntN(len(all))]
+	}
+	root = root.Without([]document.Node{pick(), pick(), pick()})
+	if n := pick(); n.Kind() < document.Sequence {
+		root = root.WithStrings(map[document.Node]string{n: []string{"x", "no", "a\nb\n\n", " # "}[random.IntN(4)]})
+	}
+	if root.Kind() == document.Mapping && root.Get("metadata").Kind() == document.Mapping {
+		root = root.With("shop", "metadata", "namespace")
+	}
+	return root
+}
+
+// linesLacking counts the lines of a that b has fewer of.
+func linesLacking(a, b []byte) (n int) {
+	have := map[string]int{}
+	for line := range bytes.Lines(b) {
+		have[string(line)]++
+	}
+	for line := range bytes.Lines(a) {
+		have[string(line)]--
+		if have[string(line)] < 0 {
+			n++
+		}
+	}
+	return n
+}
+
+// kubectl's reader is the judge of what the text says.
+func TestEditedCorpusReadsBack(t *testing.T) {
+	random := rand.New(rand.NewPCG(15, 4))
+	edits, rewritten := 0, 0
+	for _, path := range testkit.Corpus(t) {
+		for _, piece := range testkit.Pieces(string(testkit.Read(t, path))) {
+			const marker = "# This line is lost if the document is written anew.\n"
+			if piece.Start == piece.End || len(piece.Text) > 20<<10 {
+				continue
+			}
+			for _, lineEnd := range []string{"\n", "\n", "\r\n"} {
+				text := string(piece.Text[piece.Start:piece.End]) + "last: 1\n" + marker
+				text = strings.ReplaceAll(text, "\n", lineEnd)
+				edited := editAtRandom(random, trees.Parse(t, text).Root)
+				got := emit.Edited(nil, []byte(text), edited)
+				want, _ := yaml.YAMLToJSON(emit.JSON(nil, edited))
+				if back, err := yaml.YAMLToJSON(got); err != nil || !bytes.Equal(back, want) {
+					t.Fatalf("%s:%d: %v\n%s\nshould say\n%s", path, piece.Line, err, got, want)
+				}
+				edits++
+				// The edits write at most 4 lines for a scalar, 1 for a namespace, and 3 beside a dash.
+				if !bytes.Contains(got, []byte(marker[:20])) || linesLacking(got, []byte(text)) > 8 {
+					rewritten++
+				}
+			}
+		}
+	}
+	if t.Logf("%d of %d edits changed other lines", rewritten, edits); rewritten*50 > edits {
+		t.Error("that is more than the corpus's flow style and repeated keys explain")
+	}
+}
+
+func TestEditedAnyYAMLReadsBack(t *testing.T) {
+	random := rand.New(rand.NewPCG(15, 5))
+	var texts []string
+	for _, c := range testkit.Suite(t) {
+		texts = append(texts, c.YAML)
+	}
+	for _, stream := range slices.Repeat(texts, 10) {
+		for _, piece := range testkit.Pieces(stream) {
+			doc, _ := new(document.Parser).Parse(document.Input{Piece: piece})
+			if doc == nil || doc.NotJSON != nil || doc.Root.Len() == 0 {
+				continue
+			}
+			edited := editAtRandom(random, doc.Root)
+			got := emit.Edited(nil, emit.Source(nil, doc), edited)
+			if back, err := trees.ToJSON(string(got), document.Options{}); err != nil ||
+				trees.Parse(t, back).Root.Digest() != trees.Parse(t, string(emit.JSON(nil, edited))).Root.Digest() {
+				t.Fatalf("%q became %q (%v), and should say %s", piece.Text, got, err, emit.JSON(nil, edited))
+			}
+		}
+	}
+}
