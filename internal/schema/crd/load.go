@@ -24,6 +24,8 @@ type model struct {
 type loader struct {
 	release lifecycle.Release
 	loaded  map[document.Node]*model // optional, for a caller that asks for schemas within others
+	// forgiving lets any value suit a schema with a misspelt keyword, for which the resources are not to blame.
+	forgiving bool
 }
 
 // int32Enforced is the release from which "format: int32" bounds an integer.
@@ -35,7 +37,7 @@ func loadVersion(entry document.Node, release lifecycle.Release) *model {
 	if root.Kind() != document.Mapping {
 		return nil
 	}
-	l := loader{release: release}
+	l := loader{release: release, forgiving: true}
 	m := l.loadRoot(root)
 	if status := m.fields["status"]; status != nil && !entry.Get("subresources", "status").IsNull() {
 		status.dropped = true
@@ -67,8 +69,9 @@ func (l *loader) load(n document.Node, open bool) *model {
 	k.read(n)
 	open = open || isSet(k.preserve)
 	switch {
-	case k.hasUnknown: // a misspelt keyword is one mistake, and the resources are not to blame
-		m.Type = &schema.Type{}
+	case k.hasUnknown && l.forgiving:
+		m.Type = &schema.Type{Null: schema.NullIsKept}
+		return m
 	case isSet(k.intOrString):
 		k.typ = document.Node{}
 		m.Type = l.constraint(k, nil)
@@ -82,7 +85,7 @@ func (l *loader) load(n document.Node, open bool) *model {
 	default:
 		m.Type = l.scalar(k, k.typ.Text())
 	}
-	if k.typ.Text() != "" && !k.hasUnknown {
+	if k.typ.Text() != "" {
 		m.Checks = append(m.Checks, l.generalChecks(k, m)...)
 	}
 	m.Null = nullRule(k)

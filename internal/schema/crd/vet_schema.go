@@ -121,7 +121,7 @@ func (v *vetter) typed(k *keywords, isRoot bool) {
 	case k.typ.Text() == "":
 	case isObject:
 		v.choose(k.typ, "object")
-	case k.typ.Is("array") && k.items.IsNull():
+	case k.typ.Is("array") && k.items.Kind() < document.Sequence:
 		v.faults = append(v.faults, missing(k.node, "items", `the schema of an array needs "items"`))
 	default:
 		v.choose(k.typ, "string", "integer", "number", "boolean", "array", "object")

@@ -228,6 +228,14 @@
     - {spec: {label: A1}, says: breaks a rule}
     - {spec: {parts: [3, 1]}, says: breaks a rule}
 
+- name: a keyword that the server drops
+  spec:
+    type: array
+    maxItems: 1
+    items: {type: integer, miinmum: 1}
+    x-kubernetes-validations: [{rule: "self.all(n, n < 9)"}]
+  accepts: [[0]]
+
 - {name: no type, spec: {properties: {a: {type: string}}}, says: not structural}
 - {name: a wrong type, spec: {type: int}, says: not a choice}
 - {name: no items, spec: {type: array}, says: needs "items"}
