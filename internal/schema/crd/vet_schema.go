@@ -202,16 +202,16 @@ func (v *vetter) listKeys(keys, item document.Node) {
 	seen := map[string]bool{}
 	for key := range keys.Items() {
 		property, exists := properties[key.Text()]
-		subject := "the list's key " + key.Shown()
+		fail := func(what, hint string) { v.conflict(key, "the list's key "+key.Shown()+" "+what, hint) }
 		switch typ := property.Get("type"); {
 		case !exists:
-			v.conflict(key, subject+" is not a property of its items", "name one of their properties")
+			fail("is not a property of its items", "name one of their properties")
 		case seen[key.Text()]:
-			v.conflict(key, subject+" is listed twice", "delete one of the two")
+			fail("is listed twice", "delete one of the two")
 		case typ.Is("array"), typ.Is("object"), isSet(property.Get("nullable")):
-			v.conflict(key, subject+" must be a scalar that cannot be null", "choose another property")
+			fail("must be a scalar that cannot be null", "choose another property")
 		case !required[key.Text()] && property.Get("default").IsNull():
-			v.conflict(key, subject+" must be required or have a default", `add it to "required" of the items`)
+			fail("must be required or have a default", `add it to "required" of the items`)
 		}
 		seen[key.Text()] = true
 	}
