@@ -5,7 +5,7 @@
   # A file with only comments is no fault in a commit.
   entry: yamlsplit check --allow-empty
   types: [yaml]
-  # A Helm chart's templates are not YAML until they are rendered.
-  exclude: (^|/)templates/
-  # One process sees all the files, and so finds an object that is in two.
+  # A walk skips test data too, but reads a file that is named.
+  exclude: (^|/)(_?testdata|test[-_]data|(test[-_])?fixtures|__fixtures__)/
+  # One process reads the kustomizations once, and sees a CRD together with its resources.
   require_serial: true

@@ -57,7 +57,8 @@ func (c *Console) Progress(format string) func(count int) {
 		if c.Live && !c.Quiet && time.Now().After(c.due) {
 			line := fmt.Sprintf(format, count)
 			c.print(line)
-			c.due, c.showing = time.Now().Add(interval), len(line)
+			c.due = time.Now().Add(interval)
+			c.showing = len(line)
 		}
 	}
 }
@@ -67,7 +68,8 @@ func (c *Console) Clear() { c.print("") }
 
 func (c *Console) print(text string) {
 	if c.showing > 0 {
-		text, c.showing = "\r"+strings.Repeat(" ", c.showing)+"\r"+text, 0
+		text = "\r" + strings.Repeat(" ", c.showing) + "\r" + text
+		c.showing = 0
 	}
 	if text != "" {
 		_, _ = io.WriteString(c.Out, text)

@@ -19,7 +19,8 @@ func TestProgressShowsOnlyOnALongRunAndIsCleared(t *testing.T) {
 			progress(count)
 			progress(9)
 		}
-		if c.Say("done"); screen.String() != "read 1\r      \rdone\n" {
+		c.Say("done")
+		if screen.String() != "read 1\r      \rdone\n" {
 			t.Errorf("got %q", screen.String())
 		}
 	})

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/json"
 	"io"
 	"net/url"
 	"path/filepath"
@@ -31,6 +30,8 @@ type (
 	sarifRule struct {
 		ID               string    `json:"id"`
 		ShortDescription sarifText `json:"shortDescription"`
+		FullDescription  sarifText `json:"fullDescription"`
+		Help             sarifText `json:"help"`
 	}
 	sarifResult struct {
 		RuleID    string           `json:"ruleId"`
@@ -65,19 +66,23 @@ func SARIF(w io.Writer, findings []*problem.Problem, rules []Rule, version strin
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version = "yamlsplit", version
 	for _, rule := range rules {
-		driver.Rules = append(driver.Rules, sarifRule{rule.Name, sarifText{rule.Summary}})
+		driver.Rules = append(driver.Rules, sarifRule{
+			ID:               rule.Name,
+			ShortDescription: sarifText{rule.Summary},
+			FullDescription:  sarifText{rule.Summary + ". " + rule.Help},
+			Help:             sarifText{rule.Help},
+		})
 	}
 	// In a SARIF message, a single brace begins a placeholder and "[text](target)" is a link.
 	literal := strings.NewReplacer("{", "{{", "}", "}}", "](", "] (")
 	for i, p := range findings {
-		run.Results[i] = sarifResult{RuleID: p.Rule, Level: p.Severity, Message: sarifText{literal.Replace(fullMessage(p))}}
+		message := sarifText{literal.Replace(fullMessage(p))}
+		run.Results[i] = sarifResult{RuleID: p.Rule, Level: p.Severity, Message: message}
 		at := &run.Results[i].Locations[0].Physical
-		at.Artifact.URI, at.Region.Line, at.Region.Column = fileURI(p.File), p.Line, p.Column
+		at.Artifact.URI = fileURI(p.File)
+		at.Region.Line, at.Region.Column = p.Line, p.Column
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(sarifLog{
+	return writeIndented(w, sarifLog{
 		Schema:  "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
 		Version: "2.1.0",
 		Runs:    []sarifRun{run},
@@ -85,9 +90,10 @@ func SARIF(w io.Writer, findings []*problem.Problem, rules []Rule, version strin
 }
 
 func fileURI(name string) string {
-	uri := url.URL{Path: filepath.ToSlash(filepath.Clean(name))}
+	uri := url.URL{Path: slashPath(name)}
 	if filepath.IsAbs(name) {
-		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
+		uri.Scheme = "file"
+		uri.Path = "/" + strings.TrimPrefix(uri.Path, "/")
 	}
 	return uri.String()
 }

@@ -1,6 +1,6 @@
 // Package report owns how problems are shown: to people on a console, and to
-// programs as JSON, GitHub annotations or SARIF. No text from the input reaches
-// a terminal unescaped.
+// programs as JSON, SARIF, or GitHub's or GitLab's own form. No text from the
+// input reaches a terminal unescaped.
 package report
 
 import (
@@ -44,7 +44,8 @@ func (s Style) Text(w io.Writer, findings []*problem.Problem) error {
 		out.WriteString(s.problem(p, true) + "\n")
 	}
 	if errors, warnings := Tally(findings); len(findings) > 0 {
-		out.WriteString(s.paint(bold, problem.Count(errors, "error")+", "+problem.Count(warnings, "warning")) + "\n")
+		count := problem.Count(errors, "error") + ", " + problem.Count(warnings, "warning")
+		out.WriteString(s.paint(bold, count) + "\n")
 	}
 	return out.Flush()
 }
@@ -76,9 +77,11 @@ func (s Style) problem(p *problem.Problem, isFinding bool) string {
 	}
 	b.WriteString("\n")
 	if p.Excerpt != (problem.Excerpt{}) {
-		number, before := strconv.Itoa(p.Line), problem.Printable(p.Excerpt.Before)
+		number := strconv.Itoa(p.Line)
+		before := problem.Printable(p.Excerpt.Before)
+		margin := s.paint(faint, strings.Repeat(" ", len(number))+" |")
 		fmt.Fprintf(&b, "  %s %s%s\n", s.paint(faint, number+" |"), before, problem.Printable(p.Excerpt.After))
-		fmt.Fprintf(&b, "  %s %*s%s\n", s.paint(faint, strings.Repeat(" ", len(number))+" |"), Width(before), "", s.paint(colour, "^"))
+		fmt.Fprintf(&b, "  %s %*s%s\n", margin, Width(before), "", s.paint(colour, "^"))
 	}
 	if p.Source != "" {
 		fmt.Fprintf(&b, "  %s %s\n", s.paint(cyan, "template:"), problem.Printable(p.Source))

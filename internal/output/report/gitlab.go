@@ -1,0 +1,44 @@
+package report
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"strings"
+
+	"yamlsplit/internal/problem"
+)
+
+type gitLabIssue struct {
+	Description string `json:"description"`
+	CheckName   string `json:"check_name"`
+	Fingerprint string `json:"fingerprint"`
+	Severity    string `json:"severity"`
+	Location    struct {
+		Path  string `json:"path"`
+		Lines struct {
+			Begin int `json:"begin"`
+		} `json:"lines"`
+	} `json:"location"`
+}
+
+// GitLab writes findings as a code quality report.
+func GitLab(w io.Writer, findings []*problem.Problem) error {
+	severities := map[problem.Severity]string{problem.Error: "major", problem.Warning: "minor"}
+	issues := make([]gitLabIssue, len(findings))
+	seen := map[string]int{}
+	for i, p := range findings {
+		issue := &issues[i]
+		issue.Description = strings.ReplaceAll(fullMessage(p), "\n", "; ")
+		issue.CheckName = p.Rule
+		issue.Severity = severities[p.Severity]
+		issue.Location.Path = slashPath(p.File)
+		issue.Location.Lines.Begin = max(p.Line, 1)
+		// GitLab tells new findings from old by the fingerprint, and shows one of each.
+		// So it leaves out the line, which moves, and counts the findings that are alike.
+		identity := fmt.Sprintf("%q %q %q %q", issue.Location.Path, p.Rule, p.Key, p.Message)
+		seen[identity]++
+		issue.Fingerprint = fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, identity, seen[identity])))
+	}
+	return writeIndented(w, issues)
+}
