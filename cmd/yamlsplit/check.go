@@ -7,70 +7,117 @@ import (
 	"yamlsplit/internal/check"
 	"yamlsplit/internal/output/report"
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/repo"
 )
+
+type checker struct {
+	*input
+	target              *target
+	rules               check.Options
+	ignored             ignoredPaths
+	format              string
+	strict, showSkipped bool
+}
 
 func (a *app) checkCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:        "check [FILE|DIR]...",
-		Short:      "Find, offline, what would fail at deploy time",
-		SuggestFor: []string{"lint", "validate"},
-		Example: `  helm template ./chart | yamlsplit check
-  yamlsplit check -r manifests --strict --disable unknown-field
-  yamlsplit check -r manifests --format sarif > yamlsplit.sarif`,
-	}
-	in := a.newInput(command)
-	target := newTarget(command)
-	var format string
-	var strict bool
-	var disabled []string
-	addFlags(command, outputFlags, func(f *pflag.FlagSet) {
-		choiceVar(f, &format, "format", "the report's format", "text", "json", "github", "sarif")
-		f.BoolVar(&strict, "strict", false, "fail on warnings too")
-		f.StringSliceVar(&disabled, "disable", nil, "turn these `RULES` off")
-	})
+		Use:   "check [FILE|DIR]...",
+		Short: "Find, offline, what would fail at deploy time",
+		Long: `Find, offline, what would fail at deploy time.
 
-	command.RunE = func(_ *cobra.Command, args []string) error {
-		in.finder.KeepGoing = true
-		options, err := in.options(args)
-		if err != nil {
-			return err
-		}
-		options.SortByKind = false // findings come in the order of the input
-		cluster, err := target.cluster(in, args)
-		if err != nil {
-			return err
-		}
-		result, err := check.Run(options, cluster, disabled)
-		if err != nil {
-			return err
-		}
-		a.console.Clear()
-		if err := a.report(format, result); err != nil {
-			return err
-		}
-		if errors, warnings := report.Tally(result.Findings); errors > 0 || strict && warnings > 0 {
-			return errReported
-		}
-		return nil
+It exits with 1 on an error, and with 2 if it could not run. In a repository it
+skips a chart's templates and what git ignores, knows kustomize's patches and
+bases, and reads its settings from ` + repositoryConfig + `.`,
+		SuggestFor: []string{"lint", "validate"},
+		Example: `  yamlsplit check -r .
+  helm template ./chart | yamlsplit check
+  yamlsplit check -r . --format github --ignore-path 'docs/**'
+  yamlsplit check -r . --strict --kubernetes-version 1.34 --crds vendor/crds`,
 	}
+	c := &checker{input: a.newInput(command)}
+	addFlags(command, outputFlags, func(f *pflag.FlagSet) {
+		choiceVar(f, &c.format, "format", "the report's format", "text", "json", "github", "gitlab", "sarif")
+	})
+	addFlags(command, ruleFlags, func(f *pflag.FlagSet) {
+		f.BoolVar(&c.strict, "strict", false, "fail on warnings too")
+		f.StringSliceVar(&c.rules.Disabled, "disable", nil, "turn these `RULES` off")
+		f.Var((*disabledIn)(&c.rules.DisabledIn), "disable-in", "turn rules off for some paths, given as `GLOB=RULES`")
+	})
+	c.target = newTarget(command)
+	addFlags(command, pathFlags, func(f *pflag.FlagSet) {
+		f.Var(&c.ignored, "ignore-path", "leave out the paths that match `GLOBS`, written as in a .gitignore")
+		f.BoolVar(&c.showSkipped, "show-skipped", false, "list the files that were skipped, and why")
+	})
+	moveFlags(command, pathFlags, "recurse")
+	command.PreRunE = c.configure
+	command.RunE = func(_ *cobra.Command, args []string) error { return c.run(args) }
 	return command
 }
 
-func (a *app) report(format string, result check.Result) error {
-	switch format {
+func (c *checker) configure(command *cobra.Command, args []string) error {
+	if command.Flags().Changed("config") {
+		return applyConfig(command, c.config, len(args) > 0)
+	}
+	// Were a file that nobody asked for to name the inputs, it would displace what is piped in.
+	const hasInputs = true
+	return applyConfig(command, repo.FindSettings(repositoryConfig), hasInputs)
+}
+
+func (c *checker) run(args []string) error {
+	if err := c.checkExcludes(c.selection.Exclude.KindNames); err != nil {
+		return err
+	}
+	c.rules.Tree = repo.New(&c.finder, c.ignored.globs)
+	c.finder.Skip = c.rules.Tree.Skip
+	c.finder.Index = nil // a kustomization that split wrote is checked like any other
+	c.finder.KeepGoing = true
+	options, err := c.options(args)
+	if err != nil {
+		return err
+	}
+	options.SortByKind = false // findings come in the order of the input
+	c.rules.Cluster, err = c.target.cluster(c.input, args)
+	if err != nil {
+		return err
+	}
+	result, err := check.Run(options, c.rules)
+	if err != nil {
+		return err
+	}
+	c.console.Clear()
+	if err := c.report(result); err != nil {
+		return err
+	}
+	if result.NoSchema > 0 && c.format == "text" {
+		c.console.Say("the fields of " + problem.Count(result.NoSchema, "object") +
+			" were not checked, for want of a schema; --crds gives their CRDs")
+	}
+	for _, line := range describeSkipped(result.Skipped, c.showSkipped) {
+		c.console.Say(line)
+	}
+	if errors, warnings := report.Tally(result.Findings); errors > 0 || c.strict && warnings > 0 {
+		return errReported
+	}
+	return nil
+}
+
+func (c *checker) report(result check.Result) error {
+	switch c.format {
 	case "json":
-		return report.JSON(a.stdout, result.Findings)
+		return report.JSON(c.stdout, result.Findings)
 	case "github":
-		return report.GitHub(a.stdout, result.Findings)
+		return report.GitHub(c.stdout, result.Findings)
+	case "gitlab":
+		return report.GitLab(c.stdout, result.Findings)
 	case "sarif":
 		var rules []report.Rule
 		for _, rule := range check.Rules() {
 			rules = append(rules, report.Rule{Name: rule.Name, Summary: rule.Summary, Help: rule.Help})
 		}
-		return report.SARIF(a.stdout, result.Findings, rules, version())
+		return report.SARIF(c.stdout, result.Findings, rules, version())
 	}
 	if len(result.Findings) == 0 {
-		a.console.Say("no problems in " + problem.Count(result.Documents, "document"))
+		c.console.Say("no problems in " + problem.Count(result.Documents, "document"))
 	}
-	return a.stdoutStyle.Text(a.stdout, result.Findings)
+	return c.stdoutStyle.Text(c.stdout, result.Findings)
 }

@@ -22,7 +22,7 @@ type target struct {
 
 func newTarget(command *cobra.Command) *target {
 	t := &target{}
-	addFlags(command, outputFlags, func(f *pflag.FlagSet) {
+	addFlags(command, ruleFlags, func(f *pflag.FlagSet) {
 		f.StringVar(&t.version, "kubernetes-version", lifecycle.Newest.String(), "the cluster's `VERSION`")
 		f.StringArrayVar(&t.crds, "crds", nil, "check custom resources against the CRDs in this file or folder `PATH`")
 		f.BoolVar(&t.requireSchemas, "require-schemas", false, "fail on an object whose kind has no schema")
@@ -44,7 +44,9 @@ func (t *target) cluster(in *input, args []string) (*check.Cluster, error) {
 	if paths := in.paths(args); slices.Contains(t.crds, "-") && (len(paths) == 0 || slices.Contains(paths, "-")) {
 		return nil, errors.New("--crds and the input cannot both be stdin: name a file for one of them")
 	}
-	finder := pipeline.Finder{Stdin: in.stdin, Recurse: true, Extensions: in.finder.Extensions, Warn: in.console.Warn}
+	finder := pipeline.Finder{
+		Stdin: in.stdin, Stdout: in.stdout, Recurse: true, Extensions: in.finder.Extensions, Warn: in.console.Warn,
+	}
 	sources, err := finder.Find(t.crds)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,12 +15,21 @@ import (
 	"yamlsplit/internal/problem"
 )
 
+// repositoryConfig is the config file that check looks for.
+const repositoryConfig = ".yamlsplit.yaml"
+
 // rivals are flags that answer one question: any of them on the command line beats them all in the file.
 var rivals = [][]string{{"input-file", "input-folder"}, {"output-dir", "stdout"}}
 
+// A pathFlag holds patterns for paths. Those of a config file add to the command line's.
+type pathFlag interface {
+	// addSetting adds patterns that are relative to a folder.
+	addSetting(folder string, value document.Node) error
+}
+
 // applyConfig sets the flags that the command line left alone. The file's keys
 // are flag names. Those under a command's name are for that command, and beat the rest.
-func applyConfig(command *cobra.Command, path string, hasArgs bool) error {
+func applyConfig(command *cobra.Command, path string, hasInputs bool) error {
 	if path == "" {
 		return nil
 	}
@@ -27,25 +37,41 @@ func applyConfig(command *cobra.Command, path string, hasArgs bool) error {
 	if err != nil {
 		return errors.New(err.Error()) // not a Problem: a bad config file is a usage error
 	}
-	commands, settled := command.Root().Commands(), map[string]bool{"input-file": hasArgs}
+	// A repository's file must mean the same from each of its folders.
+	folder := "."
+	if filepath.Base(path) == repositoryConfig {
+		folder = filepath.Dir(path)
+	}
+	settled := settledFlags(command, hasInputs)
+	for _, section := range []document.Node{settings.Get(command.Name()), settings} {
+		for key, value := range section.Pairs() {
+			flag := command.Flags().Lookup(flagName(key))
+			if flag == nil || value.IsNull() {
+				continue
+			}
+			if paths, isPathFlag := flag.Value.(pathFlag); isPathFlag {
+				err = paths.addSetting(folder, value)
+			} else if !settled[flag.Name] {
+				settled[flag.Name] = true
+				err = setFlag(flag, value, folder)
+			}
+			if err != nil {
+				return fmt.Errorf("%s: %s: %w", key.Place(), key.Text(), err)
+			}
+		}
+	}
+	return checkKeys(settings, command.Root().Commands(), true)
+}
+
+// settledFlags returns the flags that the command line has answered.
+func settledFlags(command *cobra.Command, hasInputs bool) map[string]bool {
+	settled := map[string]bool{"input-file": hasInputs}
 	command.Flags().Visit(func(f *pflag.Flag) { settled[f.Name] = true })
 	for _, names := range rivals {
 		either := settled[names[0]] || settled[names[1]]
 		settled[names[0]], settled[names[1]] = either, either
 	}
-	for _, section := range []document.Node{settings.Get(command.Name()), settings} {
-		for key, value := range section.Pairs() {
-			name := flagName(key)
-			flag := command.Flags().Lookup(name)
-			if flag != nil && !settled[name] && !value.IsNull() {
-				settled[name] = true
-				if err := setFlag(flag, value); err != nil {
-					return fmt.Errorf("%s: %s: %w", key.Place(), key.Text(), err)
-				}
-			}
-		}
-	}
-	return checkKeys(settings, commands, true)
+	return settled
 }
 
 // flagName takes a key in any letter case, as kubectl-slice does.
@@ -54,16 +80,20 @@ func flagName(key document.Node) string {
 }
 
 // setFlag takes a list as if the flag were repeated.
-func setFlag(flag *pflag.Flag, value document.Node) error {
+func setFlag(flag *pflag.Flag, value document.Node, folder string) error {
 	if value.Kind() < document.Sequence {
-		return flag.Value.Set(value.Text())
+		text := value.Text()
+		if flag.Name == "crds" && text != "-" && !filepath.IsAbs(text) {
+			text = filepath.Join(folder, text)
+		}
+		return flag.Value.Set(text)
 	}
 	takesList := slices.Contains([]string{"stringSlice", "stringArray"}, flag.Value.Type())
 	if !takesList || value.Kind() == document.Mapping {
 		return fmt.Errorf("the value cannot be %s", value.Kind())
 	}
 	for item := range value.Items() {
-		if err := setFlag(flag, item); err != nil {
+		if err := setFlag(flag, item, folder); err != nil {
 			return err
 		}
 	}
@@ -79,22 +109,29 @@ func checkKeys(settings document.Node, commands []*cobra.Command, isTop bool) er
 	for _, command := range commands {
 		known = append(known, flagNames(command)...)
 	}
-	known = slices.DeleteFunc(known, func(name string) bool { return name == "config" || name == "help" || name == "version" })
+	known = slices.DeleteFunc(known, func(name string) bool {
+		return name == "config" || name == "help" || name == "version"
+	})
 	for key, value := range settings.Pairs() {
 		name := flagName(key)
+		nearest := problem.Nearest(name, known)
 		section := slices.IndexFunc(commands, func(c *cobra.Command) bool { return c.Name() == key.Text() })
 		var err error
-		switch nearest := problem.Nearest(name, known); {
+		switch {
 		case isTop && section >= 0:
 			err = checkKeys(value, commands[section:section+1], false)
 		case nearest == "":
-			err = fmt.Errorf("%s: unknown key %s; the keys are the names of flags", key.Place(), problem.Quote(key.Text()))
+			err = unknownKey(key, "the keys are the names of flags")
 		case nearest != name:
-			err = fmt.Errorf("%s: unknown key %s; did you mean %s?", key.Place(), problem.Quote(key.Text()), strings.ReplaceAll(nearest, "-", "_"))
+			err = unknownKey(key, "did you mean "+strings.ReplaceAll(nearest, "-", "_")+"?")
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func unknownKey(key document.Node, hint string) error {
+	return fmt.Errorf("%s: unknown key %s; %s", key.Place(), problem.Quote(key.Text()), hint)
 }

@@ -9,9 +9,11 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// The headings under which help lists flags, in order.
+// The headings under which help lists flags.
 const (
 	outputFlags    = "Output"
+	ruleFlags      = "Rules"
+	pathFlags      = "Paths"
 	folderFlags    = "Folder"
 	namespaceFlags = "Namespaces"
 	inputFlags     = "Input"
@@ -19,11 +21,16 @@ const (
 	otherFlags     = "Other"
 )
 
+var headings = []string{
+	outputFlags, ruleFlags, pathFlags, folderFlags, namespaceFlags, inputFlags, otherFlags, selectionFlags,
+}
+
 const headingAnnotation = "heading"
 
 // addFlags adds the flags that define declares, under a heading.
 func addFlags(command *cobra.Command, heading string, define func(*pflag.FlagSet)) {
-	flags, annotations := command.Flags(), map[string][]string{headingAnnotation: {heading}}
+	flags := command.Flags()
+	annotations := map[string][]string{headingAnnotation: {heading}}
 	flags.SortFlags = false
 	define(flags)
 	flags.VisitAll(func(f *pflag.Flag) {
@@ -31,6 +38,13 @@ func addFlags(command *cobra.Command, heading string, define func(*pflag.FlagSet
 			f.Annotations = annotations
 		}
 	})
+}
+
+// moveFlags lists flags that are already added under another heading.
+func moveFlags(command *cobra.Command, heading string, names ...string) {
+	for _, name := range names {
+		command.Flags().Lookup(name).Annotations = map[string][]string{headingAnnotation: {heading}}
+	}
 }
 
 func (a *app) help(command *cobra.Command, _ []string) {
@@ -54,7 +68,7 @@ func helpText(command *cobra.Command, columns int) string {
 	} else {
 		fmt.Fprintf(&b, "\nUsage:\n  %s\n", command.UseLine())
 	}
-	for _, heading := range []string{outputFlags, folderFlags, namespaceFlags, inputFlags, selectionFlags, otherFlags} {
+	for _, heading := range headings {
 		flags := pflag.NewFlagSet(heading, pflag.ContinueOnError)
 		flags.SortFlags = false
 		command.Flags().VisitAll(func(f *pflag.Flag) {

@@ -72,7 +72,7 @@ func main() {
 // run returns the exit code. A closed pipe never gets here: SIGPIPE ends the process quietly.
 func (a *app) run(args []string) int {
 	root := a.rootCommand()
-	root.SetArgs(args)
+	root.SetArgs(markFiles(args))
 	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
 		addCompletions(root)
 	}

@@ -46,7 +46,9 @@ func secretTexts(g *testkit.Generator) []string {
 		out, _ := json.MarshalIndent(json.RawMessage(text), "", " ")
 		return string(out) + "\n"
 	}
-	item := func(text string) string { return "- " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  ") + "\n" }
+	item := func(text string) string {
+		return "- " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  ") + "\n"
+	}
 	return []string{
 		inYAML,
 		configMap("b") + "---\n" + inYAML + configMap("c"),

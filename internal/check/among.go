@@ -14,25 +14,28 @@ type amongObjects struct {
 	noteObject fact            // made once, since most objects need no other
 }
 
-func onlyAmongObjects(find func(*subject) []*problem.Problem) func() gatherer {
-	return func() gatherer {
+func onlyAmongObjects(find func(*subject) []*problem.Problem) func(*run) gatherer {
+	return func(*run) gatherer {
 		a := &amongObjects{find: find, hasObjects: map[string]bool{}}
-		a.noteObject = func(e entry) {
-			if e.IsKubernetes() {
-				a.hasObjects[e.place.File] = true
-			}
-		}
+		a.noteObject = func(e entry) { a.hasObjects[e.place.File] = true }
 		return a
 	}
 }
 
 func (a *amongObjects) gather(s *subject) fact {
 	found := a.find(s)
-	if len(found) == 0 {
+	isObject := s.IsKubernetes()
+	switch {
+	case len(found) > 0:
+	case isObject:
 		return a.noteObject
+	default:
+		return nil
 	}
 	return func(e entry) {
-		a.noteObject(e)
+		if isObject {
+			a.noteObject(e)
+		}
 		for _, p := range found {
 			p.Key = e.key
 		}

@@ -70,7 +70,7 @@ func ignoredRules(text string) ([]string, error) {
 	if len(words) == 0 {
 		return nil, errors.New("name the rule to ignore")
 	}
-	return words, checkRuleNames(words)
+	return words, KnownRules(words)
 }
 
 // wordsInScalars returns the offsets at which ignoreWord is part of a value, and so no comment.

@@ -5,37 +5,101 @@ import (
 
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/repo"
 )
 
-// duplicates finds the objects that share a key.
+// duplicates finds the objects that share a key and are applied together. It
+// compares those of one input itself, and asks the tree about the rest.
 type duplicates struct {
-	keys     pipeline.Register
+	*run
+	input    string
+	keys     pipeline.Register        // of the current input
+	objects  map[string][]repo.Object // by file; a large one is left for the tree to read again, if it must
 	findings []*problem.Problem
 }
 
-func newDuplicates() gatherer { return new(duplicates) }
+func newDuplicates(r *run) gatherer {
+	d := &duplicates{run: r, objects: map[string][]repo.Object{}}
+	for name, source := range r.files {
+		if source.Info.Size() <= repo.LargeFile {
+			d.objects[name] = nil
+		}
+	}
+	return d
+}
 
 func (d *duplicates) gather(s *subject) fact {
-	if !s.IsKubernetes() || !s.IsNamed() || s.Generated {
+	o, canCollide := repo.Summarise(s.Object)
+	if !canCollide {
 		return nil
 	}
-	digest := s.Root.Digest()
 	at := spotOf(firstKey(s.Root))
 	return func(e entry) {
-		earlier := d.keys.Add(e.key, e.place, digest)
+		if e.place.File != d.input {
+			d.input = e.place.File
+			d.keys = pipeline.Register{}
+		}
+		if objects, isKept := d.objects[d.input]; isKept {
+			d.objects[d.input] = append(objects, o)
+		}
+		earlier := d.keys.Add(e.key, e.place, o.Digest)
 		if earlier == nil {
 			return
 		}
-		p := at.problem(fmt.Sprintf("%s is also at %s, with different content", e.key, earlier.Place),
-			"delete or rename one of the two: the later would replace the earlier")
+		p := at.problem(describeRepeat(e.key, earlier.Place, earlier.Identical))
+		p.Key = e.key
 		if earlier.Identical {
 			p.Severity = problem.Warning
-			p.Message = fmt.Sprintf("%s is also at %s, with the same content", e.key, earlier.Place)
-			p.Hint = "delete one of the two"
 		}
-		p.Key = e.key
 		d.findings = append(d.findings, p)
 	}
 }
 
-func (d *duplicates) judge() []*problem.Problem { return d.findings }
+func describeRepeat(key string, earlier problem.Place, isIdentical bool) (message, hint string) {
+	earlier.Column = 0
+	if isIdentical {
+		return fmt.Sprintf("%s is also at %s, with the same content", key, earlier), "delete one of the two"
+	}
+	return fmt.Sprintf("%s is also at %s, with different content", key, earlier),
+		"delete or rename one of the two: the later would replace the earlier"
+}
+
+// judge gives one finding to a line, however many builds hold it, and an error before a warning.
+func (d *duplicates) judge() (findings []*problem.Problem) {
+	all := d.findings
+	for _, repeat := range d.tree.Repeats(d.fileNames, d.objects) {
+		all = append(all, repeatProblem(repeat))
+	}
+	reported := map[problem.Place]bool{}
+	for _, severity := range []problem.Severity{problem.Error, problem.Warning} {
+		for _, p := range all {
+			line := problem.Place{File: p.File, Line: p.Line}
+			if p.Severity == severity && (!reported[line] || p.Excerpt != problem.Excerpt{}) {
+				reported[line] = true
+				findings = append(findings, p)
+			}
+		}
+	}
+	return findings
+}
+
+func repeatProblem(r repo.Repeat) *problem.Problem {
+	key := r.Later.Key()
+	message, hint := describeRepeat(key, r.Earlier.Place, r.Later.Digest == r.Earlier.Digest)
+	p := problem.New(r.At, message, hint)
+	p.Key = key
+	later, earlier := r.Later.Place, r.Earlier.Place
+	later.Column, earlier.Column = 0, 0
+	switch {
+	case r.Kustomization == "":
+		p.Severity = problem.Warning
+		p.Hint = "if the folder is applied as a whole, " + hint
+	case later == earlier:
+		p.Message = fmt.Sprintf("this builds %s, from %s, a second time", key, later)
+		p.Hint = "kustomize refuses that: list it once, or give each copy a namespace or a prefix of its own"
+	default:
+		p.Message = fmt.Sprintf("%s builds %s twice, from %s and from %s", r.Kustomization, key, earlier, later)
+		p.Hint = `kustomize refuses that: delete or rename one, or list the later under "patches"`
+	}
+	return p
+}

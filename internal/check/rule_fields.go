@@ -37,7 +37,7 @@ var ruleOf = [...]string{
 
 // reportFaults reports what came of holding the object to its schema, for all the rules above.
 func (s *subject) reportFaults() {
-	// Other tools' files borrow the look of an object, and put what they like in its metadata.
+	// A kind that no CRD could define may put what it likes in its metadata.
 	_, isResource := s.nameFormat()
 	for _, f := range s.faults {
 		if isResource || s.hasSchema || !s.IsCustom() || f.Class == schema.WrongType {
@@ -56,6 +56,10 @@ func (s *subject) report(f schema.Fault) {
 	if f.Class.IsWarning() {
 		p.Severity = problem.Warning
 	}
+	if s.faultOf == nil {
+		s.faultOf = map[*problem.Problem]schema.Fault{}
+	}
+	s.faultOf[p] = f
 	s.add(p)
 }
 

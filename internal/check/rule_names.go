@@ -15,16 +15,13 @@ var freelyNamed = []string{
 	"CertificateSigningRequest", "ClusterTrustBundle", "IPAddress", "LeaseCandidate", "StorageVersion",
 }
 
-// notCRDs are the groups of well-known kinds that look like custom resources and are not.
-var notCRDs = []string{"config.k8s.io", "kubeadm.k8s.io", "openshift.io", "backstage.io"}
-
 // nameFormat returns what the server asks of the object's name, if the object is one that it stores.
 func (s *subject) nameFormat() (format schema.Format, isResource bool) {
 	format = schema.SubdomainName
 	switch {
 	case s.IsCustom():
-		isIn := func(group string) bool { return strings.HasSuffix(s.Group, group) }
-		return format, strings.Contains(s.Group, ".") && !slices.ContainsFunc(notCRDs, isIn)
+		// OpenShift serves its kinds itself, with rules of its own.
+		return format, strings.Contains(s.Group, ".") && !strings.HasSuffix(s.Group, "openshift.io")
 	case s.Group == "authentication.k8s.io", s.Group == "authorization.k8s.io": // requests, which have no name
 		return format, false
 	case slices.Contains(freelyNamed, s.Kind) && s.Group != "events.k8s.io":

@@ -2,12 +2,14 @@ package check
 
 import (
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
 )
 
 // notKubernetes masks its excerpt, since a stray "---" may have cut the document from a Secret.
 func notKubernetes(s *subject) []*problem.Problem {
-	if s.IsKubernetes() || s.Root.IsNull() || s.IsList() || s.lacksAPIVersion() {
+	// The run clears the identity of another tool's object, so it is read again here.
+	if s.IsKubernetes() || kube.Identify(s.Root).IsKubernetes() || s.Root.IsNull() || s.IsList() || s.lacksAPIVersion() {
 		return nil
 	}
 	missing := "apiVersion"

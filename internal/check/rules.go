@@ -18,8 +18,8 @@ type Rule struct {
 	Help    string // why it matters and what to do
 
 	// A rule may have either of these, or both. It has neither if the pipeline or the walk finds its faults.
-	inspect  func(*subject)  // judges one object
-	gatherer func() gatherer // begins a run of a rule that spans objects
+	inspect  func(*subject)      // judges one object
+	gatherer func(*run) gatherer // begins a run of a rule that spans objects
 }
 
 const duplicateResource = "duplicate-resource"
@@ -67,9 +67,15 @@ func Rules() []Rule {
 		},
 		{
 			Name:     duplicateResource,
-			Summary:  "Two objects have one key",
+			Summary:  "Two objects that are applied together have one key",
 			Help:     "When both are applied, the later replaces the earlier. Delete or rename one.",
 			gatherer: newDuplicates,
+		},
+		{
+			Name:     missingFile,
+			Summary:  "A kustomization lists a path that does not exist",
+			Help:     "kustomize cannot build the folder. Correct the path, or add the file.",
+			gatherer: newMissingFiles,
 		},
 		{
 			Name:     "not-kubernetes",
@@ -127,6 +133,7 @@ func Rules() []Rule {
 			Name:    unknownField,
 			Summary: "A kind has no such field",
 			Help:    "kubectl refuses the object. Correct the field's spelling or its indentation.",
+			inspect: kustomizationSpelling,
 		},
 		{
 			Name:    missingField,
@@ -165,7 +172,8 @@ func RuleNames() (names []string) {
 	return names
 }
 
-func checkRuleNames(names []string) error {
+// KnownRules returns an error that names the first word that is no rule.
+func KnownRules(names []string) error {
 	known := RuleNames()
 	for _, name := range names {
 		if slices.Contains(known, name) {

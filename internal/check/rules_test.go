@@ -16,7 +16,7 @@ func findings(t *testing.T, input string) []*problem.Problem {
 	result, err := Run(&pipeline.Options{
 		Sources: []pipeline.Source{pipeline.FromReader("f", strings.NewReader(input))}, MaxDocumentSize: 1 << 24, Workers: 2,
 		Warn: func(*problem.Problem) {}, Progress: func(int) {},
-	}, NewCluster(lifecycle.Newest), nil)
+	}, Options{Cluster: NewCluster(lifecycle.Newest)})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -15,6 +15,7 @@ type subject struct {
 	*kube.Object
 	document *document.Document
 	findings []*problem.Problem
+	faultOf  map[*problem.Problem]schema.Fault // for the findings that are about a field
 	// goesToServer is set for a Kubernetes object that will reach the server as
 	// it is written. Only then is it held to its type.
 	goesToServer bool

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"yamlsplit/internal/problem"
+	"yamlsplit/internal/repo"
+)
+
+// describeSkipped returns the lines that account for what check left out.
+func describeSkipped(skipped []repo.Skipped, inFull bool) (lines []string) {
+	var files, folders int
+	var chart string
+	for _, s := range skipped {
+		what := s.Path
+		if s.Files == repo.Uncounted {
+			folders++
+		} else {
+			files += s.Files
+		}
+		if s.Files > 1 {
+			what += " (" + problem.Count(s.Files, "file") + ")"
+		}
+		if inFull {
+			lines = append(lines, fmt.Sprintf("skipped %s: %s", what, s.Reason))
+		}
+		if chart == "" {
+			chart = s.Chart
+		}
+	}
+	var counts []string
+	if files > 0 {
+		counts = append(counts, problem.Count(files, "file"))
+	}
+	if folders > 0 {
+		counts = append(counts, problem.Count(folders, "folder")+" that git ignores")
+	}
+	if len(counts) > 0 {
+		total := "skipped " + strings.Join(counts, ", and ")
+		if !inFull {
+			total += "; --show-skipped says why"
+		}
+		lines = append(lines, total)
+	}
+	if chart != "" {
+		lines = append(lines, "to check a chart's templates, render them: helm template "+
+			chartArgument(chart)+" | yamlsplit check")
+	}
+	return lines
+}
+
+// chartArgument returns a folder as a shell and Helm need it. Helm takes "a/b" for a chart in the repository "a".
+func chartArgument(folder string) string {
+	if !filepath.IsAbs(folder) && !strings.HasPrefix(folder, ".") {
+		folder = "./" + folder
+	}
+	folder = filepath.ToSlash(folder)
+	if strings.ContainsAny(folder, " \t'\"`$&|;<>()*?[]{}!#~\\") {
+		return "'" + strings.ReplaceAll(folder, "'", `'\''`) + "'"
+	}
+	return folder
+}

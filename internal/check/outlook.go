@@ -1,0 +1,124 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/problem"
+	"yamlsplit/internal/repo"
+	"yamlsplit/internal/schema"
+)
+
+// outlook is what will become of a finding once other tools have completed its file.
+type outlook uint8
+
+const (
+	stays   outlook = iota
+	curable         // something that check cannot see may mend it, so it is only a warning
+	cured           // it is not reported
+)
+
+func curedIf(isCured bool) outlook {
+	if isCured {
+		return cured
+	}
+	return stays
+}
+
+// textRules are about a file's text, and hold whatever the file is for.
+var textRules = []string{problem.DuplicateKey, missingFile}
+
+// fragmentRules hold for part of an object, as do some faults of its fields.
+var fragmentRules = []string{problem.UnrenderedTemplate, unknownField, "secret-whitespace", "ambiguous-scalar"}
+
+func (r *run) outlook(f finding) outlook {
+	if slices.Contains(textRules, f.Rule) {
+		return stays
+	}
+	role := repo.Fragment
+	if !f.isInline {
+		role = r.tree.Role(f.File)
+	}
+	switch {
+	case role == repo.Pattern:
+		return cured
+	case role == repo.Fragment && f.flaw == nil:
+		return curedIf(!slices.Contains(fragmentRules, f.Rule))
+	case role == repo.Fragment:
+		return curedIf(f.flaw.isFineInPatch())
+	case f.flaw == nil:
+		return stays
+	case f.flaw.isRelation():
+		return r.relationOutlook(f, role)
+	}
+	return r.valueOutlook(f, role)
+}
+
+func (f *flaw) isFineInPatch() bool {
+	switch {
+	case f.isRelation(), f.class.IsWarning():
+		return true
+	case slices.ContainsFunc(f.field, isDirective):
+		return true
+	case f.class == schema.UnknownField:
+		return false
+	case f.isIdentity(): // with a target, kustomize takes any name
+		return true
+	}
+	return f.isStandIn()
+}
+
+// isDirective knows the keys, such as "$patch", that steer a strategic merge.
+func isDirective(key string) bool { return strings.HasPrefix(key, "$") }
+
+func (f *flaw) isIdentity() bool {
+	return len(f.field) == 0 && f.class == schema.BadName ||
+		len(f.field) == 2 && f.field[0] == "metadata" && (f.field[1] == "name" || f.field[1] == "namespace")
+}
+
+func (f *flaw) isStandIn() bool {
+	if f.class == schema.UnknownField {
+		return false
+	}
+	return f.kind == document.String && repo.IsStandIn(f.value) || f.class == schema.BadValue && f.value == "0"
+}
+
+// valueOutlook is for a value that is wrong in itself, which only another value in its place can cure.
+func (r *run) valueOutlook(f finding, role repo.Role) outlook {
+	reach := r.tree.Overwrites(f.File, f.object, f.flaw.field)
+	isStandIn := f.flaw.isStandIn()
+	isSlip := f.flaw.class == schema.WrongType || f.flaw.class == schema.UnknownField
+	switch {
+	case isStandIn && (reach != repo.NoBuild || role == repo.OpenBase):
+		return cured
+	case reach == repo.EveryBuild && !isSlip:
+		return cured
+	case reach == repo.EveryBuild:
+		return curable
+	case isStandIn && role == repo.Base, f.flaw.class != schema.UnknownField && repo.IsBlank(f.flaw.value):
+		return curable
+	}
+	return stays
+}
+
+// relationOutlook is for what is missing or does not agree, which a change elsewhere in the object can cure.
+func (r *run) relationOutlook(f finding, role repo.Role) outlook {
+	touches := func(field repo.Field) bool { return r.tree.Touches(f.File, f.object, field) }
+	supplies := func(keys string) bool { return touches(slices.Concat(f.flaw.field, strings.Split(keys, "."))) }
+	lacks := f.flaw.lacks
+	isBase := role == repo.Base || role == repo.OpenBase
+	switch {
+	case slices.ContainsFunc(lacks, supplies):
+		return cured
+	case len(lacks) == 0 && touches(nil):
+		return cured
+	case f.flaw.class != schema.Missing:
+		return stays
+	case role == repo.OpenBase:
+		return cured
+	case isBase, role == repo.Unlisted:
+		return curable
+	}
+	return stays
+}

@@ -1,0 +1,69 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"yamlsplit/internal/problem"
+)
+
+// settle returns the findings that count, given what their files are and what the user has turned off.
+func (r *run) settle() (problems []*problem.Problem) {
+	skipped := r.skipOtherLanguages()
+	for _, f := range r.findings {
+		isOff := r.isOff(f.Problem)
+		switch {
+		case skipped[f.File], isOff && !f.isUnread:
+			continue
+		case isOff:
+			insist(f.Problem)
+		case r.isFile(f.File) && !f.isUnread:
+			outlook := r.outlook(f)
+			if outlook == cured {
+				continue
+			}
+			if outlook == curable && f.Severity == problem.Error {
+				f.Severity = problem.Warning
+				f.Hint = strings.TrimPrefix(f.Hint+"; this is only a warning, since a later step may mend it", "; ")
+			}
+		}
+		problems = append(problems, f.Problem)
+	}
+	return problems
+}
+
+// skipOtherLanguages returns the files whose errors come from not being YAML at all.
+func (r *run) skipOtherLanguages() map[string]bool {
+	hasErrors, looksTemplated := map[string]bool{}, map[string]bool{}
+	for _, f := range r.findings {
+		if f.Severity == problem.Error {
+			hasErrors[f.File] = true
+			looksTemplated[f.File] = looksTemplated[f.File] || f.Rule == problem.UnrenderedTemplate
+		}
+	}
+	skipped := map[string]bool{}
+	for _, name := range r.fileNames {
+		if hasErrors[name] && r.tree.SkipUnread(name, looksTemplated[name]) {
+			skipped[name] = true
+			delete(r.documents, name)
+		}
+	}
+	return skipped
+}
+
+func (r *run) isOff(p *problem.Problem) bool {
+	isOffHere := func(each PathRules) bool {
+		return slices.Contains(each.Rules, p.Rule) && r.isFile(p.File) && r.tree.Matches(each.Paths, p.File)
+	}
+	return slices.Contains(r.Disabled, p.Rule) || r.ignored[ignore{p.File, p.Line, p.Rule}] ||
+		slices.ContainsFunc(r.DisabledIn, isOffHere)
+}
+
+// insist explains why a fault is reported though its rule is off: the text that it hid would pass unseen.
+func insist(p *problem.Problem) {
+	wayOut := "--ignore-path leaves a file out"
+	if p.Rule == problem.DuplicateKey {
+		wayOut = "--duplicate-keys last accepts it"
+	}
+	p.Hint = strings.TrimPrefix(p.Hint+"; this cannot be turned off, since part of the input was not read; "+wayOut, "; ")
+}
