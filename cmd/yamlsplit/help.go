@@ -15,6 +15,7 @@ const (
 	ruleFlags      = "Rules"
 	pathFlags      = "Paths"
 	folderFlags    = "Folder"
+	editFlags      = "Edits"
 	namespaceFlags = "Namespaces"
 	inputFlags     = "Input"
 	selectionFlags = "Selection"
@@ -22,7 +23,7 @@ const (
 )
 
 var headings = []string{
-	outputFlags, ruleFlags, pathFlags, folderFlags, namespaceFlags, inputFlags, otherFlags, selectionFlags,
+	outputFlags, ruleFlags, pathFlags, folderFlags, editFlags, namespaceFlags, inputFlags, otherFlags, selectionFlags,
 }
 
 const headingAnnotation = "heading"
