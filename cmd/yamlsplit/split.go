@@ -41,7 +41,7 @@ func (a *app) splitCommand() *cobra.Command {
 		f.BoolVar(&s.removeComments, "remove-comments", false, `with --stdout and --template, omit the "# File:" lines`)
 		s.addKeyFlag(f)
 	})
-	addFlags(command, outputFlags, s.addEditFlags)
+	addFlags(command, editFlags, s.addEditFlags)
 	addFlags(command, namespaceFlags, s.addNamespaceFlags)
 	addFlags(command, folderFlags, func(f *pflag.FlagSet) {
 		f.StringVarP(&s.template, "template", "t", "", "name the files by a `TEMPLATE`, not as kind-name.yaml")
