@@ -3,7 +3,6 @@ package check
 import (
 	"bytes"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -33,8 +32,8 @@ func (r *run) readPastVariables(in pipeline.Options) error {
 		if before[name] == 0 {
 			continue
 		}
-		if text, err := os.ReadFile(name); err == nil && bytes.Contains(text, []byte("${")) {
-			in.Sources = append(in.Sources, r.files[name].WithText(repo.Readable(text)))
+		if readable := repo.ReadPastVariables(name); readable != nil {
+			in.Sources = append(in.Sources, r.files[name].WithText(readable))
 		}
 	}
 	if len(in.Sources) == 0 {
@@ -46,7 +45,7 @@ func (r *run) readPastVariables(in pipeline.Options) error {
 	r.findings = slices.DeleteFunc(r.findings, func(f finding) bool { return hasHelped(f.File) })
 	for _, f := range second.findings {
 		if hasHelped(f.File) {
-			if strings.Contains(f.Excerpt.Before+f.Excerpt.After, "$(") {
+			if strings.Contains(f.Excerpt.Before+f.Excerpt.After, "$") {
 				f.Excerpt = problem.Excerpt{} // it is not what the file says
 			}
 			r.findings = append(r.findings, f)

@@ -54,7 +54,7 @@ func (s *subject) describe(problems []*problem.Problem, isFile bool) (findings [
 			fields = stepsBelow(s.Root)
 			hasVariables = variablesIn(s.Root, fields)
 		}
-		f := &flaw{fault.Class, fieldOf(n, fields), fault.Lacks, n.Kind(), n.Text()}
+		f := &flaw{fault.Class, fieldOf(n, fields), fault.Lacks, n.Kind(), textOf(n)}
 		switch {
 		case len(f.lacks) > 0:
 			n = document.Node{}
@@ -68,6 +68,16 @@ func (s *subject) describe(problems []*problem.Problem, isFile bool) (findings [
 		}
 	}
 	return findings
+}
+
+// textOf returns a scalar's text, or that of a blank such as [PROJECT_ID], which YAML takes for a collection.
+func textOf(n document.Node) string {
+	if n.Len() == 1 {
+		for inner := range n.Scalars() {
+			return "[" + inner.Text() + "]"
+		}
+	}
+	return n.Text()
 }
 
 func blameVariable(p *problem.Problem) {

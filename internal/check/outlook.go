@@ -16,14 +16,14 @@ type outlook uint8
 const (
 	stays   outlook = iota
 	curable         // something that check cannot see may mend it, so it is only a warning
+	unused          // the file is applied nowhere, so it is only a warning
 	cured           // it is not reported
 )
 
-func curedIf(isCured bool) outlook {
-	if isCured {
-		return cured
-	}
-	return stays
+// leniencies say why an error is only a warning.
+var leniencies = map[outlook]string{
+	curable: "this is only a warning, since a later step may mend it",
+	unused:  "this is only a warning, since no kustomization uses the file",
 }
 
 // textRules are about a file's text, and hold whatever the file is for.
@@ -43,16 +43,25 @@ func (r *run) outlook(f finding) outlook {
 	switch {
 	case role == repo.Pattern:
 		return cured
-	case role == repo.Fragment && f.flaw == nil:
-		return curedIf(!slices.Contains(fragmentRules, f.Rule))
+	case (role == repo.Fragment || role == repo.Dormant) && f.isFineInPatch():
+		return cured
 	case role == repo.Fragment:
-		return curedIf(f.flaw.isFineInPatch())
+		return stays
+	case role == repo.Dormant:
+		return unused
 	case f.flaw == nil:
 		return stays
 	case f.flaw.isRelation():
 		return r.relationOutlook(f, role)
 	}
 	return r.valueOutlook(f, role)
+}
+
+func (f finding) isFineInPatch() bool {
+	if f.flaw == nil {
+		return !slices.Contains(fragmentRules, f.Rule)
+	}
+	return f.flaw.isFineInPatch()
 }
 
 func (f *flaw) isFineInPatch() bool {
@@ -96,7 +105,11 @@ func (r *run) valueOutlook(f finding, role repo.Role) outlook {
 		return cured
 	case reach == repo.EveryBuild:
 		return curable
-	case isStandIn && role == repo.Base, f.flaw.class != schema.UnknownField && repo.IsBlank(f.flaw.value):
+	case isStandIn && role == repo.Base:
+		return curable
+	case f.flaw.class == schema.UnknownField:
+		return stays
+	case repo.IsBlank(f.flaw.value), r.tree.IsSampleValue(f.File, f.flaw.value):
 		return curable
 	}
 	return stays
@@ -113,6 +126,8 @@ func (r *run) relationOutlook(f finding, role repo.Role) outlook {
 		return cured
 	case len(lacks) == 0 && touches(nil):
 		return cured
+	case f.flaw.class != schema.Missing && repo.IsBlank(f.flaw.value):
+		return curable
 	case f.flaw.class != schema.Missing:
 		return stays
 	case role == repo.OpenBase:

@@ -67,8 +67,19 @@ func describeRepeat(key string, earlier problem.Place, isIdentical bool) (messag
 // judge gives one finding to a line, however many builds hold it, and an error before a warning.
 func (d *duplicates) judge() (findings []*problem.Problem) {
 	all := d.findings
+	inFolder := map[string][]*problem.Problem{}
 	for _, repeat := range d.tree.Repeats(d.fileNames, d.objects) {
-		all = append(all, repeatProblem(repeat))
+		p := repeatProblem(repeat)
+		switch {
+		case d.ignored[ignore{p.File, p.Line, duplicateResource}]:
+		case repeat.Kustomization == "":
+			inFolder[p.File] = append(inFolder[p.File], p)
+		default:
+			all = append(all, p)
+		}
+	}
+	for _, name := range d.fileNames {
+		all = append(all, abridge(inFolder[name])...)
 	}
 	reported := map[problem.Place]bool{}
 	for _, severity := range []problem.Severity{problem.Error, problem.Warning} {
@@ -83,6 +94,17 @@ func (d *duplicates) judge() (findings []*problem.Problem) {
 	return findings
 }
 
+// abridge gives one warning for a file that repeats many objects of its
+// folder. It is most likely an alternative, such as another release's manifest.
+func abridge(warnings []*problem.Problem) []*problem.Problem {
+	const few = 3
+	if len(warnings) <= few {
+		return warnings
+	}
+	warnings[0].Message += fmt.Sprintf(", and %d more of this file's objects are in other files too", len(warnings)-1)
+	return warnings[:1]
+}
+
 func repeatProblem(r repo.Repeat) *problem.Problem {
 	key := r.Later.Key()
 	message, hint := describeRepeat(key, r.Earlier.Place, r.Later.Digest == r.Earlier.Digest)
@@ -94,6 +116,8 @@ func repeatProblem(r repo.Repeat) *problem.Problem {
 	case r.Kustomization == "":
 		p.Severity = problem.Warning
 		p.Hint = "if the folder is applied as a whole, " + hint
+	case r.Later.APIVersion != r.Earlier.APIVersion: // kustomize takes them for two objects, and the server for one
+		p.Severity = problem.Warning
 	case later == earlier:
 		p.Message = fmt.Sprintf("this builds %s, from %s, a second time", key, later)
 		p.Hint = "kustomize refuses that: list it once, or give each copy a namespace or a prefix of its own"

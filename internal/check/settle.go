@@ -22,9 +22,9 @@ func (r *run) settle() (problems []*problem.Problem) {
 			if outlook == cured {
 				continue
 			}
-			if outlook == curable && f.Severity == problem.Error {
+			if outlook != stays && f.Severity == problem.Error {
 				f.Severity = problem.Warning
-				f.Hint = strings.TrimPrefix(f.Hint+"; this is only a warning, since a later step may mend it", "; ")
+				f.Hint = strings.TrimPrefix(f.Hint+"; "+leniencies[outlook], "; ")
 			}
 		}
 		problems = append(problems, f.Problem)

@@ -40,6 +40,9 @@ type index struct {
 	listedBy map[string][]*layer // by file, among resources
 	uses     map[string]Use      // by file, for the other uses
 
+	roles map[string]Role
+	names map[string]map[target]bool // of the objects in a file, or in all the resources of a kustomization
+
 	unread    []string // files among which to look for deployers
 	deployers []*layer
 }
@@ -48,6 +51,7 @@ func newIndex() index {
 	return index{
 		gitRules: map[string]*gitRules{}, gitTops: map[string]string{}, scanned: map[string]bool{},
 		layers: map[string]*layer{}, listedBy: map[string][]*layer{}, uses: map[string]Use{},
+		roles: map[string]Role{}, names: map[string]map[target]bool{},
 	}
 }
 

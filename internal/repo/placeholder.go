@@ -7,11 +7,14 @@ import (
 
 var (
 	// envsubst, Flux and clusterctl fill in ${VAR}, make and kustomize $(VAR), and Chainsaw ($var).
-	variable = lazyPattern(`\$\{[A-Za-z_{][^}]*\}|\$\([A-Za-z_][^)]*\)|\$[A-Z_][A-Z0-9_]+|^\(\$\w+\)$`)
+	variable = lazyPattern(`\$\{ *[A-Za-z_{][^}]*\}|\$\([A-Za-z_][^)]*\)|\$[A-Z_][A-Z0-9_]+|^\(\$\w+\)$`)
 	// People and scripts fill in these. The first is also the form of Argo CD's Vault plugin.
-	blank = lazyPattern(`<[\w#:/. |-]+>|__\w+__|%%?[A-Z_]+%|@[A-Z_]+@|#\{\w+\}|` +
-		`PLACEHOLDER|CHANGE[_-]?ME|REPLACE|YOUR[_-]`)
-	standIn = lazyPattern(`^[_*.-]*$|^0$|[A-Z]{2}[_-][A-Z]{2}|` +
+	blank = lazyPattern(`<[\w#:/. |-]+>|__\w+__|%%?[A-Z_]+%|@[A-Z_]+@|#\{\w+\}|[{\[][A-Z][A-Z0-9_]+[}\]]|` +
+		`PLACEHOLDER|CHANGE[_-]?ME|REPLACE|YOUR[_-]|\.\.\.|goes here`)
+	capitals = lazyPattern(`\b[A-Z]{2,}(_[A-Z0-9]+)+\b|^(NAME|NAMESPACE|VERSION|TAG|DOMAIN|HOSTNAME)$`)
+	// YAML lets no value begin like these.
+	unquotable = lazyPattern(`[ \[](@[A-Z][A-Z0-9_]+@|%%?[A-Z][A-Z0-9_]+%%?|\{[A-Z][A-Z0-9_]+\}[^\s,\]}])`)
+	standIn    = lazyPattern(`^[_*.-]*$|^0$|[A-Z]{2}[_-][A-Z]{2}|` +
 		`(?i)placeholder|change.?me|replace|overrid|overwrit|overlay|patch|dummy|unset|not.used|^(tbd|todo|xxx+)$`)
 )
 
@@ -21,14 +24,34 @@ func HasVariable(text []byte) bool { return bytes.ContainsRune(text, '$') && var
 // IsBlank reports whether a value is marked as one to fill in, as <your-domain> is.
 func IsBlank(text string) bool { return blank().MatchString(text) }
 
+// IsSampleValue reports whether a value such as PROJECT_ID stands in a file that is kept to be copied or filled in.
+func (t *Tree) IsSampleValue(file, text string) bool {
+	isSample := hasWord(t.inProject(t.Resolve(file)),
+		"template", "templates", "tpl", "docs", "example", "examples", "sample", "samples", "test", "tests", "hack")
+	return isSample && capitals().MatchString(text)
+}
+
 // IsStandIn reports whether a value of a kustomize base looks as if it were written only to be replaced.
 func IsStandIn(text string) bool { return IsBlank(text) || standIn().MatchString(text) }
 
-// Readable rewrites the variables that keep a text from being YAML, and moves
-// no other character. Inside brackets a ${VAR} is not a value, but a $(VAR) is.
-// A variable on a line of its own stands for whole lines, and is blanked out.
-func Readable(text []byte) []byte {
-	text = bytes.Clone(text)
+// ReadPastVariables returns a file's text as rewriteVariables leaves it, or nil if that changes nothing.
+func ReadPastVariables(file string) []byte {
+	text := readSmall(file)
+	if rewritten := rewriteVariables(text); !bytes.Equal(rewritten, text) {
+		return rewritten
+	}
+	return nil
+}
+
+// rewriteVariables rewrites the variables that keep a text from being YAML, and moves
+// no other character. Inside brackets a ${VAR} is not a value, but a $(VAR) is, and
+// @VAR@ becomes $VAR@. A variable on a line of its own stands for whole lines, and is blanked out.
+func rewriteVariables(text []byte) []byte {
+	text = unquotable().ReplaceAllFunc(text, func(marked []byte) []byte {
+		marked = bytes.ReplaceAll(marked, []byte("}"), []byte("_"))
+		marked[1] = '$'
+		return bytes.Replace(marked, []byte("$%"), []byte("$_"), 1)
+	})
 	for line := range bytes.Lines(text) {
 		start := -1
 		depth := 0

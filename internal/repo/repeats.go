@@ -18,6 +18,7 @@ type Object struct {
 	Digest uint64
 
 	isClusterScoped bool
+	original        string // its name in its file, by which a patch may still find it
 }
 
 // Summarise returns false for an object that cannot collide with another.
@@ -25,7 +26,7 @@ func Summarise(o *kube.Object) (Object, bool) {
 	if !o.IsKubernetes() || !o.IsNamed() || o.Generated || IsForAnotherTool(o) {
 		return Object{}, false
 	}
-	return Object{o.ID, o.Root.Place(), o.Root.Digest(), o.IsClusterScoped(nil)}, true
+	return Object{o.ID, o.Root.Place(), o.Root.Digest(), o.IsClusterScoped(nil), o.Name}, true
 }
 
 // Repeat is an object that has the key of one in another file, or of itself if it is listed twice.
@@ -230,7 +231,8 @@ func (c *comparison) rename(l *layer, objects []Object) (renamed []Object) {
 	prefix, suffix := l.settings.Get("namePrefix").Text(), l.settings.Get("nameSuffix").Text()
 	first := map[string]Object{}
 	for _, o := range objects {
-		if slices.ContainsFunc(unknowable, func(each change) bool { return each.matches(o.ID) }) {
+		original := kube.ID{Kind: o.Kind, Name: o.original}
+		if slices.ContainsFunc(unknowable, func(each change) bool { return each.matches(o.ID) || each.matches(original) }) {
 			continue
 		}
 		switch {

@@ -2,6 +2,7 @@ package repo
 
 import (
 	"bytes"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,6 +20,7 @@ const (
 	OpenBase             // the same, but the others are not in sight
 	Unlisted             // it lies beside a kustomization that does not list it
 	Fragment             // it is merged into other objects, or read by a generator
+	Dormant              // it would be a patch, but no kustomization uses it
 	Pattern              // a test runner compares objects with it
 )
 
@@ -26,6 +28,15 @@ const (
 func (t *Tree) Role(file string) Role { return t.role(t.Resolve(file)) }
 
 func (t *Tree) role(file string) Role {
+	role, known := t.roles[file]
+	if !known {
+		role = t.findRole(file)
+		t.roles[file] = role
+	}
+	return role
+}
+
+func (t *Tree) findRole(file string) Role {
 	t.lookAround(file)
 	folder := t.folderOf(file)
 	name := filepath.Base(file)
@@ -41,11 +52,13 @@ func (t *Tree) role(file string) Role {
 		return Fragment
 	case isPattern(folder, name):
 		return Pattern
+	case t.isCommentedOut(file):
+		return Dormant
 	case hasWord(name, "patch"), slices.Contains([]string{"patch", "patches"}, filepath.Base(folder.path)):
 		return Fragment
-	case t.isCommentedOut(file), isKuttlStep(folder, name):
+	case isKuttlStep(folder, name), t.restatesResource(file):
 		return Fragment
-	case t.layers[folder.path] != nil:
+	case t.layers[folder.path] != nil, hasWord(t.inProject(folder.path), "overlay", "overlays"):
 		return Unlisted
 	}
 	return Finished
@@ -62,12 +75,20 @@ func (t *Tree) isGeneratorInput(file string) bool {
 
 // isMeantAsBase goes by the names that are customary, since the overlays may be in another repository.
 func (t *Tree) isMeantAsBase(l *layer) bool {
+	return l.isComponent || hasWord(t.inProject(l.file), "base", "bases")
+}
+
+// inProject returns the part of a file's path whose names say something of it: that
+// below its repository's root or, if it has none, that from the working folder's name on.
+func (t *Tree) inProject(file string) string {
 	top := filepath.Dir(t.working)
-	if root := t.folder(l.folder).root(); root != nil {
+	if root := t.folderOf(file).root(); root != nil {
 		top = root.path
+	} else if !holds(top, file) {
+		top = filepath.Dir(filepath.Dir(file))
 	}
-	relative, _ := below(top, l.folder)
-	return l.isComponent || hasWord(relative, "base", "bases")
+	relative, _ := below(top, file)
+	return relative
 }
 
 // isCommentedOut finds the patches that a scaffold ships, with a line for each to switch on.
@@ -79,6 +100,50 @@ func (t *Tree) isCommentedOut(file string) bool {
 		}
 	}
 	return false
+}
+
+// restatesResource finds the patches that a script adds to the nearest kustomization, by the objects that they name.
+func (t *Tree) restatesResource(file string) bool {
+	own := t.folderOf(file).nearest(kustomizationNames...)
+	if own == nil || t.layers[own.path] == nil {
+		return false
+	}
+	built := t.namesBelow(t.layers[own.path])
+	for name := range t.namesIn(file) {
+		if !built[name] {
+			return false
+		}
+	}
+	return len(t.namesIn(file)) > 0
+}
+
+func (t *Tree) namesBelow(l *layer) map[target]bool {
+	names, known := t.names[l.folder]
+	if known {
+		return names
+	}
+	names = map[target]bool{}
+	t.names[l.folder] = names
+	for _, entry := range l.resources {
+		if entry.layer != nil {
+			maps.Copy(names, t.namesBelow(entry.layer))
+		} else {
+			maps.Copy(names, t.namesIn(entry.file))
+		}
+	}
+	return names
+}
+
+func (t *Tree) namesIn(file string) map[target]bool {
+	names, known := t.names[file]
+	if !known {
+		names = map[target]bool{}
+		for _, o := range readEach(t, file, Summarise) {
+			names[target{o.Kind, o.Name}] = true
+		}
+		t.names[file] = names
+	}
+	return names
 }
 
 // isPattern knows the test runners that match part of an object, or feed objects to a policy: Chainsaw,

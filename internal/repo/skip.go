@@ -3,8 +3,6 @@ package repo
 import (
 	"io/fs"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"yamlsplit/internal/pipeline"
 )
@@ -23,9 +21,19 @@ type Skipped struct {
 // Uncounted is a value of Skipped.Files.
 const Uncounted = -1
 
-// testData are the names of folders that hold a program's test inputs, which are often wrong on purpose.
-var testData = []string{
-	"testdata", "test-data", "test_data", "_testdata", "fixtures", "__fixtures__", "test-fixtures", "test_fixtures",
+var (
+	testDataName = lazyPattern(`(?i)^(_*test[-_]?(data|files|fixtures)([-_].*)?|_*fixtures?_*|__snapshots?__|` +
+		`invalid[-_](examples|samples|tests))$`)
+	// These names mean test data only among tests.
+	testCaseName = lazyPattern(`(?i)(^|[^a-z])(invalid|malformed|negative|golden|expected(failures)?)([^a-z]|$)`)
+)
+
+// isTestData reports whether a walk has come to the inputs or outputs of a program's tests, which may be wrong on purpose.
+func isTestData(c pipeline.Candidate) bool {
+	name := filepath.Base(c.Path)
+	above, _ := filepath.Rel(c.Argument, filepath.Dir(c.Path))
+	return c.IsFolder && testDataName().MatchString(name) ||
+		hasWord(above, "test", "tests", "e2e") && testCaseName().MatchString(name)
 }
 
 // Skip is the hook for a pipeline.Finder. It records what it leaves out.
@@ -58,8 +66,8 @@ func (t *Tree) Skip(c pipeline.Candidate) bool {
 	case chart != "":
 		skipped.Reason = "part of a Helm chart's templates"
 		skipped.Chart = t.shown(chart)
-	case c.IsFolder && !isNamed && slices.Contains(testData, strings.ToLower(filepath.Base(path))):
-		skipped.Reason = "test data; name the folder to check it"
+	case !isNamed && isTestData(c):
+		skipped.Reason = "test data; name it to check it"
 	default:
 		return false
 	}

@@ -25,6 +25,8 @@ func (t *Tree) SkipUnread(file string, looksTemplated bool) bool {
 		reason = "encrypted by git-crypt"
 	case yttDirective().Match(text):
 		reason = "a template for ytt"
+	case scriptMark().Match(text):
+		reason = "a template that a script fills in"
 	case looksTemplated && t.isTemplate(path, text):
 		reason = "a template that another program renders"
 	case !t.named[path] && isCommentedJSON(path, text):
@@ -42,7 +44,9 @@ func lazyPattern(expression string) func() *regexp.Regexp {
 
 var (
 	yttDirective = lazyPattern(`(?m)^ *#@( load\(| def |data/values|overlay/)|[:-] #@ \S`)
-	helmValue    = lazyPattern(`\{\{[^}]*\.(Values|Release|Chart)\b`)
+	// YAML takes the first of these for a comment. The others are ERB's and Terraform's.
+	scriptMark = lazyPattern(`(?m): ##[A-Z_]+##|^<%.*%>|^%\{~? *(if|for) `)
+	helmValue  = lazyPattern(`\{\{[^}]*\.(Values|Release|Chart)\b`)
 )
 
 // isCommentedJSON is false of a manifest, since kubectl would refuse its comments.
