@@ -9,6 +9,7 @@ import (
 
 	"yamlsplit/internal/output"
 	"yamlsplit/internal/pipeline"
+	"yamlsplit/internal/terraform"
 )
 
 func (a *app) toJSONCommand() *cobra.Command {
@@ -21,14 +22,19 @@ func (a *app) toJSONCommand() *cobra.Command {
   yamlsplit to-json --format terraform -n shop install.yaml > manifests.json`,
 	}
 	in := a.newInput(command)
-	terraform := output.Terraform{Say: a.console.Say}
+	forTerraform := output.Terraform{Say: a.console.Say}
 	var format string
 	var pretty bool
 	addFlags(command, outputFlags, func(f *pflag.FlagSet) {
-		choiceVar(f, &format, "format", "the shape of the output", "ndjson", "array", "list", "map", "terraform", "external")
+		choiceVar(f, &format, "format", "the shape of the output",
+			"ndjson", "array", "list", "map", "terraform", "external")
 		f.BoolVar(&pretty, "pretty", false, "indent the JSON")
 		f.BoolVar(&in.KeepEmpty, "keep-empty", false, "print null for each empty document")
-		f.BoolVar(&terraform.KeepHooks, "keep-hooks", false, "give Terraform the Helm hooks that run on neither install nor upgrade")
+		f.BoolVar(&forTerraform.KeepHooks, "keep-hooks", false,
+			"give Terraform the Helm hooks that run on neither install nor upgrade")
+		forms := []string{string(terraform.Normalised), string(terraform.AsWritten)}
+		f.Var(choice{(*string)(&forTerraform.Form), forms}, "documents",
+			"what --format external gives: normalised JSON, or as-written YAML")
 		in.addKeyFlag(f)
 		in.addTrimFlag(f)
 	})
@@ -37,7 +43,10 @@ func (a *app) toJSONCommand() *cobra.Command {
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		a.streaming()
 		if format == "external" {
-			return a.answerQuery(in, args, terraform)
+			return a.answerQuery(in, args, forTerraform)
+		}
+		if forTerraform.Form != "" {
+			return errors.New("--documents needs --format external")
 		}
 		options, err := in.options(args)
 		if err != nil {
@@ -51,7 +60,7 @@ func (a *app) toJSONCommand() *cobra.Command {
 		case "map":
 			return output.Map(a.stdout, options, pretty)
 		case "terraform":
-			return terraform.Write(a.stdout, options)
+			return forTerraform.Write(a.stdout, options)
 		}
 		return output.NDJSON(a.stdout, options, pretty)
 	}
@@ -59,9 +68,10 @@ func (a *app) toJSONCommand() *cobra.Command {
 }
 
 // answerQuery takes the input and the namespace from the query on stdin.
-func (a *app) answerQuery(in *input, args []string, terraform output.Terraform) error {
+func (a *app) answerQuery(in *input, args []string, forTerraform output.Terraform) error {
 	if len(in.paths(args)) > 0 || a.stdinIsTerminal {
-		return errors.New(`--format external is for Terraform's external data source: it takes no files, only a query such as {"path": "app.yaml"} on stdin`)
+		return errors.New(`--format external is for Terraform's external data source: ` +
+			`it takes no files, only a query such as {"path": "app.yaml"} on stdin`)
 	}
 	query, err := output.ReadQuery(a.stdin)
 	if err != nil {
@@ -77,5 +87,5 @@ func (a *app) answerQuery(in *input, args []string, terraform output.Terraform) 
 	if err != nil {
 		return err
 	}
-	return terraform.Answer(a.stdout, options, query)
+	return forTerraform.Answer(a.stdout, options, query)
 }

@@ -25,11 +25,15 @@ func NewKeyer(text string) (Keyer, error) {
 		return Keyer{provider: text != ""}, nil
 	}
 	if !strings.Contains(text, "{{") {
-		return Keyer{}, fmt.Errorf("--key takes %s or a template such as '{{.kind}}--{{.metadata.name}}', not %q", KubectlProvider, text)
+		return Keyer{}, fmt.Errorf("--key takes %s or a template such as '{{.kind}}--{{.metadata.name}}', not %q",
+			KubectlProvider, text)
 	}
 	t, err := parseTemplate("--key", text)
 	return Keyer{template: t}, err
 }
+
+// IsProvider reports whether the keys are those of kubectl_file_documents.
+func (k Keyer) IsProvider() bool { return k.provider }
 
 // Key returns the object's key, or "" if it is to be Numbered.
 func (k Keyer) Key(o *kube.Object) (string, *problem.Problem) {
@@ -39,10 +43,11 @@ func (k Keyer) Key(o *kube.Object) (string, *problem.Problem) {
 		if !o.IsNamed() && !hasLetterOrDigit(key) {
 			key = ""
 		} else if key == "" && fault == nil {
-			fault = o.Root.Problem("--key is empty for "+o.Key(), `give the template a "default" for what this document lacks`)
+			fault = o.Root.Problem("--key is empty for "+o.Key(),
+				`give the template a "default" for what this document lacks`)
 		}
 		return key, fault
-	case k.provider && o.IsKubernetes() && o.IsNamed():
+	case k.provider && o.IsKubernetes() && (o.IsNamed() || o.IsList()):
 		return providerKey(o), nil
 	}
 	return o.Key(), nil
@@ -64,9 +69,13 @@ func providerKey(o *kube.Object) string {
 	if namespace := metadata.Get("namespace").Text(); namespace != "" {
 		key += "/namespaces/" + namespace
 	}
-	plural := strings.ToLower(o.Kind)
-	if strings.HasSuffix(plural, "s") {
-		plural += "e"
+	ending := "s"
+	if strings.HasSuffix(o.Kind, "s") { // but not "S", as in DNS
+		ending = "es"
 	}
-	return key + "/" + plural + "s/" + o.Name
+	key += "/" + strings.ToLower(o.Kind) + ending
+	if o.Name == "" {
+		return key
+	}
+	return key + "/" + o.Name
 }

@@ -3,11 +3,13 @@ package output
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
+	"io/fs"
+	"os"
 
 	"yamlsplit/internal/emit"
 	"yamlsplit/internal/pipeline"
+	"yamlsplit/internal/schema"
 	"yamlsplit/internal/terraform"
 )
 
@@ -20,42 +22,66 @@ type Query struct {
 	Format string `json:"format"`
 }
 
-// ReadQuery reads and checks a Query.
-func ReadQuery(r io.Reader) (q Query, err error) {
+// ReadQuery reads and checks a Query. Its errors quote no part of it: a
+// manifest may have been put in the wrong field, and Terraform prints them.
+func ReadQuery(r io.Reader) (Query, error) {
+	var q Query
 	decoder := json.NewDecoder(r)
 	decoder.DisallowUnknownFields()
-	switch err = decoder.Decode(&q); {
+	var fault string
+	switch err := decoder.Decode(&q); {
 	case err != nil:
+		fault = `it must be a JSON object of strings, with no keys but "yaml", "path", "namespace" and "format"`
 	case (q.YAML == nil) == (q.Path == ""):
-		err = errors.New(`it needs either "yaml" or "path"`)
+		fault = `it needs either "yaml" or "path"`
 	case q.Format != "" && q.Format != "terraform":
-		err = errors.New(`"format" can only be "terraform"`)
+		fault = `"format" can only be "terraform"`
+	case q.Namespace != "" && !schema.IsLabel(q.Namespace):
+		fault = `"namespace" must be at most 63 lower-case letters, digits and "-"`
 	default:
-		return q, nil
+		return q, q.checkPath()
 	}
-	return q, fmt.Errorf(`--format external reads a query such as {"path": "app.yaml", "namespace": "shop"} from stdin: %w`, err)
+	return q, errors.New(
+		`--format external reads a query such as {"path": "app.yaml", "namespace": "shop"} from stdin: ` + fault)
+}
+
+func (q Query) checkPath() error {
+	if q.YAML != nil {
+		return nil
+	}
+	_, err := os.Stat(q.Path)
+	if pathErr, failed := errors.AsType[*fs.PathError](err); failed {
+		return errors.New(`cannot read the query's "path": ` + pathErr.Err.Error() +
+			`; it takes the name of a file or folder, and "yaml" takes text`)
+	}
+	return err
 }
 
 // Answer writes the flat object of strings that the external data source expects.
 func (t Terraform) Answer(w io.Writer, in *pipeline.Options, q Query) error {
-	var answer emit.Record
-	if q.Format == "terraform" {
-		grouped, err := t.grouped(in)
-		if err != nil {
-			return err
-		}
-		for _, group := range terraform.GroupNames {
-			answer.String(group, string(grouped[group]))
-		}
-	} else {
-		manifests, err := t.Documents(in)
-		if err != nil {
-			return err
-		}
-		for _, m := range manifests {
-			answer.String(m.Key, string(m.Text))
-		}
+	documents, err := t.answers(in, q)
+	if err != nil {
+		return err
 	}
-	_, err := w.Write(answer.Line())
+	answer := []byte("{")
+	for _, d := range documents {
+		answer = emit.String(appendKey(answer, d.Key), d.Text)
+	}
+	_, err = w.Write(append(answer, "}\n"...))
 	return err
+}
+
+func (t Terraform) answers(in *pipeline.Options, q Query) ([]terraform.Document, error) {
+	if q.Format == "" {
+		return t.Documents(in)
+	}
+	if t.Form == terraform.AsWritten {
+		return nil, errors.New("--documents as-written is not for the modules, which need normalised objects")
+	}
+	groups, err := t.groups(in)
+	var documents []terraform.Document
+	for _, g := range groups {
+		documents = append(documents, terraform.Document{Key: g.name, Text: appendEntries(nil, g.entries)})
+	}
+	return documents, err
 }

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
-	"slices"
-	"strings"
 
 	"yamlsplit/internal/emit"
 	"yamlsplit/internal/pipeline"
@@ -13,23 +11,38 @@ import (
 	"yamlsplit/internal/terraform"
 )
 
-// Terraform writes manifests in the form that kubernetes_manifest needs.
+// Terraform writes what the Terraform modules and the external data source read.
 type Terraform struct {
 	terraform.Options
 	// Say receives advice for the user.
 	Say func(string)
 }
 
+type group struct {
+	name    string
+	entries []*terraform.Entry
+}
+
+func (t Terraform) groups(in *pipeline.Options) ([]group, error) {
+	g, err := t.Groups(in)
+	if n := len(g.Custom); n > 0 {
+		t.Say("the input has CRDs and " + problem.Count(n, "custom resource") +
+			", so the kubernetes_manifest module takes two steps (the kubectl module takes one):")
+		t.Say("  terraform apply -target=module.NAME.kubernetes_manifest.first")
+		t.Say("  terraform apply")
+	}
+	return []group{{"first", g.First}, {"secrets", g.Secrets}, {"main", g.Main}, {"custom", g.Custom}}, err
+}
+
 // Write writes the four groups. They are always indented and sorted by key, so that they diff well.
 func (t Terraform) Write(w io.Writer, in *pipeline.Options) error {
-	grouped, err := t.grouped(in)
+	groups, err := t.groups(in)
 	if err != nil {
 		return err
 	}
-	var compact []byte
-	for i, group := range terraform.GroupNames {
-		compact = append(compact, "{,"[min(i, 1)])
-		compact = append(append(compact, `"`+group+`":`...), grouped[group]...)
+	compact := []byte("{")
+	for _, g := range groups {
+		compact = appendEntries(appendKey(compact, g.name), g.entries)
 	}
 	var pretty bytes.Buffer
 	if err := json.Indent(&pretty, append(compact, "}\n"...), "", "  "); err != nil {
@@ -39,28 +52,50 @@ func (t Terraform) Write(w io.Writer, in *pipeline.Options) error {
 	return err
 }
 
-// grouped returns each group as compact JSON.
-func (t Terraform) grouped(in *pipeline.Options) (map[string][]byte, error) {
-	groups, err := t.Groups(in)
-	if err != nil {
-		return nil, err
+func appendEntries(dst []byte, entries []*terraform.Entry) []byte {
+	dst = append(dst, '{')
+	for _, e := range entries {
+		dst = appendEntry(appendKey(dst, e.Key), e)
 	}
-	entries := map[string][][]byte{}
-	for group, manifests := range groups {
-		for _, m := range manifests {
-			entry := append(emit.String(nil, []byte(m.Key)), `:{"manifest":`...)
-			entry = append(append(entry, m.Text...), `,"computed_fields":["`+strings.Join(m.Value.ComputedFields, `","`)+`"]}`...)
-			entries[group] = append(entries[group], entry)
+	return append(dst, '}')
+}
+
+func appendEntry(dst []byte, e *terraform.Entry) []byte {
+	dst = append(dst, '{')
+	dst = append(appendKey(dst, "manifest"), e.Manifest...)
+	dst = appendPaths(dst, "computed_fields", e.ComputedFields)
+	dst = appendPaths(dst, "ignore_fields", e.IgnoreFields)
+	if e.Inexact != "" {
+		dst = emit.String(appendKey(dst, "inexact"), []byte(e.Inexact))
+	}
+	switch {
+	case e.PlainIsText:
+		dst = emit.String(appendKey(dst, "plain"), e.Plain)
+	case e.Plain != nil:
+		dst = append(appendKey(dst, "plain"), e.Plain...)
+	}
+	return append(dst, '}')
+}
+
+// appendPaths adds a field, unless there are no paths.
+func appendPaths(dst []byte, name string, paths []string) []byte {
+	if len(paths) == 0 {
+		return dst
+	}
+	dst = append(appendKey(dst, name), '[')
+	for i, path := range paths {
+		if i > 0 {
+			dst = append(dst, ',')
 		}
+		dst = emit.String(dst, []byte(path))
 	}
-	grouped := map[string][]byte{}
-	for _, group := range terraform.GroupNames {
-		grouped[group] = slices.Concat([]byte("{"), bytes.Join(entries[group], []byte(",")), []byte("}"))
+	return append(dst, ']')
+}
+
+// appendKey begins a field of the JSON object that is open at the end of dst.
+func appendKey(dst []byte, key string) []byte {
+	if dst[len(dst)-1] != '{' {
+		dst = append(dst, ',')
 	}
-	if n := len(entries["custom"]); n > 0 {
-		t.Say("the input has CRDs and " + problem.Count(n, "custom resource") + " that Terraform can plan only once they exist, so the first apply takes two steps:")
-		t.Say("  terraform apply -target=module.NAME.kubernetes_manifest.first")
-		t.Say("  terraform apply")
-	}
-	return grouped, nil
+	return append(emit.String(dst, []byte(key)), ':')
 }

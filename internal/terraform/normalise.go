@@ -40,45 +40,44 @@ func normalise(o *kube.Object) *problem.Problem {
 	return nil
 }
 
-// computedFields returns the paths to which the server or a controller adds entries.
-func computedFields(o *kube.Object) []string {
-	paths := []string{"metadata.labels", "metadata.annotations"}
-	switch {
-	case o.Is("batch", "Job"):
-		return append(paths, "spec.template.metadata.labels")
-	case o.Is("", "Pod") && o.Root.Get("spec", "tolerations").Len() > 0:
-		return append(paths, "spec.tolerations")
-	}
-	return paths
-}
-
 type normaliser struct {
 	*document.Builder
 	object *kube.Object
-}
-
-// serverMetadata is what the server sets itself.
-var serverMetadata = []string{
-	"uid", "resourceVersion", "generation", "selfLink", "managedFields",
-	"creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds",
 }
 
 func (n *normaliser) metadata(metadata document.Node, t *schema.Type) {
 	n.Open(document.Mapping)
 	for key, value := range metadata.Pairs() {
 		switch {
-		case slices.Contains(serverMetadata, key.Text()), key.Is("namespace") && n.object.Namespace == "":
-		case key.Is("annotations") && n.object.IsSecret() && value.Get(kube.LastApplied).Kind() != document.Missing:
-			// The copy holds the Secret's values, and a plan prints annotations.
-			if value.Len() > 1 {
+		case slices.ContainsFunc(kube.ServerMetadata, key.Is), key.Is("namespace") && n.object.Namespace == "":
+		case key.Is("annotations") && value.Kind() == document.Mapping:
+			if written := n.writtenAnnotations(value); value.Len() > len(written) {
 				n.Copy(key)
-				n.mapOf(value, t.Fields["annotations"].Elem, kube.LastApplied)
+				n.mapOf(value, t.Fields["annotations"].Elem, written...)
 			}
 		default:
 			n.field(key, value, t)
 		}
 	}
 	n.Close()
+}
+
+// writtenAnnotations returns the keys that a cluster or kubectl wrote. A controller would change them after
+// every apply, and kubectl's copy of a Secret holds its values, which a plan would print.
+func (n *normaliser) writtenAnnotations(annotations document.Node) (keys []string) {
+	if annotations.Len() == 0 {
+		return nil
+	}
+	written := map[document.Node]bool{}
+	for _, node := range n.object.WrittenByCluster() {
+		written[node] = true
+	}
+	for key, value := range annotations.Pairs() {
+		if written[value] {
+			keys = append(keys, key.Text())
+		}
+	}
+	return keys
 }
 
 // field adds a field of a struct, unless the server would drop it.
@@ -99,7 +98,8 @@ func (n *normaliser) field(key, value document.Node, parent *schema.Type) {
 
 func isDropped(value document.Node, field schema.Field) bool {
 	kind := value.Kind()
-	emptyText, zero := kind == document.String && value.Is(""), kind == document.Number && value.Is("0")
+	emptyText := kind == document.String && value.Is("")
+	zero := kind == document.Number && value.Is("0")
 	switch field.Shape {
 	case schema.List:
 		return kind == document.Sequence && value.Len() == 0
