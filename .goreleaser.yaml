@@ -26,6 +26,7 @@ archives:
       - CHANGELOG.md
       - docs/*
       - terraform/*.tf
+      - terraform/*/*.tf
       - {src: build/man/*, dst: man, strip_parent: true}
       - {src: build/completions/*, dst: completions, strip_parent: true}
 
@@ -41,7 +42,7 @@ nfpms:
       - {src: build/completions/_yamlsplit, dst: /usr/share/zsh/vendor-completions/_yamlsplit}
       - {src: build/completions/yamlsplit.fish, dst: /usr/share/fish/vendor_completions.d/yamlsplit.fish}
       - {src: LICENSE, dst: /usr/share/doc/yamlsplit/copyright}
-      - {src: terraform/*.tf, dst: /usr/share/yamlsplit/terraform/}
+      - {src: terraform, dst: /usr/share/yamlsplit/terraform, type: tree}
 
 checksum:
   name_template: checksums.txt

@@ -23,9 +23,10 @@ import (
 	"time"
 )
 
-// cluster is etcd and kube-apiserver on loopback, with no nodes and no controllers.
+// cluster is etcd and kube-apiserver on loopback. It has no nodes, so no Pod runs.
 type cluster struct {
 	t         *testing.T
+	dir       string
 	url       string
 	token     string
 	client    *http.Client
@@ -54,59 +55,102 @@ func background(t *testing.T, name string, args ...string) {
 	must(t, command.Start())
 	t.Cleanup(func() {
 		_ = command.Process.Kill()
-		if _ = command.Wait(); command.ProcessState.Exited() {
+		_ = command.Wait()
+		if command.ProcessState.Exited() {
 			t.Errorf("%s stopped by itself:\n%s", name, log.Bytes()[max(0, log.Len()-2000):])
 		}
 	})
 }
 
-// startCluster points kubectl and Terraform at a new server until the test ends.
-// Webhooks are off and aggregated APIs route by endpoints, of which there are
-// none, so the server dials nothing whatever is applied to it.
-func startCluster(t *testing.T) *cluster {
-	dir, ports := t.TempDir(), freePorts(t)
-	client, peer := fmt.Sprint("http://127.0.0.1:", ports[0]), fmt.Sprint("http://127.0.0.1:", ports[1])
-	c := &cluster{t: t, url: fmt.Sprint("https://127.0.0.1:", ports[2]), token: rand.Text(), resources: map[string]resource{}}
+// startCluster points kubectl and Terraform at a new server until the test ends. It has no
+// controllers, so that it keeps just what a test gives it and admits a Pod with no ServiceAccount.
+func startCluster(t *testing.T) *cluster { return startServer(t, "ServiceAccount") }
+
+// startFullCluster is startCluster with ServiceAccount admission and kube-controller-manager, which opens no port.
+func startFullCluster(t *testing.T) *cluster {
+	c := startServer(t)
+	background(t, "kube-controller-manager", "--kubeconfig", c.file("kubeconfig"),
+		"--bind-address", "127.0.0.1", "--secure-port", "0", "--leader-elect=false",
+		"--kube-api-qps", "200", "--kube-api-burst", "400", "--flex-volume-plugin-dir", c.file("flexvolume"),
+		"--service-account-private-key-file", c.file("sa.key"), "--root-ca-file", c.file(authority))
+	c.await("the controllers' start", func() bool {
+		_, err := c.request("GET", "/api/v1/namespaces/default/serviceaccounts/default", nil)
+		return err == nil
+	})
+	return c
+}
+
+// authority is the file in which the server puts its own certificate.
+const authority = "certs/apiserver.crt"
+
+func (c *cluster) file(name string) string { return filepath.Join(c.dir, name) }
+
+// startServer turns webhooks off and routes aggregated APIs by endpoints, of
+// which there are none, so the server dials nothing whatever is applied to it.
+func startServer(t *testing.T, pluginsOff ...string) *cluster {
+	ports := freePorts(t)
+	c := &cluster{
+		t: t, dir: t.TempDir(), url: fmt.Sprint("https://127.0.0.1:", ports[0]),
+		token: rand.Text(), resources: map[string]resource{},
+	}
+	client := fmt.Sprint("http://127.0.0.1:", ports[1])
+	peer := fmt.Sprint("http://127.0.0.1:", ports[2])
+	background(t, "etcd", "--data-dir", c.file("etcd"), "--initial-cluster", "default="+peer,
+		"--listen-client-urls", client, "--advertise-client-urls", client,
+		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer)
+
+	key := write(t, c.dir, "sa.key", newSigningKey(t))
+	tokens := write(t, c.dir, "tokens.csv", c.token+",admin,admin,system:masters\n")
+	pluginsOff = append(pluginsOff, "MutatingAdmissionWebhook", "ValidatingAdmissionWebhook")
+	background(t, "kube-apiserver", "--etcd-servers", client, "--cert-dir", filepath.Dir(c.file(authority)),
+		"--bind-address", "127.0.0.1", "--advertise-address", "127.0.0.1", "--secure-port", fmt.Sprint(ports[0]),
+		"--endpoint-reconciler-type", "none", "--service-cluster-ip-range", "10.0.0.0/16",
+		"--token-auth-file", tokens, "--authorization-mode", "RBAC", "--allow-privileged",
+		"--service-account-issuer", "https://127.0.0.1",
+		"--service-account-key-file", key, "--service-account-signing-key-file", key,
+		// This etcd is too old to tell the server's cache that it is up to date, and new watches would time out.
+		"--watch-cache-sizes", "deployments.apps#0,statefulsets.apps#0,daemonsets.apps#0",
+		"--enable-aggregator-routing", "--disable-admission-plugins", strings.Join(pluginsOff, ","))
+
+	config := write(t, c.dir, "kubeconfig", fmt.Sprintf(`{"apiVersion": "v1", "kind": "Config",
+		"current-context": "test", "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
+		"clusters": [{"name": "test", "cluster": {"server": %q, "certificate-authority": %q}}],
+		"users": [{"name": "test", "user": {"token": %q}}]}`, c.url, c.file(authority), c.token))
+	t.Setenv("KUBECONFIG", config)
+	t.Setenv("KUBE_CONFIG_PATH", config)
+	t.Setenv("KUBECACHEDIR", c.file("cache"))
+	c.await("the server's start", c.isReady)
+	return c
+}
+
+func newSigningKey(t *testing.T) string {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	must(t, err)
 	der, err := x509.MarshalECPrivateKey(key)
 	must(t, err)
-	keyFile := write(t, dir, "sa.key", string(pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: der})))
-	authority := filepath.Join(dir, "certs", "apiserver.crt")
-
-	background(t, "etcd", "--data-dir", filepath.Join(dir, "etcd"), "--initial-cluster", "default="+peer,
-		"--listen-client-urls", client, "--advertise-client-urls", client, "--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer)
-	background(t, "kube-apiserver", "--etcd-servers", client, "--cert-dir", filepath.Dir(authority),
-		"--bind-address", "127.0.0.1", "--advertise-address", "127.0.0.1", "--secure-port", fmt.Sprint(ports[2]),
-		"--endpoint-reconciler-type", "none", "--service-cluster-ip-range", "10.0.0.0/16",
-		"--token-auth-file", write(t, dir, "tokens.csv", c.token+",admin,admin,system:masters\n"), "--authorization-mode", "RBAC", "--allow-privileged",
-		"--service-account-issuer", "https://127.0.0.1", "--service-account-key-file", keyFile, "--service-account-signing-key-file", keyFile,
-		"--enable-aggregator-routing", "--disable-admission-plugins", "ServiceAccount,MutatingAdmissionWebhook,ValidatingAdmissionWebhook")
-
-	config := write(t, dir, "kubeconfig", fmt.Sprintf(`{"apiVersion": "v1", "kind": "Config", "current-context": "test",
-		"clusters": [{"name": "test", "cluster": {"server": %q, "certificate-authority": %q}}],
-		"users": [{"name": "test", "user": {"token": %q}}],
-		"contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}]}`, c.url, authority, c.token))
-	t.Setenv("KUBECONFIG", config)
-	t.Setenv("KUBE_CONFIG_PATH", config)
-	t.Setenv("KUBECACHEDIR", filepath.Join(dir, "cache"))
-	c.waitUntilReady(authority)
-	return c
+	return string(pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: der}))
 }
 
-func (c *cluster) waitUntilReady(authority string) {
-	for range 240 {
-		time.Sleep(500 * time.Millisecond)
-		certificate, _ := os.ReadFile(authority)
-		roots := x509.NewCertPool()
-		roots.AppendCertsFromPEM(certificate)
-		c.client = &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
-		_, notReady := c.request("GET", "/readyz", nil)
-		if _, err := c.request("GET", "/api/v1/namespaces/default", nil); notReady == nil && err == nil {
+// await waits for something that the cluster does in its own time.
+func (c *cluster) await(what string, happened func() bool) {
+	c.t.Helper()
+	for range 720 {
+		if happened() {
 			return
 		}
+		time.Sleep(250 * time.Millisecond)
 	}
-	c.t.Fatal("the server did not start")
+	c.t.Fatal("gave up waiting for " + what)
+}
+
+func (c *cluster) isReady() bool {
+	certificate, _ := os.ReadFile(c.file(authority)) // the server may not have written it yet
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(certificate)
+	c.client = &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
+	_, notReady := c.request("GET", "/readyz", nil)
+	_, noNamespace := c.request("GET", "/api/v1/namespaces/default", nil)
+	return notReady == nil && noNamespace == nil
 }
 
 func (c *cluster) request(method, path string, body []byte) ([]byte, error) {
@@ -165,9 +209,21 @@ func (c *cluster) dryRun(collection string, o object) (stored object, err error)
 func (c *cluster) addNamespaces(objects []object, leaveOut map[string]bool) {
 	for _, o := range objects {
 		name := o.text("metadata", "namespace")
-		if _, err := c.request("GET", "/api/v1/namespaces/"+name, nil); err != nil && name != "" && !leaveOut[name] {
+		if name == "" || leaveOut[name] {
+			continue
+		}
+		if _, err := c.request("GET", "/api/v1/namespaces/"+name, nil); err != nil {
 			_, err = c.request("POST", "/api/v1/namespaces", object{"metadata": object{"name": name}}.json())
 			must(c.t, err)
 		}
 	}
+}
+
+// live returns the object of the same name in the cluster, or nil.
+func (c *cluster) live(o object) (stored object) {
+	answer, err := c.request("GET", c.collection(o)+"/"+o.text("metadata", "name"), nil)
+	if err == nil {
+		must(c.t, json.Unmarshal(answer, &stored))
+	}
+	return stored
 }

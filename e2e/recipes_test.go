@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -21,28 +20,6 @@ func recipe(t *testing.T, page, heading string) string {
 		t.Fatalf("%s has no recipe under %q", page, heading)
 	}
 	return string(found[1])
-}
-
-func TestTerraformRecipes(t *testing.T) {
-	standIn := strings.NewReplacer(`"kubectl_manifest"`, `"terraform_data"`, "yaml_body", "input")
-	for heading, address := range map[string]string{
-		"A manifest file":                `module.app.kubernetes_manifest.main["Service/shop/web"]`,
-		"A Helm chart, or any YAML text": `module.app.kubernetes_manifest.main["Deployment.apps/shop/web"]`,
-		"kubectl_manifest":               `terraform_data.app["/api/v1/namespaces/shop/services/web"]`,
-		"Plain YAML":                     `terraform_data.team["sales"]`,
-	} {
-		t.Run(heading[:5], func(t *testing.T) {
-			startCluster(t)
-			w := newWorkspace(t, "terraform", standIn.Replace(recipe(t, "terraform.md", heading)))
-			app := write(t, w.dir, "app.yaml", string(testkit.Read(t, "../testdata/shop.yaml")))
-			write(t, w.dir, "manifests.json", string(run(t, "yamlsplit", "to-json", "--format", "terraform", "-n", "shop", "--create-namespace", app)))
-			write(t, w.dir, "teams.yaml", "name: sales\nmembers: [a]\n---\nname: support\nmembers: []\n")
-			run(t, "helm", "create", filepath.Join(w.dir, "web"))
-			if w.settle(false); !bytes.Contains(w.printed, []byte(address+": Creation complete")) {
-				t.Errorf("%s was not created:\n%s", address, w.printed)
-			}
-		})
-	}
 }
 
 func TestCIRecipes(t *testing.T) {

@@ -1,72 +1,65 @@
 # The resources' names are part of users' state addresses, so they must never change.
 
-data "external" "yamlsplit" {
-  count   = var.file == null ? 1 : 0
-  program = concat([var.program, "to-json", "--format", "external"], var.flags)
-  query = {
-    yaml      = var.yaml
-    namespace = var.namespace
-    format    = "terraform"
-  }
+module "input" {
+  source        = "./input"
+  file          = var.file
+  path          = var.path
+  yaml          = var.yaml
+  namespace     = var.namespace
+  flags         = var.flags
+  program       = var.program
+  ignore_fields = var.ignore_fields
+  keep_secrets  = var.keep_secrets
 }
 
 locals {
-  # A local is decoded once. In for_each itself, the text would be decoded again for every object.
-  groups = jsondecode(var.file != null ? file(var.file) : format(
-    "{%s}", join(",", [for name, group in data.external.yamlsplit[0].result : "\"${name}\":${group}"])
-  ))
+  groups  = module.input.groups
+  entries = merge(values(local.groups)...)
 
-  secrets = { for key, entry in local.groups.secrets : key => entry.manifest }
-  # Kubernetes deletes a token whose ServiceAccount does not exist yet, so tokens wait for main.
-  tokens = toset([for key, secret in local.secrets : key if try(secret.type, "") == "kubernetes.io/service-account-token"])
+  computed_fields = {
+    for key, entry in local.entries : key => distinct(concat(entry.computed_fields, module.input.ignore_fields[key]))
+  }
+  # A field that a controller has taken over can be changed only by force.
+  forced = { for key, entry in local.entries : key => var.force_conflicts || can(entry.ignore_fields) }
 }
 
 resource "kubernetes_manifest" "first" {
   for_each        = local.groups.first
   manifest        = each.value.manifest
-  computed_fields = each.value.computed_fields
-}
+  computed_fields = local.computed_fields[each.key]
+  depends_on      = [var.after, terraform_data.exact]
 
-# kubernetes_manifest would print a Secret's data in every plan.
-resource "kubernetes_secret_v1" "secrets" {
-  for_each = setsubtract(keys(local.secrets), local.tokens)
-  metadata {
-    name        = local.secrets[each.key].metadata.name
-    namespace   = local.secrets[each.key].metadata.namespace
-    labels      = try(local.secrets[each.key].metadata.labels, {})
-    annotations = try(local.secrets[each.key].metadata.annotations, {})
+  field_manager {
+    force_conflicts = local.forced[each.key]
   }
-  type        = try(local.secrets[each.key].type, "Opaque")
-  immutable   = try(local.secrets[each.key].immutable, null)
-  binary_data = sensitive(try(local.secrets[each.key].data, {}))
-  depends_on  = [kubernetes_manifest.first]
 }
 
 resource "kubernetes_manifest" "main" {
-  for_each        = local.groups.main
-  manifest        = each.value.manifest
-  computed_fields = each.value.computed_fields
-  depends_on      = [kubernetes_manifest.first, kubernetes_secret_v1.secrets]
-}
+  for_each        = { for key, entry in local.groups.main : key => entry if !contains(local.late_pods, key) }
+  manifest        = try(local.older_pods[each.key], each.value.manifest)
+  computed_fields = local.computed_fields[each.key]
+  depends_on      = [kubernetes_manifest.first, kubernetes_secret_v1.secrets, terraform_data.custom]
 
-resource "kubernetes_secret_v1" "tokens" {
-  for_each = local.tokens
-  metadata {
-    name        = local.secrets[each.key].metadata.name
-    namespace   = local.secrets[each.key].metadata.namespace
-    labels      = try(local.secrets[each.key].metadata.labels, {})
-    annotations = try(local.secrets[each.key].metadata.annotations, {})
+  field_manager {
+    force_conflicts = local.forced[each.key]
   }
-  type                           = local.secrets[each.key].type
-  immutable                      = try(local.secrets[each.key].immutable, null)
-  binary_data                    = sensitive(try(local.secrets[each.key].data, {}))
-  wait_for_service_account_token = false
-  depends_on                     = [kubernetes_manifest.main]
+  lifecycle {
+    replace_triggered_by = [terraform_data.immutable[each.key]]
+  }
 }
 
 resource "kubernetes_manifest" "custom" {
   for_each        = local.groups.custom
   manifest        = each.value.manifest
-  computed_fields = each.value.computed_fields
-  depends_on      = [kubernetes_manifest.first, kubernetes_secret_v1.secrets, kubernetes_manifest.main]
+  computed_fields = local.computed_fields[each.key]
+  depends_on      = [kubernetes_manifest.main]
+
+  field_manager {
+    force_conflicts = local.forced[each.key]
+  }
+}
+
+resource "terraform_data" "immutable" {
+  for_each         = toset(keys(local.groups.main))
+  triggers_replace = sha256(module.input.immutable[each.key])
 }

@@ -1,12 +1,22 @@
 variable "file" {
-  description = "The path of a file written by `yamlsplit to-json --format terraform`. Give this or `yaml`."
+  description = "The path of a file written by `yamlsplit to-json --format terraform`. Give this, `path` or `yaml`."
   type        = string
   default     = null
 
   validation {
-    condition     = var.file == null || (var.yaml == null && var.namespace == null && length(var.flags) == 0)
-    error_message = "`file` is already converted, so it cannot be combined with `yaml`, `namespace` or `flags`."
+    condition     = length([for given in [var.file, var.path, var.yaml] : 1 if given != null]) == 1
+    error_message = "Give exactly one of `file`, `path` and `yaml`."
   }
+  validation {
+    condition     = var.file == null || (var.namespace == null && length(var.flags) == 0)
+    error_message = "`file` is already converted, so it cannot be combined with `namespace` or `flags`."
+  }
+}
+
+variable "path" {
+  description = "The path of a YAML file or of a folder. yamlsplit must be installed where Terraform runs."
+  type        = string
+  default     = null
 }
 
 variable "yaml" {
@@ -17,19 +27,49 @@ variable "yaml" {
 }
 
 variable "namespace" {
-  description = "With `yaml`: the namespace for namespaced objects that have none."
+  description = "With `path` or `yaml`: the namespace for namespaced objects that have none."
   type        = string
   default     = null
 }
 
 variable "flags" {
-  description = "With `yaml`: more flags for yamlsplit to-json, such as [\"--create-namespace\"]."
+  description = "With `path` or `yaml`: more flags for yamlsplit to-json, such as [\"--create-namespace\"]."
   type        = list(string)
   default     = []
 }
 
 variable "program" {
-  description = "With `yaml`: the yamlsplit executable."
+  description = "With `path` or `yaml`: the yamlsplit executable."
   type        = string
   default     = "yamlsplit"
+}
+
+variable "ignore_fields" {
+  description = "Paths that something else changes, such as \"spec.replicas\", by key, by \"Kind.group\" or for \"*\"."
+  type        = map(list(string))
+  default     = {}
+}
+
+variable "keep_secrets" {
+  description = "By a Secret's key: the names in its data that keep the value they had at the first apply."
+  type        = map(list(string))
+  default     = {}
+}
+
+variable "after" {
+  description = "Resources that must exist before any object is applied. Use it in place of depends_on."
+  type        = any
+  default     = null
+}
+
+variable "force_conflicts" {
+  description = "Overwrite fields that another manager, such as `kubectl edit`, has set."
+  type        = bool
+  default     = false
+}
+
+variable "allow_inexact" {
+  description = "The keys of objects to apply although the provider will alter them."
+  type        = set(string)
+  default     = []
 }

@@ -6,9 +6,5 @@ terraform {
       source  = "hashicorp/kubernetes"
       version = ">= 3.1"
     }
-    external = {
-      source  = "hashicorp/external"
-      version = ">= 2.4"
-    }
   }
 }

@@ -1,0 +1,34 @@
+# The two modules pass their inputs of the same names on, and describe them.
+
+variable "file" {
+  type = string
+}
+
+variable "path" {
+  type = string
+}
+
+variable "yaml" {
+  type      = string
+  sensitive = true
+}
+
+variable "namespace" {
+  type = string
+}
+
+variable "flags" {
+  type = list(string)
+}
+
+variable "program" {
+  type = string
+}
+
+variable "ignore_fields" {
+  type = map(list(string))
+}
+
+variable "keep_secrets" {
+  type = map(list(string))
+}
