@@ -35,7 +35,7 @@ lint: $(TOOLS)/bin/golangci-lint
 	$< run
 	go vet -tags e2e,manuals ./...
 
-e2e: build $(E2E_INSTALLED)
+e2e: build $(E2E_INSTALLED) $(TOOLS)/yaml/node_modules/yaml $(TOOLS)/bin/node
 	go test -tags e2e -count 1 -timeout 60m -v ./e2e $(E2E_FLAGS)
 
 e2e-short:
@@ -71,6 +71,13 @@ $(E2E_INSTALLED):
 	micromamba $(if $(wildcard $(@D)/conda-meta),install,create) $(CONDA_FLAGS) $(@D) $(E2E_TOOLS)
 	rm -f $(@D)/installed-*
 	touch $@
+
+# An independent YAML 1.2 parser, to which the scanner's rare forms are held.
+$(TOOLS)/yaml/node_modules/yaml: | $(TOOLS)/bin/node
+	PATH="$(TOOLS)/nodejs/bin:$$PATH" npm install --silent --no-audit --no-fund --prefix $(TOOLS)/yaml yaml@2.9.1
+
+$(TOOLS)/bin/node:
+	$(CONDA) $(TOOLS)/nodejs nodejs=22.22.3 && mkdir -p $(@D) && ln -sf ../nodejs/bin/node $@
 
 $(TOOLS)/bin/golangci-lint:
 	$(call install,golangci-lint,github.com/golangci/golangci-lint/v2/cmd/golangci-lint,2.12.2)

@@ -27,8 +27,8 @@ type input struct {
 	selection kube.Selection
 	edits     edit.Options
 
-	files, folders, selectors          []string
-	schema, duplicateKeys, key, config string
+	files, folders, selectors                []string
+	schema, duplicateKeys, tags, key, config string
 }
 
 // newInput adds the shared flags to a command, and has the command read its config file.
@@ -48,6 +48,7 @@ func (a *app) newInput(command *cobra.Command) *input {
 			"`ENDINGS` of the files to read in a folder")
 		choiceVar(f, &in.schema, "schema", "how plain values are typed",
 			string(document.Auto), string(document.Kubernetes), string(document.Core))
+		choiceVar(f, &in.tags, "tags", "what JSON does with a tag such as !Ref, outside Kubernetes objects", "keep", "drop")
 		choiceVar(f, &in.duplicateKeys, "duplicate-keys",
 			"what to do about a key repeated with another value", "error", "last")
 		f.BoolVar(&in.KeepLists, "keep-lists", false, "do not expand a Kubernetes List into its items")
@@ -117,7 +118,9 @@ func (in *input) options(args []string) (_ *pipeline.Options, err error) {
 	// The one goroutine that reads and cuts the input cannot feed more.
 	const mostWorkers = 6
 	in.Workers = min(runtime.GOMAXPROCS(0), mostWorkers)
-	in.Document = document.Options{Typing: document.Typing(in.schema), LastKeyWins: in.duplicateKeys == "last"}
+	in.Document = document.Options{
+		Typing: document.Typing(in.schema), LastKeyWins: in.duplicateKeys == "last", DropTags: in.tags == "drop",
+	}
 	in.Warn, in.Progress = in.console.Warn, in.console.Progress("read %d documents")
 	if in.Sources == nil {
 		err = in.findSources(in.paths(args))

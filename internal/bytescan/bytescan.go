@@ -70,3 +70,9 @@ func LineAfter(src []byte, i int) int {
 	}
 	return i + bytes.IndexByte(src[i:], '\n') + 1
 }
+
+// Exactly is like Equal, but every byte of its answer counts.
+func Exactly(w uint64, c byte) uint64 {
+	x := w ^ uint64(c)*Ones
+	return ^((x&^Tops + 0x7F*Ones) | x) & Tops
+}

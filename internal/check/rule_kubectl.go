@@ -13,8 +13,20 @@ import (
 func kubectlMisreads(s *subject) (found []*problem.Problem) {
 	d := s.document
 	report := func(offset int, message, hint string) { found = append(found, d.Problem(offset, message, hint)) }
-	if items := s.Root.Get("items"); items.Kind() != document.Missing && s.IsKubernetes() && !s.InList && !s.IsList() {
-		report(items.Key().Offset(), `kubectl takes any object with a top-level "items" for a List, and drops or refuses it`, `move "items" under "spec"`)
+	items := s.Root.Get("items")
+	if items.Kind() != document.Missing && s.IsKubernetes() && !s.InList && !s.IsList() {
+		report(items.Key().Offset(),
+			`kubectl takes any object with a top-level "items" for a List, and drops or refuses it`,
+			`move "items" under "spec"`)
+	}
+	from, to := max(d.Start, s.From), min(d.End, s.To)
+	if i := bytes.Index(d.Text[from:max(from, to)], []byte("\n---")); i >= 0 {
+		report(from+i+1, `kubectl takes any line that starts with "---" for a separator`, "indent the line")
+	}
+	for _, r := range s.Remarks() {
+		if r.Kind == document.Misread {
+			report(r.Offset, r.Message, r.Hint)
+		}
 	}
 	if s.From > 0 {
 		return found
@@ -28,17 +40,18 @@ func kubectlMisreads(s *subject) (found []*problem.Problem) {
 	case d.Marker < 0 && d.Follows == split.EndMarker:
 		report(d.Start, `kubectl silently drops a document that follows "..."`, addMarker)
 	case d.InJSONStream() && !d.OnlyJSON:
-		report(d.Start, `after a "---" or a comment, kubectl silently drops every JSON value but the first`, addMarker)
+		report(d.Start, `after a "---" or a comment, kubectl silently drops every JSON value but the first`,
+			addMarker)
 	case d.Marker < 0:
 	case d.Follows == split.JSONValue && d.JSONValues >= 2:
-		report(d.Marker, `kubectl refuses "---" once it has read two JSON values`, `put "---" between all the documents, or between none`)
+		report(d.Marker, `kubectl refuses "---" once it has read two JSON values`,
+			`put "---" between all the documents, or between none`)
 	case bytes.HasSuffix(d.Text[:d.Marker], []byte(split.BOM)) && d.Place(d.Marker).Line > 1:
-		report(d.Marker, `a byte order mark hides this "---" from kubectl`, "delete the mark, which came from joining files")
+		report(d.Marker, `a byte order mark hides this "---" from kubectl`,
+			"delete the mark, which came from joining files")
 	case endsInLoneCR(d.Text[d.Marker:]):
-		report(d.Marker, `kubectl does not see this "---", because the lines end in CR alone`, "save the file with LF line ends")
-	}
-	if i := bytes.Index(d.Text[d.Start:d.End], []byte("\n---")); i >= 0 {
-		report(d.Start+i+1, `kubectl takes any line that starts with "---" for a separator`, "indent the line")
+		report(d.Marker, `kubectl does not see this "---", because the lines end in CR alone`,
+			"save the file with LF line ends")
 	}
 	return withoutRepeats(found)
 }

@@ -34,6 +34,17 @@ func (b *Builder) Open(kind Kind) {
 	b.stack = append(b.stack, b.t.Open(kind, syntax.Flow, b.pos))
 }
 
+// OpenLike begins a collection with the kind, place and tag of another, or a Mapping if that is none.
+func (b *Builder) OpenLike(n Node) {
+	if n.Kind() < Sequence {
+		b.Open(Mapping)
+		return
+	}
+	b.Open(n.Kind())
+	opened := &b.t.Nodes[len(b.t.Nodes)-1]
+	opened.Pos, opened.Tag = n.node().Pos, n.node().Tag
+}
+
 // Close ends the innermost collection.
 func (b *Builder) Close() {
 	i := b.stack[len(b.stack)-1]
@@ -86,9 +97,10 @@ func (b *Builder) copyWith(n Node, text string, path []string) {
 		b.Strings(text)
 		return
 	}
-	b.Open(Mapping)
+	b.OpenLike(n)
 	for key, value := range n.Pairs() {
-		if b.Copy(key); key.Is(path[0]) {
+		b.Copy(key)
+		if key.Is(path[0]) {
 			b.copyWith(value, text, path[1:])
 		} else {
 			b.Copy(value)

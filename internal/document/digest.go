@@ -13,11 +13,11 @@ var (
 	wordSeed = [2]uint64{rand.Uint64(), rand.Uint64()}
 )
 
-// Digest returns a hash of the node's value, in which style, comments and the
+// Digest returns a hash of the node's value and tags, in which style, comments and the
 // order of keys play no part. It is seeded anew in each run: never store it.
 func (n Node) Digest() uint64 {
 	sum, _ := n.t.digest(n.i)
-	return sum
+	return sum + n.t.doc.keysDigest
 }
 
 // digest also returns the index of the node's next sibling.
@@ -34,13 +34,16 @@ func (t *tree) digest(i int) (sum uint64, next int) {
 		}
 	case Mapping:
 		for range n.From / 2 {
-			key := hashText(t.Bytes(&t.Nodes[next]))
-			var value uint64
-			value, next = t.digest(next + 1)
+			var key, value uint64
+			key, next = t.digest(next)
+			value, next = t.digest(next)
 			sum += mix(key, value)
 		}
 	default:
 		sum += hashText(t.Bytes(n))
+	}
+	if n.Tag.HasName() {
+		sum = mix(sum, maphash.String(seed, t.TagName(n)))
 	}
 	return sum, next
 }

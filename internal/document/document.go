@@ -19,78 +19,81 @@ type Options struct {
 	Typing Typing
 	// LastKeyWins makes a key repeated with another value a Repeat, not a Conflict.
 	LastKeyWins bool
+	// DropTags forgets every application's tag, such as !Ref.
+	DropTags bool
+	// Lint asks for the remarks that only check reports: Repeat, Ambiguity and Misread.
+	Lint bool
 }
 
-// Document is a parsed document.
+// Document is a parsed document, or a run of a large List's items.
 type Document struct {
 	*problem.Origin
-	Root Node
+	Options Options // what it was read with
+	Root    Node
+	// From and To are the part of the text that Root stands for. To may be one past its end.
+	From, To int
+	// AsKubectl is set if the document is typed as kubectl types it.
+	AsKubectl bool
 	// Remarks are what parsing noticed and did not fail on, in source order.
 	Remarks []Remark
 	// NotJSON is the first thing in the document that JSON cannot express, if any.
 	NotJSON *problem.Problem
 
-	tree tree
+	tree       tree
+	keysDigest uint64 // of the keys that were lists or mappings
 }
 
-// Remark is something in a document that a command may want to report.
-type Remark struct {
-	Kind          RemarkKind
-	Offset        int
-	Field         string // the key whose value it concerns, if any
-	Message, Hint string
+// Expansion returns about how many bytes of memory aliases have added to the document.
+func (d *Document) Expansion() int {
+	const nodeSize = 16
+	return nodeSize*d.tree.Growth.Nodes + d.tree.Growth.Bytes
 }
-
-// RemarkKind is what a Remark is about.
-type RemarkKind uint8
-
-// The kinds of remark.
-const (
-	Conflict   RemarkKind = iota // a key repeated with another value; the tree has the last
-	Repeat                       // a key repeated harmlessly
-	DroppedTag                   // an application's tag
-	Ambiguity                    // kubectl and YAML 1.2 read it differently
-)
 
 // Parser parses documents one after another, reusing its memory. A Document's
-// nodes are valid until the next call to Parse or Release, and panic if they are
-// used after that. Node.Clone keeps one longer.
+// nodes are valid until the Parser is used again or released, and panic if they
+// are used after that. Node.Clone keeps one longer.
 type Parser struct {
 	Options
-	last   *tree
-	spare  syntax.Tree // the memory of the released tree
-	hashes []uint64
+	last    *tree
+	spare   syntax.Tree // the memory of the released tree
+	settler settler
+	hashes  []uint64
 }
 
 // Parse reads a piece. It returns a nil Document for one that YAML does not count as a document.
 func (p *Parser) Parse(in Input) (*Document, *problem.Problem) {
-	p.Release()
-	d := &Document{Origin: &problem.Origin{Input: in}}
-	d.tree = tree{Tree: p.spare, doc: d}
-	p.last = &d.tree
+	d := p.next(&problem.Origin{Input: in})
 	if fault := d.tree.Read(d.Origin); fault != nil || len(d.tree.Nodes) == 0 {
 		return nil, fault
 	}
-	for _, tag := range d.tree.DroppedTags {
-		d.remark(DroppedTag, tag.Offset, "the tag "+d.Quote(tag.Offset, []byte(tag.Name), "here")+" is dropped, since JSON has no tags",
-			`if the "!" is part of the value, put the value in quotes`)
-	}
-	r := resolver{tree: &d.tree, parser: p}
+	d.To = len(d.Text) + 1
+	d.AsKubectl = p.Typing == Kubernetes || p.Typing != Core && d.tree.isKubernetes()
+	return p.resolve(d)
+}
+
+// next releases the last Document, and returns an empty one that has its memory.
+func (p *Parser) next(origin *problem.Origin) *Document {
+	p.Release()
+	d := &Document{Origin: origin, Options: p.Options}
+	d.tree = tree{Tree: p.spare, doc: d}
+	p.last = &d.tree
+	return d
+}
+
+func (p *Parser) resolve(d *Document) (*Document, *problem.Problem) {
+	r := resolver{tree: &d.tree, parser: p, kubernetes: d.AsKubectl}
 	if fault := r.resolve(); fault != nil {
 		return nil, fault
 	}
+	d.sortRemarks()
 	d.Root = Node{&d.tree, 0}
 	return d, nil
 }
 
 // Release takes its memory back from the last Document.
 func (p *Parser) Release() {
-	if t := p.last; t != nil {
-		p.spare = syntax.Tree{Nodes: t.Nodes, Arena: t.Arena}
-		t.Nodes, t.Arena, p.last = nil, nil, nil
+	if p.last != nil {
+		p.spare = p.last.Spare()
+		p.last, p.settler.resolver = nil, nil
 	}
-}
-
-func (d *Document) remark(kind RemarkKind, offset int, message, hint string) {
-	d.Remarks = append(d.Remarks, Remark{Kind: kind, Offset: offset, Message: message, Hint: hint})
 }

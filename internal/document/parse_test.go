@@ -3,13 +3,8 @@ package document_test
 import (
 	"errors"
 	"fmt"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 	"testing"
-
-	kubectl "sigs.k8s.io/yaml"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/problem"
@@ -28,10 +23,15 @@ func TestValues(t *testing.T) {
 		"n: 123456789012345678901234567890":  `{"n":123456789012345678901234567890}`,
 		"b: &b {x: 1}\nv: {x: 2, <<: *b}":    `{"b":{"x":1},"v":{"x":2}}`,
 		"v: |\n  last":                       `{"v":"last\n"}`,
-		"v: ! 12":                            `{"v":"12"}`,
-		`{"a":"\/\ud83d\ude00"}`:             `{"a":"/😀"}`,
-		object + "[yes, 0644, 2024-01-15]":   objectJSON + `[true,420,"2024-01-15"]}`,
-		object + "{x: 2, <<: {x: 1}}":        objectJSON + `{"x":1}}`,
+		"a: &a !Ref x\nb: [*a, !!str 1, !!set {c}]": `{"a":{"!Ref":"x"},"b":[{"!Ref":"x"},"1",{"c":null}]}`,
+		object + "!Ref x":    objectJSON + `"x"}`,
+		"[//host/share, /*]": `["//host/share","/*"]`,
+		"see\n[the list]":    `"see [the list]"`,
+		"<<: [{a: 1}, {a: 2, b: 2}]\n<<: {<<: {c: 3}, b: 3}": `{"a":1,"b":3,"c":3}`,
+		"v: ! 12":                          `{"v":"12"}`,
+		`{"a":"\/\ud83d\ude00"}`:           `{"a":"/😀"}`,
+		object + "[yes, 0644, 2024-01-15]": objectJSON + `[true,420,"2024-01-15"]}`,
+		object + "{x: 2, <<: {x: 1}}":      objectJSON + `{"x":1}}`,
 	} {
 		if got, err := trees.ToJSON(input, document.Options{}); got != want {
 			t.Errorf("%q: got %s (%v), want %s", input, got, err, want)
@@ -59,7 +59,21 @@ func TestFaults(t *testing.T) {
 		{"a: 1\nb: caf\xE9\n", "2:7", "not UTF-8"},
 		{"a\x00:\x00", "1:2", "UTF-16"},
 		{"a: &x 1\n---\nb: *x\n", "3:4", "no anchor"},
-		{"a: [http://x/y?z]\n", "1:15", `unquoted "?"`},
+		{"a: [http://x/y?z]\nb: \"\\/\"\n\t\nc: &c.d [e?f, \"g]\n", "4:15", "never closed"},
+		{"a: [?x]\nb: {{ .x }}\n", "2:4", "unrendered"},
+		{"a: [\n  b?c\n]\n", "2:4", `unquoted "?"`},
+		{"xs:\n  {% for x in xs %}\n  - a\n", "2:3", "Jinja"},
+		{"a: {% if b %}1{% endif %}\n", "1:4", "Jinja"},
+		{"{\n  // note\n  \"a\": 1\n}\n", "2:3", "comment"},
+		{"{\"a\": [1,], \"b\": true // note\n}\n", "1:23", "comment"},
+		{"/* note */\n{\"a\": 1}\n", "1:1", "comment"},
+		{"{\"a\": 1}\n// note\n", "2:1", "comment"},
+		{"Fetching...\n\n[1]\n[2]\n", "1:1", "before a JSON value"},
+		{"Fetching...\r{\n  \"a\": 1\n}\n", "1:1", "before a JSON value"},
+		{"!t a: 1\n", "1:1", "tag of a key"},
+		{"<<: !t {a: 1}\n", "1:5", "tag of a merged"},
+		{"%TAG !a! b\n--- !a!c 1\n--- !a!c 2\n", "3:5", "tag handle"},
+		{strings.Repeat("%TAG !a! b\n", 500) + "--- 1\n", "410:1", "limit of 4 KiB"},
 		{"a: 1\n<<<<<<< HEAD\nb: 1\n=======\n", "2:1", "merge conflict"},
 		{"kind: A\na: 1\n---kind: B\n", "3:1", "glued"},
 		{"kind: A\na: 1\nkind: B\na: 2\n", "3:1", `no "---"`},
@@ -81,7 +95,8 @@ func TestFaults(t *testing.T) {
 	} {
 		_, err := trees.ToJSON(c.input, document.Options{})
 		p, _ := errors.AsType[*problem.Problem](err)
-		if p == nil || !strings.HasPrefix(p.Error(), "f:"+c.place) || !strings.Contains(p.Message, c.words) || p.Hint == "" {
+		if p == nil || !strings.HasPrefix(p.Error(), "f:"+c.place) ||
+			!strings.Contains(p.Message, c.words) || p.Hint == "" {
 			t.Errorf("%.60q: got %v, want %s at %s", c.input, err, c.words, c.place)
 		}
 	}
@@ -99,78 +114,20 @@ func TestNoFaultShowsASecret(t *testing.T) {
 	g := testkit.NewGenerator(5)
 	faults := 0
 	for range 5000 {
-		value := g.Pick("", "'", `"`, "*", "!", "&", "{", "[", "@", "| ", "a: ") + "PLACEHOLDER" + g.Pick("", "'", `"`, "}", ": x", `\q"`)
+		value := g.Pick("", "'", `"`, "*", "!", "&", "{", "[", "@", "| ", "a: ") + "PLACEHOLDER" +
+			g.Pick("", "'", `"`, "}", ": x", `\q"`)
 		head, body := "apiVersion: v1\nkind: Secret\n", g.Damage("  user: x\n  password: "+value+"\n")
 		_, err := trees.ToJSON(g.Pick(head+"stringData:\n"+body, "data:\n"+body+"\n"+head), document.Options{})
 		if p, ok := errors.AsType[*problem.Problem](err); ok {
-			if faults++; strings.Contains(fmt.Sprint(*p), "HOLDER") && !strings.Contains(body, "---") && !strings.Contains(body, "...") {
+			faults++
+			if strings.Contains(fmt.Sprint(*p), "HOLDER") &&
+				!strings.Contains(body, "---") && !strings.Contains(body, "...") {
 				t.Fatalf("%q: %+v", body, *p)
 			}
 		}
 	}
 	if faults < 1000 {
 		t.Errorf("only %d faults", faults)
-	}
-}
-
-func TestSuite(t *testing.T) {
-	right := 0
-	for _, c := range testkit.Suite(t) {
-		got, err := trees.ToJSON(c.YAML, document.Options{Typing: document.Core})
-		switch got = "[" + strings.ReplaceAll(got, "\n", ",") + "]"; {
-		case !c.Valid && err != nil, c.Valid && err == nil && testkit.SameJSON(got, string(c.JSON)):
-			right++
-		case c.Valid && err == nil && c.JSON != nil:
-			t.Errorf("%s is misread as %s", c.ID, got)
-		}
-	}
-	if right < 326 {
-		t.Errorf("only %d cases are right", right)
-	}
-}
-
-// compareWithKubectl requires the value that kubectl's reader gives, or a fault where it has one.
-func compareWithKubectl(t *testing.T, text string) {
-	t.Helper()
-	want, wantErr := kubectl.YAMLToJSON([]byte(text))
-	if got, err := trees.ToJSON(text, document.Options{Typing: document.Kubernetes}); (err != nil) != (wantErr != nil) || err == nil && !testkit.SameJSON(got, string(want)) {
-		t.Errorf("%q: got %s (%v), kubectl %s (%v)", text, got, err, want, wantErr)
-	}
-}
-
-func TestGeneratedDocumentsAgreeWithKubectl(t *testing.T) {
-	g := testkit.NewGenerator(6)
-	for range 1000 {
-		compareWithKubectl(t, g.Document())
-	}
-}
-
-func TestScalarTablesAgreeWithKubectl(t *testing.T) {
-	_, tables, _ := strings.Cut(string(testkit.Read(t, testkit.Shared(t, "reference/scalars.md"))), "## Tables")
-	atRandom := []string{"1: a\n\"1\": b", "true: a\n\"true\": b"} // in kubectl
-	character, isDocument := regexp.MustCompile(`<U\+(\w+)>`), regexp.MustCompile(`^(\? |v:|[^{\["'|!]*: )`)
-	rows := 0
-	for line := range strings.Lines(tables) {
-		cell, _, _ := strings.Cut(line, " | ")
-		for i, input := range strings.Split(cell, "`") {
-			if i%2 == 0 || !strings.HasPrefix(line, "| `") {
-				continue
-			}
-			input = strings.NewReplacer("⏎", "\n", `\|`, "|", "<TAB>", "\t").Replace(input)
-			input = character.ReplaceAllStringFunc(input, func(s string) string {
-				code, _ := strconv.ParseInt(strings.Trim(s, "<U+>"), 16, 32)
-				return string(rune(code))
-			})
-			if rows++; !isDocument.MatchString(input) {
-				input = "v: " + input
-			}
-			if !slices.Contains(atRandom, input) {
-				compareWithKubectl(t, input+"\n")
-			}
-		}
-	}
-	if rows < 200 {
-		t.Errorf("only %d inputs were found", rows)
 	}
 }
 

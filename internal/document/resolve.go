@@ -2,9 +2,7 @@ package document
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
-	"slices"
 
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/syntax"
@@ -17,13 +15,17 @@ type resolver struct {
 	*tree
 	parser     *Parser
 	kubernetes bool
-	unsettled  bool
+	remarked   [remarkKinds]int
 	fault      *problem.Problem
 }
 
 func (r *resolver) resolve() *problem.Problem {
-	schema := r.parser.Typing
-	r.kubernetes = schema == Kubernetes || schema != Core && r.isKubernetes()
+	settler := &r.parser.settler
+	settler.resolver, settler.unsettled = r, settler.unsettled[:0]
+	r.remarkOnForms()
+	if len(r.TagNames) > 0 {
+		r.resolveTags()
+	}
 	nodes := r.Nodes
 	if r.needsTyping(&nodes[0]) {
 		r.value(&nodes[0], nil)
@@ -42,12 +44,9 @@ func (r *resolver) resolve() *problem.Problem {
 		default:
 		}
 	}
-	if r.unsettled && r.fault == nil {
-		r.settleKeys()
+	if len(settler.unsettled) > 0 && r.fault == nil {
+		settler.settle()
 	}
-	// An alias's copy repeats the remarks on its anchor.
-	slices.SortStableFunc(r.doc.Remarks, func(a, b Remark) int { return cmp.Or(a.Offset-b.Offset, int(a.Kind)-int(b.Kind)) })
-	r.doc.Remarks = slices.Compact(r.doc.Remarks)
 	return r.fault
 }
 
@@ -57,11 +56,9 @@ func (r *resolver) fail(n *syntax.Node, message, hint string) {
 	}
 }
 
-// notJSON records valid YAML that JSON cannot hold. In a Kubernetes object, which must become JSON, that is a fault.
+// notJSON records valid YAML that JSON cannot hold.
 func (r *resolver) notJSON(n *syntax.Node, message, hint string) {
-	if r.kubernetes {
-		r.fail(n, message, hint)
-	} else if r.doc.NotJSON == nil {
+	if r.doc.NotJSON == nil {
 		r.doc.NotJSON = r.doc.SyntaxProblem(int(n.Pos), message, hint)
 	}
 }
@@ -87,6 +84,9 @@ func (r *resolver) mapping(i int) {
 			key, settled = nil, false
 		} else {
 			text := r.Bytes(key)
+			if key.Tag == syntax.AppTag {
+				r.refuseTag(key, "a key")
+			}
 			if r.isMergeKey(key) {
 				key.Flags |= syntax.MergeKey
 				settled = false
@@ -104,8 +104,7 @@ func (r *resolver) mapping(i int) {
 		}
 	}
 	if !settled || repeated != 0 && r.repeatsKey(i) {
-		nodes[i].Flags |= syntax.Unsettled
-		r.unsettled = true
+		r.parser.settler.unsettled = append(r.parser.settler.unsettled, i)
 	}
 }
 
@@ -114,17 +113,6 @@ func crudeHash(key []byte) uint8 {
 		return 0
 	}
 	return uint8(len(key))*37 + key[0]*11 + key[len(key)-1]
-}
-
-// repeatsKey reports whether a mapping with scalar keys may have one twice.
-func (r *resolver) repeatsKey(i int) bool {
-	hashes := r.parser.hashes[:0]
-	for key := range (Node{r.tree, i}).Pairs() {
-		hashes = append(hashes, hashText(key.Bytes()))
-	}
-	r.parser.hashes = hashes
-	slices.Sort(hashes)
-	return len(slices.Compact(hashes)) < len(hashes)
 }
 
 func (r *resolver) readPlain(text string) scalar {
@@ -140,6 +128,9 @@ func (r *resolver) read(n *syntax.Node, text string) scalar {
 		return r.readPlain(text)
 	}
 	s, ok := r.readTagged(n.Tag, text)
+	if r.kubernetes && n.Tag == syntax.BinaryTag {
+		n.Tag = syntax.StrTag // the text is decoded now
+	}
 	if !ok {
 		r.fail(n, "the value does not fit its tag", "correct the value, or delete the tag")
 	}
@@ -167,10 +158,11 @@ func (r *resolver) value(n, key *syntax.Node) {
 	case r.doc.JSON && s.kind == String && isDecimalFloat(written):
 		r.fail(n, "the number is too large for kubectl", "put it in quotes, or use --schema core")
 	}
-	if r.kubernetes && n.Tag == syntax.NoTag {
+	if r.kubernetes && n.Tag == syntax.NoTag && r.wants(Ambiguity) {
 		r.compareValue(n, key, written, s)
 	}
-	if n.Kind = s.kind; s.text != written {
+	n.Kind = s.kind
+	if s.text != written {
 		r.SetText(n, s.text)
 	}
 }
@@ -182,8 +174,8 @@ func (r *resolver) key(n *syntax.Node) {
 	if !ok {
 		r.fail(n, "kubectl takes neither null nor a number over 63 bits as a key", "put the key in quotes")
 	} else if text != written {
-		if n.Tag == syntax.NoTag {
-			r.doc.remark(Ambiguity, int(n.Pos), fmt.Sprintf("kubectl reads the key %s as %s, YAML 1.2 tools as written",
+		if n.Tag == syntax.NoTag && r.wants(Ambiguity) {
+			r.remark(Ambiguity, int(n.Pos), fmt.Sprintf("kubectl reads the key %s as %s, YAML 1.2 tools as written",
 				r.Quote(int(n.Pos), []byte(written), "here"), r.Quote(int(n.Pos), []byte(text), "a boolean or number")), "put the key in quotes")
 		}
 		r.SetText(n, text)
@@ -207,7 +199,7 @@ func (r *resolver) compareValue(n, key *syntax.Node, written string, kubectl sca
 		remark.Message = fmt.Sprintf("kubectl reads %.80s as %s, YAML 1.2 tools as %s", written, kubectl, core)
 		remark.Hint = fmt.Sprintf("write %s or %s, whichever you mean", kubectl, core)
 	}
-	r.doc.Remarks = append(r.doc.Remarks, remark)
+	r.addRemark(remark)
 }
 
 // collectionKey handles a list or mapping used as a key, which is what "{{ name }}" is to YAML.
@@ -219,7 +211,11 @@ func (r *resolver) collectionKey(key *syntax.Node) {
 		}
 		return
 	}
-	r.notJSON(key, "this key is a list or a mapping, and JSON keys are text", "put the key in quotes")
+	const message, hint = "this key is a list or a mapping, and JSON keys are text", "put the key in quotes"
+	if r.kubernetes {
+		r.fail(key, message, hint)
+	}
+	r.notJSON(key, message, hint)
 }
 
 // checkGluedMarker refuses a top-level key such as "---apiVersion". It is

@@ -1,128 +1,228 @@
 package document
 
 import (
-	"bytes"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 
-	"yamlsplit/internal/problem"
 	"yamlsplit/internal/syntax"
 )
 
+// This file gives every mapping distinct string keys: it applies merges and
+// drops repeats. Each node is copied once, however deeply merges nest.
+
 func (t *tree) isMergeKey(n *syntax.Node) bool {
-	return n.Size == 2 && (n.Tag == syntax.NoTag && n.Style == syntax.Plain || n.Tag == syntax.MergeTag) && string(t.Bytes(n)) == "<<"
+	return n.Size == 2 && (n.Tag == syntax.NoTag && n.Style == syntax.Plain || n.Tag == syntax.MergeTag) &&
+		string(t.Bytes(n)) == "<<"
 }
 
-// mergeSources returns the indexes of what a "<<" key merges: its value, or the items of a list written there.
-func (t *tree) mergeSources(value int) []int {
-	if n := &t.Nodes[value]; n.Kind != Sequence || n.Flags&syntax.Aliased != 0 {
-		return []int{value}
+// mergeSources returns the indexes between which lie the siblings that a "<<"
+// key merges: its value, or the items of a list written there.
+func (t *tree) mergeSources(value int) (first, end int) {
+	n := &t.Nodes[value]
+	if n.Kind == Sequence && n.Flags&syntax.Aliased == 0 {
+		return value + 1, value + n.Span()
 	}
-	var sources []int
-	for item := range (Node{t, value}).Items() {
-		sources = append(sources, item.i)
+	return value, value + n.Span()
+}
+
+// settler holds the memory for settling, which a Parser reuses.
+type settler struct {
+	*resolver
+	unsettled []int // the indexes of the mappings to settle, in order
+	settled   []syntax.Node
+	entries   []entry // a stack, with those of each mapping that is being copied
+	keys      []int   // a stack, with the keys of each mapping that is being gathered
+}
+
+// entry is a key of a settled mapping.
+type entry struct {
+	key   int // the index of the key whose value wins
+	first int // the index of the first key with this name, which gives it its place
+}
+
+func (s *settler) settle() {
+	s.Indivisible = true
+	for _, m := range s.unsettled {
+		s.checkMerges(m)
+		s.reportRepeats(Node{s.tree, m})
 	}
-	return sources
-}
-
-// settleKeys rewrites the tree so that every mapping has distinct string keys.
-func (r *resolver) settleKeys() {
-	r.Indivisible = true
-	old := r.Nodes
-	r.Nodes = make([]syntax.Node, 0, cap(old))
-	r.rewrite(old, 0)
-}
-
-// rewrite copies old[i] and its descendants, settling mappings from the inside out.
-func (r *resolver) rewrite(old []syntax.Node, i int) {
-	n, top := old[i], len(r.Nodes)
-	r.Nodes = append(r.Nodes, n)
-	if !n.IsCollection() {
+	if s.fault != nil {
 		return
 	}
-	for child, c := 0, i+1; child < int(n.From); child, c = child+1, c+old[c].Span() {
-		if n.Kind == Mapping && child%2 == 0 && old[c].IsCollection() {
-			// Such a document is never written as JSON, so any distinct name will do.
-			from := len(r.Arena)
-			r.Arena = strconv.AppendInt(append(r.Arena, "? key "...), int64(child/2+1), 10)
-			r.AddDecoded(syntax.Quoted, int(old[c].Pos), from)
-		} else {
-			r.rewrite(old, c)
+	s.settled = slices.Grow(s.settled[:0], cap(s.Nodes))
+	s.copy(0)
+	s.Nodes, s.settled = s.settled, s.Nodes
+}
+
+// pairs yields the indexes of a mapping's keys and values. Unlike Node.Pairs, it allows a collection as a key.
+func (t *tree) pairs(m int) iter.Seq2[int, int] {
+	return func(yield func(key, value int) bool) {
+		for key, end := m+1, m+t.Nodes[m].Span(); key < end; {
+			value := key + t.Nodes[key].Span()
+			if !yield(key, value) {
+				return
+			}
+			key = value + t.Nodes[value].Span()
 		}
 	}
-	r.Close(top, int(n.From))
-	if n.Flags&syntax.Unsettled != 0 && r.fault == nil {
-		r.settle(Node{r.tree, top})
-	}
 }
 
-// entry is a key of the mapping being settled.
-type entry struct {
-	key, value Node // what the mapping will hold
-	written    Node // the value last written out for the key, as opposed to merged
-	mergedBy   Node // the "<<" key that gave the value
-}
-
-type entries struct {
-	list  []entry
-	index map[string]int
-}
-
-func (es *entries) find(key Node) *entry {
-	i, ok := es.index[string(key.Bytes())]
-	if !ok {
-		i = len(es.list)
-		es.index[key.Text()], es.list = i, append(es.list, entry{})
-	}
-	return &es.list[i]
-}
-
-// settle applies merges and drops repeats in a mapping that ends the node array.
-func (r *resolver) settle(m Node) {
-	es := entries{index: make(map[string]int, m.Len())}
-	var repeats []repeat
-	for key, value := range m.Pairs() {
-		if key.node().Flags&syntax.MergeKey != 0 {
-			r.merge(&es, key, value)
+func (s *settler) checkMerges(m int) {
+	for key, value := range s.pairs(m) {
+		if s.Nodes[key].Flags&syntax.MergeKey == 0 {
 			continue
 		}
-		e := es.find(key)
-		if e.written.Kind() != Missing {
-			repeats = append(repeats, repeat{e.written.Key(), key, e.written.Digest() != value.Digest()})
+		for i, end := s.mergeSources(value); i < end; i += s.Nodes[i].Span() {
+			if s.Nodes[i].Kind != Mapping {
+				s.fail(&s.Nodes[i], `"<<" merges a mapping, or a list of mappings written in place`,
+					`correct the value, or put "<<" in quotes to use it as a key`)
+			}
+			s.refuseTag(&s.Nodes[i], "a merged mapping")
 		}
-		*e = entry{key: key, value: value, written: value}
+		s.refuseTag(&s.Nodes[value], "a merged mapping")
 	}
-	r.reportRepeats(repeats, m)
-
-	var settled []syntax.Node
-	for _, e := range es.list {
-		settled = append(settled, r.Nodes[e.key.i:e.value.i+e.value.node().Span()]...)
-	}
-	r.Nodes = append(r.Nodes[:m.i+1], settled...)
-	r.Close(m.i, 2*len(es.list))
 }
 
-// merge applies one "<<". Its earlier sources beat its later ones. A key written
-// above it survives, except in kubectl, which applies the merge where it stands.
-func (r *resolver) merge(es *entries, mergeKey, sources Node) {
-	for _, i := range r.mergeSources(sources.i) {
-		if r.Nodes[i].Kind != Mapping {
-			r.fail(&r.Nodes[i], `"<<" merges a mapping, or a list of mappings written in place`, `correct the value, or put "<<" in quotes to use it as a key`)
+// copy adds a node and its descendants to the settled tree.
+func (s *settler) copy(i int) {
+	n, top := s.Nodes[i], len(s.settled)
+	next, _ := slices.BinarySearch(s.unsettled, i)
+	if next == len(s.unsettled) || s.unsettled[next] >= i+n.Span() {
+		s.settled = append(s.settled, s.Nodes[i:i+n.Span()]...)
+		return
+	}
+	s.settled = append(s.settled, n)
+	if s.unsettled[next] == i {
+		s.settled[top].From = uint32(2 * s.copyEntries(i))
+	} else {
+		for child := i + 1; child < i+n.Span(); child += s.Nodes[child].Span() {
+			s.copy(child)
 		}
-		for key, value := range (Node{r.tree, i}).Pairs() {
-			e := es.find(key)
-			isWritten := e.written.Kind() != Missing
-			if e.mergedBy == mergeKey || isWritten && !r.kubernetes {
-				continue
-			}
-			if isWritten && e.written.Digest() != value.Digest() {
-				r.doc.remark(Ambiguity, e.written.Key().Offset(),
-					fmt.Sprintf(`kubectl replaces %s with %s from the "<<" below; YAML 1.2 tools keep it`, describe(e.written), describe(value)),
-					`move "<<" above this key`)
-			}
-			e.key, e.value, e.mergedBy = key, value, mergeKey
+	}
+	s.settled[top].Size = uint32(len(s.settled) - top - 1)
+}
+
+// copyEntries adds the keys and values that an unsettled mapping comes to hold, and returns how many.
+func (s *settler) copyEntries(m int) int {
+	g := gathering{settler: s, base: len(s.entries)}
+	g.gather(m)
+	count := len(s.entries) - g.base
+	slices.SortFunc(s.entries[g.base:], func(a, b entry) int { return a.first - b.first })
+	for k := range count {
+		key := s.entries[g.base+k].key
+		s.settled = append(s.settled, s.Nodes[key])
+		if s.Nodes[key].IsCollection() {
+			s.nameCollectionKey(key, k+1)
 		}
+		s.copy(key + s.Nodes[key].Span())
+	}
+	s.entries = s.entries[:g.base]
+	return count
+}
+
+// nameCollectionKey makes a string of the key that was just added. Such a
+// document is never written as JSON, so any distinct name will do.
+func (s *settler) nameCollectionKey(key, number int) {
+	s.doc.keysDigest = mix(s.doc.keysDigest, Node{s.tree, key}.Digest())
+	n := &s.settled[len(s.settled)-1]
+	*n = syntax.Node{Kind: String, Style: syntax.Quoted, Pos: n.Pos}
+	s.SetText(n, "? key "+strconv.Itoa(number))
+}
+
+// gathering finds the entries of one mapping. It visits keys from the strongest
+// to the weakest, so the first of each name wins.
+type gathering struct {
+	*settler
+	base  int            // where its entries begin
+	index map[string]int // of the entries, once they are many
+}
+
+// gather visits a mapping's keys and what it merges. A later key beats an earlier
+// one. Written keys beat merged ones, except in kubectl, which applies a merge where it stands.
+func (g *gathering) gather(m int) {
+	base := len(g.keys)
+	for key := range g.pairs(m) {
+		g.keys = append(g.keys, key)
+	}
+	keys := g.keys[base:]
+	for _, key := range slices.Backward(keys) {
+		if g.Nodes[key].Flags&syntax.MergeKey == 0 {
+			g.visit(key, keys)
+		} else if g.kubernetes {
+			g.gatherSources(key + 1)
+		}
+	}
+	for _, key := range slices.Backward(keys) {
+		if g.Nodes[key].Flags&syntax.MergeKey != 0 && !g.kubernetes {
+			g.gatherSources(key + 1)
+		}
+	}
+	g.keys = g.keys[:base]
+}
+
+// gatherSources applies one "<<". Its earlier sources beat its later ones.
+func (g *gathering) gatherSources(value int) {
+	for i, end := g.mergeSources(value); i < end; i += g.Nodes[i].Span() {
+		g.gather(i)
+	}
+}
+
+// visit adds a key, unless a stronger one has its name. Siblings are the keys written beside it.
+func (g *gathering) visit(key int, siblings []int) {
+	e := g.find(key)
+	if e == nil {
+		g.add(key)
+		return
+	}
+	e.first = min(e.first, key)
+	_, isWritten := slices.BinarySearch(siblings, e.key)
+	last := siblings[len(siblings)-1]
+	if isBelow := e.key > key && e.key <= last+g.Nodes[last+1].Span(); g.kubernetes && isBelow && !isWritten {
+		g.remarkOnOverride(Node{g.tree, key + 1}, Node{g.tree, e.key + 1})
+	}
+}
+
+func (g *gathering) find(key int) *entry {
+	if g.Nodes[key].IsCollection() {
+		return nil
+	}
+	name := g.Bytes(&g.Nodes[key])
+	if g.index != nil {
+		if i, found := g.index[string(name)]; found {
+			return &g.entries[i]
+		}
+		return nil
+	}
+	for i := g.base; i < len(g.entries); i++ {
+		if n := &g.Nodes[g.entries[i].key]; !n.IsCollection() && string(g.Bytes(n)) == string(name) {
+			return &g.entries[i]
+		}
+	}
+	return nil
+}
+
+func (g *gathering) add(key int) {
+	const few = 24
+	g.entries = append(g.entries, entry{key, key})
+	from := len(g.entries) - 1
+	if g.index == nil && len(g.entries)-g.base > few {
+		g.index, from = map[string]int{}, g.base
+	}
+	for i := from; g.index != nil && i < len(g.entries); i++ {
+		if n := &g.Nodes[g.entries[i].key]; !n.IsCollection() {
+			g.index[string(g.Bytes(n))] = i
+		}
+	}
+}
+
+func (g *gathering) remarkOnOverride(written, merged Node) {
+	if g.wants(Ambiguity) && !sameContent(written, merged) {
+		g.remark(Ambiguity, written.Key().Offset(),
+			fmt.Sprintf(`kubectl replaces %s with %s from the "<<" below; YAML 1.2 tools keep it`,
+				describe(written), describe(merged)),
+			`move "<<" above this key`)
 	}
 }
 
@@ -131,52 +231,4 @@ func describe(n Node) string {
 		return k.String()
 	}
 	return n.Shown()
-}
-
-// repeat is a key written twice in one mapping.
-type repeat struct {
-	earlier, later Node
-	differs        bool
-}
-
-func (r *resolver) reportRepeats(repeats []repeat, m Node) {
-	if m.i == 0 && !r.parser.LastKeyWins && r.missingMarker(repeats) {
-		return
-	}
-	for _, rep := range repeats {
-		name := problem.Quote(rep.later.Text())
-		if m.node().Style == syntax.Flow {
-			name = r.Quote(rep.later.Offset(), rep.later.Bytes(), "here") // braces in a password make keys of it
-		}
-		kind, how, hint := Repeat, "the same", "delete one of the two"
-		if rep.differs {
-			how = "a different"
-		}
-		if rep.differs && !r.parser.LastKeyWins {
-			kind = Conflict
-			if m.i == 0 {
-				hint += `, or add "---" if a new document starts between them`
-			}
-			hint += "; --duplicate-keys last keeps the later, as kubectl does"
-		}
-		r.doc.remark(kind, rep.later.Offset(),
-			fmt.Sprintf("the key %s is also on line %d, with %s value", name, rep.earlier.Place().Line, how), hint)
-	}
-}
-
-// missingMarker fails the document if its repeated top-level keys show two objects run together.
-func (r *resolver) missingMarker(repeats []repeat) bool {
-	conflict := slices.IndexFunc(repeats, func(rep repeat) bool { return rep.differs })
-	if conflict < 0 || len(repeats) < 2 || !slices.ContainsFunc(repeats, func(rep repeat) bool { return rep.later.Is("kind") }) {
-		return false
-	}
-	d, rep, start := r.doc, repeats[conflict], repeats[0].later.Offset()
-	hint := `add a "---" line above this one`
-	if above := d.LineAbove(start); above >= 0 && bytes.Contains(d.Text[above:start], []byte("---")) {
-		hint = `the "---" above is indented or glued to other text: give it a line of its own`
-	}
-	r.fault = d.SyntaxProblem(start, fmt.Sprintf(`a second object starts here with no "---" before it: %s is on line %d and again on line %d`,
-		problem.Quote(rep.later.Text()), rep.earlier.Place().Line, rep.later.Place().Line), hint)
-	r.fault.Rule = problem.DuplicateKey
-	return true
 }

@@ -31,3 +31,35 @@ func (r *resolver) readTagged(t syntax.Tag, text string) (scalar, bool) {
 	}
 	return scalar{kind: String, text: text}, true
 }
+
+// resolveTags settles what becomes of the tags that have names. kubectl drops an
+// application's tag, so the JSON of its objects does too. YAML keeps them all.
+func (r *resolver) resolveTags() {
+	r.ShowsTags = !r.kubernetes
+	for i := range r.Nodes {
+		switch n := &r.Nodes[i]; {
+		case n.Tag != syntax.AppTag:
+		case r.parser.DropTags:
+			n.Tag = syntax.StrTag
+		case r.kubernetes && r.wants(DroppedTag):
+			name := r.Quote(int(n.Pos), []byte(r.TagName(n)), "here")
+			r.remark(DroppedTag, int(n.Pos), "the tag "+name+" is dropped, as kubectl drops it",
+				`if the "!" is part of the value, put the value in quotes`)
+		}
+	}
+}
+
+// refuseTag records a tag that JSON should show, on a node that gets no place of its own there.
+func (r *resolver) refuseTag(n *syntax.Node, what string) {
+	if n.Tag == syntax.AppTag && r.ShowsTags {
+		r.notJSON(n, "JSON has no place for the tag of "+what, "delete the tag, or leave all tags out with --tags drop")
+	}
+}
+
+// Tag returns the name of a tag that says more than the value does, such as "!Ref" or "!!set", or "".
+func (n Node) Tag() string {
+	if n.t == nil {
+		return ""
+	}
+	return n.t.TagName(n.node())
+}

@@ -223,10 +223,8 @@ func (t *tree) rawValue(mapping int, name string) *syntax.Node {
 		case string(t.Bytes(key)) == name:
 			return &t.Nodes[v]
 		case t.isMergeKey(key):
-			for _, source := range t.mergeSources(v) {
-				if merged == nil {
-					merged = t.rawValue(source, name)
-				}
+			for source, end := t.mergeSources(v); source < end && merged == nil; source += t.Nodes[source].Span() {
+				merged = t.rawValue(source, name)
 			}
 		}
 	}

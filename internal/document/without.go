@@ -23,10 +23,7 @@ func (b *Builder) copyWithout(n Node, gone []int) {
 		b.Copy(n)
 		return
 	}
-	at := len(b.t.Nodes)
-	b.Open(n.Kind())
-	b.t.Nodes[at] = *n.node() // for its place and its tag
-	b.t.Nodes[at].From = 0
+	b.OpenLike(n)
 	for key, value := range n.Pairs() {
 		if !value.vanishes(gone) {
 			b.Copy(key)

@@ -20,6 +20,20 @@ func JSON(dst []byte, n document.Node) []byte {
 
 // appendJSON also returns the index of the node's next sibling.
 func appendJSON(dst []byte, t *syntax.Tree, i int) ([]byte, int) {
+	n := &t.Nodes[i]
+	switch {
+	case n.Tag == syntax.AppTag && t.ShowsTags:
+		dst = append(String(append(dst, '{'), []byte(t.TagName(n))), ':')
+		dst, next := appendValue(dst, t, i)
+		return append(dst, '}'), next
+	case n.Kind == syntax.String:
+		return String(dst, t.Bytes(n)), i + 1
+	}
+	return appendValue(dst, t, i)
+}
+
+// appendValue is appendJSON less the node's own tag.
+func appendValue(dst []byte, t *syntax.Tree, i int) ([]byte, int) {
 	n, next := &t.Nodes[i], i+1
 	switch n.Kind {
 	case syntax.String:

@@ -13,7 +13,18 @@ import (
 
 // KeepsMarker reports whether the document's text would mean something else without its "---".
 func KeepsMarker(d *document.Document) bool {
-	return d.Directive >= 0 || d.ContentOnMarker() && strings.IndexByte("-.%", d.Text[d.Start]) >= 0 || resemblesJSONStream(d)
+	return d.Directive >= 0 || usesInheritedTags(d) ||
+		d.ContentOnMarker() && strings.IndexByte("-.%", d.Text[d.Start]) >= 0 || resemblesJSONStream(d)
+}
+
+// usesInheritedTags reports whether the text may use a handle that an earlier document declared.
+func usesInheritedTags(d *document.Document) bool {
+	for line := range bytes.Lines(d.Inherited) {
+		if handle := bytes.Fields(line)[1]; bytes.Contains(d.Text, handle) {
+			return true
+		}
+	}
+	return false
 }
 
 // resemblesJSONStream reports whether the document is one string folded from
@@ -31,7 +42,11 @@ func resemblesJSONStream(d *document.Document) bool {
 // less the markers and byte order marks around it, and with its last line ended.
 func Source(dst []byte, d *document.Document) []byte {
 	if KeepsMarker(d) {
-		dst = appendWithoutBOMs(appendHeader(dst, d), d.Text[:d.Start])
+		dst = appendHeader(dst, d)
+		if usesInheritedTags(d) {
+			dst = append(append(dst, "%YAML 1.1\n"...), d.Inherited...)
+		}
+		dst = appendWithoutBOMs(dst, d.Text[:d.Start])
 	} else {
 		dst = Comments(dst, d)
 		if start, onMarker := d.ContentLine(); !onMarker {

@@ -7,76 +7,156 @@ import (
 	"yamlsplit/internal/document"
 )
 
-// AppendObjects appends the document as an object or, if it is a List and expand is set, its items.
-func AppendObjects(objects []Object, doc *document.Document, expand bool) []Object {
-	first := len(objects)
-	whole := Object{ID: Identify(doc.Root), Root: doc.Root}
-	if expand {
-		objects = appendExpanded(objects, whole)
-	} else {
-		objects = append(objects, whole)
-	}
-	from := 0
-	for i := first; i < len(objects); i++ {
-		o := &objects[i]
-		o.From, o.To = from, len(doc.Text)+1
-		if i+1 < len(objects) {
-			o.To = max(from, objects[i+1].Root.Offset())
-		}
-		from = o.To
-	}
-	return objects
+// Expansion says which Lists are replaced by their items.
+type Expansion uint8
+
+// The expansions.
+const (
+	NoLists   Expansion = iota
+	BareLists           // those that hold nothing but their items, so that nothing is lost
+	AllLists            // as kubectl does, which ignores a List's other keys
+)
+
+// EachObject yields the document as an object or, if it is a List to expand, its items.
+// An Object is valid until the next one is yielded.
+func EachObject(doc *document.Document, expand Expansion, yield func(*Object) bool) {
+	e := expander{expand: expand, yield: yield, from: doc.From}
+	e.add(Object{ID: Identify(doc.Root), Root: doc.Root})
+	e.flush(doc.To)
 }
 
-func appendExpanded(objects []Object, o Object) []Object {
-	if !o.IsList() {
-		return append(objects, o)
+// EachItem is EachObject for a run of a List's items, whose root is their sequence.
+func EachItem(run *document.Document, list ID, expand Expansion, yield func(*Object) bool) {
+	e := expander{expand: expand, yield: yield, from: run.From}
+	e.addItems(list, run.Root)
+	e.flush(run.To)
+}
+
+// expander holds each object back until the next one shows where its share of the text ends.
+type expander struct {
+	expand  Expansion
+	yield   func(*Object) bool
+	stopped bool
+	last    Object
+	from    int // where its share begins
+}
+
+func (e *expander) flush(to int) {
+	if e.last.Root.Kind() != document.Missing && !e.stopped {
+		e.last.From, e.last.To = e.from, max(e.from, to)
+		e.from = e.last.To
+		e.stopped = !e.yield(&e.last)
 	}
-	items := o.Root.Get("items")
-	objects = slices.Grow(objects, items.Len())
+}
+
+func (e *expander) add(o Object) {
+	if e.expand != NoLists && o.IsList() {
+		extra := o.extraKey()
+		if e.expand == AllLists || extra.Kind() == document.Missing {
+			e.addItems(o.ID, o.Root.Get("items"))
+			return
+		}
+		o.Note(extra.MaskedProblem("this List is kept whole, since its items alone would lose "+extra.Shown(),
+			"delete that key to get the items"))
+	}
+	e.flush(o.Root.Offset())
+	e.last = o
+}
+
+func (e *expander) addItems(list ID, items document.Node) {
 	for root := range items.Items() {
+		if e.stopped {
+			return
+		}
 		if root.IsNull() {
 			continue
 		}
 		item := Object{ID: Identify(root), Root: root, InList: true}
-		if o.Kind != "List" && item.Kind == "" && item.APIVersion == "" {
-			item.Edit(withType(root, o.APIVersion, strings.TrimSuffix(o.Kind, "List")))
+		if list.Kind != "List" && item.Kind == "" && item.APIVersion == "" && root.Kind() == document.Mapping {
+			item.Edit(withType(root, list.item()))
 			item.ID = Identify(item.Root)
 		}
-		objects = appendExpanded(objects, item)
+		e.add(item)
 	}
-	return objects
 }
 
-// IsList reports whether the object only wraps others. A custom resource such
-// as an AllowList, whose items are not objects, does not: expanding it would lose it.
+// item returns the type of a typed List's items.
+func (id ID) item() ID {
+	return ID{APIVersion: id.APIVersion, Group: id.Group, Kind: strings.TrimSuffix(id.Kind, "List")}
+}
+
+// isBuiltInList reports whether the type is one of Kubernetes' own Lists, whatever the items are.
+func (id ID) isBuiltInList() bool {
+	if !id.IsKubernetes() || !strings.HasSuffix(id.Kind, "List") {
+		return false
+	}
+	return id.Kind == "List" && id.APIVersion == "v1" || id.Kind != "List" && !id.item().IsCustom()
+}
+
+// IsList reports whether the object is a Kubernetes List. A document such as a
+// TodoList, or a custom resource such as an AccessList, is not: expanding it would lose it.
 func (o *Object) IsList() bool {
-	if !strings.HasSuffix(o.Kind, "List") {
+	if !strings.HasSuffix(o.Kind, "List") || o.APIVersion == "" && o.Kind != "List" {
 		return false
 	}
 	items := o.Root.Get("items")
 	if items.Kind() != document.Sequence && items.Kind() != document.Null {
 		return false
 	}
-	if o.Kind == "List" {
+	if o.isBuiltInList() {
 		return true
 	}
 	for item := range items.Items() {
-		if item.Get("kind").IsNull() && item.Get("metadata").IsNull() {
+		if !item.IsNull() && !o.mayHold(item) {
 			return false
 		}
 	}
-	return items.Len() > 0 || o.Name == ""
+	return o.extraKey().Kind() == document.Missing
 }
 
-// withType gives an item of a typed List the type that it inherits.
-func withType(item document.Node, apiVersion, kind string) document.Node {
-	b := document.NewBuilder(item)
-	b.Open(document.Mapping)
-	if apiVersion != "" {
-		b.Strings("apiVersion", apiVersion)
+// ExpandsWhateverItHolds reports whether a List is replaced by its items, judging without them.
+func (o *Object) ExpandsWhateverItHolds(expand Expansion) bool {
+	isBare := o.extraKey().Kind() == document.Missing
+	return o.isBuiltInList() && (expand == AllLists || expand == BareLists && isBare)
+}
+
+// mayHold reports whether an item is an object, as it would be in a List of this type.
+func (id ID) mayHold(item document.Node) bool {
+	kind := item.Get("kind")
+	if item.Get("metadata").Kind() == document.Mapping {
+		return true
 	}
-	b.Strings("kind", kind)
+	return !kind.IsNull() && (id.Kind == "List" || kind.Is(id.item().Kind) || !item.Get("apiVersion").IsNull())
+}
+
+// listMetadata is what a server says of the request that a List answers.
+var listMetadata = []string{"resourceVersion", "selfLink", "continue", "remainingItemCount"}
+
+// extraKey returns a List's first key that holds data and that its items would not keep.
+func (o *Object) extraKey() document.Node {
+	for key, value := range o.Root.Pairs() {
+		switch {
+		case key.Is("apiVersion"), key.Is("kind"), key.Is("items"), isEmpty(value):
+		case key.Is("metadata") && value.Kind() == document.Mapping:
+			for key, value := range value.Pairs() {
+				if !isEmpty(value) && !slices.ContainsFunc(listMetadata, key.Is) {
+					return key
+				}
+			}
+		default:
+			return key
+		}
+	}
+	return document.Node{}
+}
+
+func isEmpty(n document.Node) bool { return n.Len() == 0 && len(n.Bytes()) == 0 }
+
+// withType gives an item of a typed List the type that it inherits.
+func withType(item document.Node, id ID) document.Node {
+	b := document.NewBuilder(item)
+	b.OpenLike(item)
+	b.Strings("apiVersion", id.APIVersion, "kind", id.Kind)
 	for key, value := range item.Pairs() {
 		if !key.Is("apiVersion") && !key.Is("kind") {
 			b.Copy(key, value)

@@ -75,7 +75,7 @@ func object(t *testing.T, text string) *kube.Object {
 	if fault != nil {
 		t.Fatal(fault)
 	}
-	return &kube.AppendObjects(nil, doc, true)[0]
+	return &kube.Object{ID: kube.Identify(doc.Root), Root: doc.Root}
 }
 
 func TestPathTemplates(t *testing.T) {

@@ -4,8 +4,6 @@ package output
 
 import (
 	"bufio"
-	"bytes"
-	"encoding/json"
 	"io"
 
 	"yamlsplit/internal/document"
@@ -20,33 +18,34 @@ type none = struct{}
 // newWriter buffers w. A bufio.Writer keeps its first error, so a run of writes needs one check.
 func newWriter(w io.Writer) *bufio.Writer { return bufio.NewWriterSize(w, 128<<10) }
 
-// appendPretty appends the node as indented JSON, with margin before each line but the first.
-func appendPretty(dst []byte, n document.Node, margin string) ([]byte, error) {
-	out := bytes.NewBuffer(dst)
-	err := json.Indent(out, emit.JSON(nil, n), margin, "  ")
-	return out.Bytes(), err
-}
-
-func jsonStage(out *bufio.Writer, pretty bool, margin string) *pipeline.Stage[none] {
+// jsonStage gives Emit compact JSON. Indenting is left to it, so that no worker holds indented text.
+func jsonStage(out *bufio.Writer) *pipeline.Stage[none] {
 	return &pipeline.Stage[none]{
 		NeedsJSON: true,
 		Flush:     out.Flush,
 		Work: func(dst []byte, o *kube.Object) ([]byte, none, error) {
-			if !pretty {
-				return emit.JSON(dst, o.Root), none{}, nil
-			}
-			dst, err := appendPretty(dst, o.Root, margin)
-			return dst, none{}, err
+			return emit.JSON(dst, o.Root), none{}, nil
 		},
 	}
+}
+
+// writeJSON writes compact JSON as it is or, if pretty, indented behind a margin.
+func writeJSON(out *bufio.Writer, compact []byte, pretty bool, margin string) error {
+	if pretty {
+		return emit.Indent(out, compact, margin)
+	}
+	_, err := out.Write(compact)
+	return err
 }
 
 // NDJSON writes each document as it arrives, one to a line unless pretty.
 func NDJSON(w io.Writer, in *pipeline.Options, pretty bool) error {
 	out := newWriter(w)
-	stage := jsonStage(out, pretty, "")
+	stage := jsonStage(out)
 	stage.Emit = func(item *pipeline.Item[none]) error {
-		out.Write(item.Text)
+		if err := writeJSON(out, item.Text, pretty, ""); err != nil {
+			return err
+		}
 		return out.WriteByte('\n')
 	}
 	return pipeline.Run(in, stage)
@@ -63,7 +62,8 @@ func Array(w io.Writer, in *pipeline.Options, pretty bool) error {
 // List writes a Kubernetes List, which kubectl takes where it refuses an array.
 func List(w io.Writer, in *pipeline.Options, pretty bool) error {
 	if pretty {
-		return container{open: "{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"List\",\n  \"items\": [", margin: "    ", close: "]\n}"}.write(w, in)
+		const open = "{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"List\",\n  \"items\": ["
+		return container{open: open, margin: "    ", close: "]\n}"}.write(w, in)
 	}
 	return container{open: `{"apiVersion":"v1","kind":"List","items":[`, close: "]}"}.write(w, in)
 }
@@ -90,15 +90,15 @@ func (c container) write(w io.Writer, in *pipeline.Options) error {
 	if pretty {
 		newline, colon = "\n"+c.margin, ": "
 	}
-	stage := jsonStage(out, pretty, c.margin)
+	stage := jsonStage(out)
 	stage.Unique, stage.NeedsInput = c.keyed, c.keyed
 	stage.Emit = func(item *pipeline.Item[none]) error {
 		out.WriteString(before + newline)
-		if before = ","; c.keyed {
+		before = ","
+		if c.keyed {
 			out.Write(append(emit.String(out.AvailableBuffer(), []byte(item.Key)), colon...))
 		}
-		_, err := out.Write(item.Text)
-		return err
+		return writeJSON(out, item.Text, pretty, c.margin)
 	}
 	if err := pipeline.Run(in, stage); err != nil {
 		return err
@@ -110,4 +110,9 @@ func (c container) write(w io.Writer, in *pipeline.Options) error {
 	}
 	out.WriteString(c.close + "\n")
 	return out.Flush()
+}
+
+// appendPretty appends the node as indented JSON, for a file that is held in memory.
+func appendPretty(dst []byte, n document.Node, _ string) ([]byte, error) {
+	return emit.Pretty(dst, n), nil
 }

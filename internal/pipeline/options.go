@@ -51,7 +51,7 @@ type Stage[T any] struct {
 	// Flush, if set, is called whenever the next Item may be a while coming.
 	Flush func() error
 	// Broken, if set, receives what is wrong with the input, and the run goes on.
-	// A key repeated with another value is then left to Work.
+	// A key repeated with another value is then left to Work, and documents have all their remarks.
 	Broken func(*problem.Problem)
 
 	NeedsJSON  bool // refuse what JSON cannot express, and warn of dropped tags

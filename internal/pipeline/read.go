@@ -6,7 +6,6 @@ import (
 	"io"
 
 	"yamlsplit/internal/document"
-	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/split"
 )
@@ -14,8 +13,6 @@ import (
 const (
 	batchPieces = 512
 	batchBytes  = 128 << 10
-	// A document this large is parsed by the reader, so that if it is a List the workers can share its items.
-	largeDocument = 4 << 20
 )
 
 // TooLarge is the rule under which a document over the size limit is reported.
@@ -34,7 +31,8 @@ func (w *worker[T]) jobs(yield func(job[*batch[T]]) bool) {
 	r := reader[T]{worker: w, yield: yield}
 	for _, source := range w.Sources {
 		err := r.read(source)
-		if r.flush(); err != nil {
+		r.flush()
+		if err != nil {
 			r.submitError(err)
 		}
 		if r.stopped {
@@ -55,7 +53,8 @@ func (r *reader[T]) submitError(err error) {
 func (r *reader[T]) flush() {
 	if inputs := r.inputs; len(inputs) > 0 {
 		r.submit(r.size, func() *batch[T] { return r.parseBatch(inputs) })
-		r.inputs, r.size = make([]document.Input, 0, len(inputs)), 0
+		r.inputs = make([]document.Input, 0, len(inputs))
+		r.size = 0
 	}
 }
 
@@ -72,53 +71,34 @@ func (r *reader[T]) read(source Source) error {
 	var trail problem.Trail
 	for !r.stopped {
 		in.Piece, err = splitter.Next()
-		in.AfterSecret = trail.AfterSecret(&in.Piece)
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
 		case errors.Is(err, split.ErrTooLarge):
-			p := problem.New(problem.Place{File: in.File, Line: in.Line, Column: in.Column},
+			return unread(in, TooLarge,
 				fmt.Sprintf("this document is larger than the limit of %s", problem.Size(r.MaxDocumentSize)),
 				`raise --max-document-size, or look for missing "---" lines`)
-			p.Rule = TooLarge
-			return p
+		case errors.Is(err, split.ErrBrokenUTF16):
+			return unread(in, problem.Syntax, "this UTF-16 text has only a part of a character here",
+				"check that the file was not cut short, and save it again")
 		case err != nil:
 			return err
-		case len(in.Text) >= largeDocument:
+		}
+		in.AfterSecret = trail.AfterSecret(&in.Piece)
+		r.inputs = append(r.inputs, in)
+		r.size += len(in.Text)
+		if len(r.inputs) == batchPieces {
 			r.flush()
-			r.shareOut(in)
-		default:
-			if r.inputs, r.size = append(r.inputs, in), r.size+len(in.Text); len(r.inputs) == batchPieces {
-				r.flush()
-			}
 		}
 	}
 	return nil
 }
 
-// shareOut parses a large document here, and makes jobs of its objects.
-func (r *reader[T]) shareOut(in document.Input) {
-	objects, fault := r.parse(new(document.Parser), in, nil)
-	if fault != nil {
-		r.submitError(fault)
-	}
-	for len(objects) > 0 && !r.stopped {
-		n := 1
-		for n < min(len(objects), batchPieces) && objects[n].To-objects[0].From < batchBytes {
-			n++
-		}
-		share := objects[:n]
-		objects = objects[n:]
-		r.submit(share[n-1].To-share[0].From, func() *batch[T] { return r.workBatch(share) })
-	}
-}
-
-func (w *worker[T]) workBatch(objects []kube.Object) *batch[T] {
-	b := w.newBatch()
-	for i := range objects {
-		w.add(b, &objects[i])
-	}
-	return b
+// unread returns the problem of a piece that the splitter could not give.
+func unread(in document.Input, rule, message, hint string) *problem.Problem {
+	p := problem.New(problem.Place{File: in.File, Line: in.Line, Column: in.Column}, message, hint)
+	p.Rule = rule
+	return p
 }
 
 type hookedReader struct {

@@ -1,25 +1,24 @@
 package pipeline
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
-	"yamlsplit/internal/document"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/naming"
 	"yamlsplit/internal/problem"
-	"yamlsplit/internal/split"
 )
 
 // Run takes every object of the sources through the stage. A fault in the input
 // is returned as a *problem.Problem. The outcome does not depend on the number of workers.
 func Run[T any](options *Options, stage *Stage[T]) error {
+	return newWorker(options, stage).run()
+}
+
+func (w *worker[T]) run() error {
 	c := consumer[T]{
-		worker:      &worker[T]{Options: options, stage: stage},
-		holding:     options.SortByKind || options.CreateNamespace,
+		worker:      w,
+		holding:     w.SortByKind || w.CreateNamespace,
 		definitions: map[string]*kube.Definition{},
 		generated:   map[string]int{},
 	}
@@ -27,7 +26,7 @@ func Run[T any](options *Options, stage *Stage[T]) error {
 	if err == nil {
 		err = c.release()
 	}
-	if err == nil && c.outputs == 0 && stage.NeedsInput && !options.AllowEmpty {
+	if err == nil && c.outputs == 0 && w.stage.NeedsInput && !w.AllowEmpty {
 		err = c.fail(c.nothing())
 	}
 	// Even after a fault, what was emitted is written out.
@@ -44,31 +43,10 @@ type consumer[T any] struct {
 	// Once holding is set, results wait in held until the input ends.
 	holding     bool
 	held        []*result[T]
+	excess      int // of what is held
 	definitions map[string]*kube.Definition
 	generated   map[string]int // how often each generated name's key has come
 	keys        Register
-}
-
-func (c *consumer[T]) consumeAll() error {
-	for b := range inOrder(c.Workers, c.jobs) {
-		for {
-			for i := range b.results {
-				if err := c.consume(&b.results[i]); err != nil {
-					return err
-				}
-			}
-			rest := b.rest
-			if c.recycle(b); len(rest) == 0 {
-				break
-			}
-			b = c.parseBatch(rest)
-		}
-		if err := c.flush(); err != nil {
-			return err
-		}
-		c.Progress(c.documents)
-	}
-	return nil
 }
 
 func (c *consumer[T]) flush() error {
@@ -84,52 +62,17 @@ func (c *consumer[T]) consume(r *result[T]) error {
 	if r.defines != nil {
 		c.definitions[r.defines.GroupKind] = r.defines
 	}
-	if c.holding = c.holding || r.waiting != nil; !c.holding || r.err != nil {
-		return c.emit(r)
-	}
-	kept := *r
-	kept.Text = bytes.Clone(r.Text)
-	c.held = append(c.held, &kept)
-	return nil
-}
-
-// release finishes and emits what was held, now that the whole input is known.
-func (c *consumer[T]) release() error {
-	c.ended = true
-	for _, r := range c.held {
-		if o := r.waiting; o != nil {
-			o.Definition, r.waiting = c.definitions[o.GroupKind()], nil
-			c.settle(nil, o, r)
-		}
-	}
-	if c.CreateNamespace && slices.ContainsFunc(c.held, func(r *result[T]) bool { return r.selected }) &&
-		!slices.ContainsFunc(c.held, func(r *result[T]) bool { return r.selected && r.Is("", "Namespace") && r.Name == c.Namespace }) {
-		c.held = slices.Insert(c.held, 0, c.namespace())
-	}
-	if c.SortByKind {
-		slices.SortFunc(c.held, func(a, b *result[T]) int {
-			if order := kube.CompareKinds(a.Kind, b.Kind); order != 0 {
-				return order
-			}
-			return a.Number - b.Number
-		})
-	}
-	for _, r := range c.held {
-		if err := c.emit(r); err != nil {
+	c.holding = c.holding || r.waiting != nil
+	if c.holding || c.stage.ForServer { // such a stage keeps every object itself
+		if err := c.countExcess(r); err != nil {
 			return err
 		}
 	}
+	if !c.holding || r.err != nil {
+		return c.emit(r)
+	}
+	c.hold(r)
 	return nil
-}
-
-// namespace makes the object that --create-namespace adds.
-func (c *consumer[T]) namespace() *result[T] {
-	text := fmt.Sprintf(`{"apiVersion":"v1","kind":"Namespace","metadata":{"name":%q}}`, c.Namespace)
-	piece, err := split.New(strings.NewReader(text), len(text)).Next()
-	r := &result[T]{err: err}
-	objects, _ := c.parse(new(document.Parser), document.Input{Piece: piece, File: "--create-namespace"}, nil)
-	c.finish(nil, &objects[0], r)
-	return r
 }
 
 func (c *consumer[T]) emit(r *result[T]) error {
@@ -159,7 +102,8 @@ func (c *consumer[T]) settleKey(r *result[T]) (isRepeat bool, err error) {
 		r.Key = naming.Numbered(r.Number)
 	}
 	if r.Generated {
-		if c.generated[r.Key]++; c.generated[r.Key] > 1 {
+		c.generated[r.Key]++
+		if c.generated[r.Key] > 1 {
 			r.Key = fmt.Sprintf("%s#%d", r.Key, c.generated[r.Key])
 		}
 	}
@@ -170,7 +114,8 @@ func (c *consumer[T]) settleKey(r *result[T]) (isRepeat bool, err error) {
 	if earlier == nil || earlier.Identical {
 		return earlier != nil, nil
 	}
-	return false, problem.New(r.Place, fmt.Sprintf("%s is also at %s, with different content", r.Key, earlier.Place),
+	return false, problem.New(r.Place,
+		fmt.Sprintf("%s is also at %s, with different content", r.Key, earlier.Place),
 		"delete or rename one of the two, or tell them apart with --key")
 }
 

@@ -14,8 +14,25 @@ import (
 type worker[T any] struct {
 	*Options
 	stage            *Stage[T]
+	parsing          document.Options
+	expansion        kube.Expansion
+	largeList        int
 	parsers, batches sync.Pool
 	ended            bool // the input has, and only the objects that waited are left
+}
+
+func newWorker[T any](options *Options, stage *Stage[T]) *worker[T] {
+	w := &worker[T]{Options: options, stage: stage, parsing: options.Document, largeList: largeList}
+	w.parsing.Lint = stage.Broken != nil
+	switch {
+	case options.KeepLists:
+		w.expansion = kube.NoLists
+	case stage.ForServer, stage.Broken != nil: // what counts is what kubectl would send
+		w.expansion = kube.AllLists
+	default:
+		w.expansion = kube.BareLists
+	}
+	return w
 }
 
 // result is what became of one object, or of a document that could not be read.
@@ -24,6 +41,7 @@ type result[T any] struct {
 	err      error
 	selected bool
 	digest   uint64
+	excess   int // of its document, if it is the first object
 	notes    []*problem.Problem
 	defines  *kube.Definition
 	edits    *edit.Report
@@ -31,81 +49,13 @@ type result[T any] struct {
 	waiting *kube.Object
 }
 
-type batch[T any] struct {
-	results []result[T]
-	text    []byte
-	objects []kube.Object // scratch
-	// rest is left to the consumer when aliases have blown the batch's text up,
-	// so that memory stays bounded.
-	rest []document.Input
-}
-
-const fullBatch = 8 << 20
-
-func (w *worker[T]) newBatch() *batch[T] {
-	if b, ok := w.batches.Get().(*batch[T]); ok {
-		return b
-	}
-	return &batch[T]{text: make([]byte, 0, batchBytes+batchBytes/4)}
-}
-
-func (w *worker[T]) recycle(b *batch[T]) {
-	if cap(b.text) <= fullBatch {
-		clear(b.results)
-		clear(b.objects[:cap(b.objects)])
-		*b = batch[T]{results: b.results[:0], text: b.text[:0], objects: b.objects[:0]}
-		w.batches.Put(b)
-	}
-}
-
-func (w *worker[T]) parseBatch(inputs []document.Input) *batch[T] {
-	parser, ok := w.parsers.Get().(*document.Parser)
-	if !ok {
-		parser = new(document.Parser)
-	}
-	defer w.parsers.Put(parser)
-	defer parser.Release()
-
-	b := w.newBatch()
-	for i, in := range inputs {
-		if len(b.text) > fullBatch {
-			b.rest = inputs[i:]
-			break
-		}
-		var fault *problem.Problem
-		if b.objects, fault = w.parse(parser, in, b.objects[:0]); fault != nil {
-			b.results = append(b.results, result[T]{err: fault})
-		}
-		for k := range b.objects {
-			w.add(b, &b.objects[k])
-		}
-	}
-	return b
-}
-
-// parse appends the objects of one piece.
-func (w *worker[T]) parse(parser *document.Parser, in document.Input, objects []kube.Object) ([]kube.Object, *problem.Problem) {
-	parser.Options = w.Document
-	doc, fault := parser.Parse(in)
-	if doc == nil || doc.Root.IsNull() && !w.KeepEmpty {
-		return objects, fault
-	}
-	first := len(objects)
-	objects = kube.AppendObjects(objects, doc, !w.KeepLists)
-	for _, remark := range doc.Remarks {
-		if remark.Kind == document.Conflict && (w.stage.Broken == nil || len(objects) == first) {
-			fault = doc.Problem(remark.Offset, remark.Message, remark.Hint)
-			fault.Rule = problem.DuplicateKey
-			return objects[:first], fault
-		}
-	}
-	return objects, nil
-}
-
 func (w *worker[T]) add(b *batch[T], o *kube.Object) {
 	b.results = append(b.results, result[T]{})
 	r := &b.results[len(b.results)-1]
 	r.ID = o.ID
+	if doc := o.Document(); o.From == doc.From {
+		r.excess = excess(doc)
+	}
 	if w.stage.Define != nil && o.IsCRD() {
 		w.stage.Define(o)
 	}
@@ -190,7 +140,7 @@ func (w *worker[T]) finish(dst []byte, o *kube.Object, r *result[T]) []byte {
 		return dst
 	}
 	r.selected = true
-	r.ID, r.Key, r.Place, r.Text, r.Value = o.ID, key, o.Root.Place(), out[len(dst):], value
+	r.Item = Item[T]{ID: o.ID, Key: key, Number: r.Number, Place: o.Root.Place(), Text: out[len(dst):], Value: value}
 	if w.stage.Unique {
 		r.digest = o.Root.Digest()
 	}

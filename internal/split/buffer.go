@@ -1,14 +1,10 @@
 package split
 
 import (
-	"bufio"
 	"errors"
 	"io"
 
 	"yamlsplit/internal/memory"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // ErrTooLarge is returned for a document that is over the size limit.
@@ -30,15 +26,6 @@ type buffer struct {
 	chunk int // the size of the allocation that data lies in
 	limit int
 	err   error
-}
-
-// asUTF8 decodes UTF-16. Other input skips the decoder, whose small buffer is slow.
-func asUTF8(r io.Reader) io.Reader {
-	buffered := bufio.NewReader(r)
-	if mark, _ := buffered.Peek(2); string(mark) == "\xFF\xFE" || string(mark) == "\xFE\xFF" {
-		return transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
-	}
-	return buffered
 }
 
 // fill reads more, and reports whether there was any.

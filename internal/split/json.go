@@ -3,6 +3,8 @@ package split
 import (
 	"encoding/json"
 	"strings"
+
+	"yamlsplit/internal/bytescan"
 )
 
 // This file finds where a JSON value ends. It checks tokens and counts
@@ -42,40 +44,74 @@ func (s *Splitter) jsonLine(i int) (end int, ok bool) {
 
 func (s *Splitter) jsonValue(i int) (end int, ok bool) {
 	depth, afterValue := 0, false
+	s.items = itemsArray{}
 	for {
-		switch c := s.at(i); c {
+		start, c := i, s.at(i)
+		switch c {
 		case ' ', '\t', '\r', '\n':
-			for i++; i < len(s.data) && s.data[i] == ' '; {
-				i++
-			}
+			i = bytescan.SkipSpaces(s.data, i+1)
 			continue
 		case ',', ':':
-			i, ok, afterValue = i+1, depth > 0, false
+			ok, afterValue = depth > 0, false
+			i++
 		case '{', '[':
-			i, ok, depth = i+1, !afterValue, depth+1
+			ok = !afterValue
+			depth++
+			i++
 		case '}', ']':
-			i, ok, depth, afterValue = i+1, depth > 0, depth-1, true
+			ok, afterValue = depth > 0, true
+			depth--
+			i++
 		default:
 			if afterValue {
 				return 0, false
 			}
-			if afterValue = true; c == '"' {
-				i, ok = s.jsonString(i)
-			} else {
-				i, ok = s.jsonWord(i)
-			}
+			afterValue = true
+			i, ok = s.jsonScalar(i)
 		}
 		if !ok || depth == 0 {
 			return i, ok
 		}
+		if depth <= 2 {
+			s.items.see(s.data[start:i], start, depth)
+		}
 	}
+}
+
+// itemsArray follows the tokens of an object, to fill Piece.Items.
+type itemsArray struct {
+	offsets          []int
+	afterKey, isOpen bool
+}
+
+// see takes a token, its offset and the depth after it.
+func (a *itemsArray) see(token []byte, offset, depth int) {
+	const closest = 1 << 10 // commas that are nearer to the last are not worth keeping
+	switch {
+	case a.isOpen && depth == 1:
+		a.offsets = append(a.offsets, offset)
+		a.isOpen = false
+	case a.isOpen:
+		if token[0] == ',' && offset-a.offsets[len(a.offsets)-1] >= closest {
+			a.offsets = append(a.offsets, offset)
+		}
+	case a.afterKey && token[0] == '[' && a.offsets == nil:
+		a.offsets, a.isOpen = []int{offset}, true
+	case token[0] != ':':
+		a.afterKey = depth == 1 && string(token) == `"items"`
+	}
+}
+
+func (s *Splitter) jsonScalar(i int) (end int, ok bool) {
+	if s.at(i) == '"' {
+		return s.jsonString(i)
+	}
+	return s.jsonWord(i)
 }
 
 func (s *Splitter) jsonString(i int) (end int, ok bool) {
 	for i++; ; i++ {
-		for data := s.data; i < len(data) && data[i] >= ' ' && data[i] != '"' && data[i] != '\\'; {
-			i++
-		}
+		i = bytescan.IndexStop(s.data, i, '"', '\\')
 		c := s.at(i)
 		if c == '"' {
 			return i + 1, true
@@ -112,7 +148,8 @@ func (s *Splitter) jsonWord(i int) (end int, ok bool) {
 // marker, or the next line that opens an object, where reading can go on.
 func (s *Splitter) brokenJSON(i int) int {
 	for s.at(i) != eof && !s.isMarker(i) {
-		if i = s.nextLine(i); s.at(i) == '{' {
+		i = s.nextLine(i)
+		if s.at(i) == '{' {
 			break
 		}
 	}

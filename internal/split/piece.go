@@ -4,11 +4,15 @@ package split
 
 import (
 	"bytes"
+	"iter"
 	"unicode/utf8"
 )
 
 // BOM is the byte order mark in UTF-8.
 const BOM = "\uFEFF"
+
+// MaxTagDirectives bounds a document's %TAG lines in bytes, since each later document may read them again.
+const MaxTagDirectives = 4 << 10
 
 // Piece is one stretch of a stream, holding at most one document. The pieces
 // of a stream, joined, are the stream.
@@ -32,10 +36,15 @@ type Piece struct {
 	// Header holds the comment-only documents that open the stream, on the
 	// first piece that has content.
 	Header []Piece
+	// Inherited holds the %TAG lines of an earlier YAML 1.1 document that still serve, each ended by a line feed.
+	Inherited []byte
 	// Follows is what ended the document before this one.
 	Follows Boundary
 	// JSON is set if the content is one value made of JSON's tokens.
 	JSON bool
+	// Items is set for a JSON object with an "items" array. It holds the offsets of
+	// the array's brackets and, between them, of some of the commas that part its items.
+	Items []int
 	// JSONValues is how many JSON values open the stream with nothing between
 	// them, counted up to and including this piece.
 	JSONValues int
@@ -123,4 +132,22 @@ func (p *Piece) ContentLine() (offset int, onMarker bool) {
 func (p *Piece) ContentOnMarker() bool {
 	_, onMarker := p.ContentLine()
 	return onMarker && p.Start < p.End
+}
+
+// Directives yields each directive's offset and line.
+func (p *Piece) Directives() iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		if p.Directive < 0 || p.Marker < 0 {
+			return
+		}
+		for rest := p.Text[p.Directive:p.Marker]; len(rest) > 0; {
+			rest = bytes.TrimPrefix(rest, []byte(BOM))
+			offset := p.Marker - len(rest)
+			var line []byte
+			line, rest = CutLine(rest)
+			if bytes.HasPrefix(line, []byte("%")) && !yield(offset, line) {
+				return
+			}
+		}
+	}
 }

@@ -13,9 +13,11 @@ type Splitter struct {
 	position   Position
 	follows    Boundary
 	header     []Piece
+	tags       []byte // for Piece.Inherited
 	hadContent bool
 	jsonValues int
 	onlyJSON   bool
+	items      itemsArray // of the last JSON value
 }
 
 // New returns a Splitter that refuses a piece of more than limit bytes.
@@ -35,6 +37,8 @@ func (s *Splitter) Next() (Piece, error) {
 	switch {
 	case size > s.limit:
 		return Piece{Position: s.position}, ErrTooLarge
+	case errors.Is(s.err, ErrBrokenUTF16):
+		return Piece{Position: s.position.Advance(s.data)}, s.err
 	case size == 0, s.err != nil && !errors.Is(s.err, io.EOF):
 		return Piece{Position: s.position}, s.err
 	}
@@ -55,6 +59,12 @@ func (s *Splitter) remember(p *Piece) {
 		s.follows = StartMarker
 	}
 
+	if p.Directive >= 0 {
+		s.tags = lastingTags(p)
+	} else if p.Marker >= 0 {
+		p.Inherited = s.tags
+	}
+
 	s.onlyJSON = s.onlyJSON && p.JSON && len(bytes.Trim(p.Text[:p.Start], BOM+" \t\r\n")) == 0
 	if s.onlyJSON {
 		s.jsonValues++
@@ -70,11 +80,33 @@ func (s *Splitter) remember(p *Piece) {
 	}
 }
 
+// lastingTags returns the %TAG lines that serve the documents after this one too, as YAML 1.1 has it.
+// Those for "!" and "!!" are left out: they would change the meaning of tags that YAML 1.2 reads.
+func lastingTags(p *Piece) (tags []byte) {
+	isOld := false
+	for _, line := range p.Directives() {
+		switch words := bytes.Fields(line); {
+		case len(words) < 2:
+		case string(words[0]) == "%YAML":
+			isOld = string(words[1]) == "1.1"
+		case string(words[0]) == "%TAG" && len(words[1]) > len("!!"):
+			tags = append(append(tags, line...), '\n')
+		}
+	}
+	if !isOld || len(tags) > MaxTagDirectives {
+		return nil
+	}
+	return tags
+}
+
 // measure fills in the offsets of the piece at the start of the buffer, and returns its size.
 func (s *Splitter) measure(p *Piece) int {
 	p.Start = s.prologue(p)
 	if end, ok := s.jsonDocument(p); ok {
 		p.JSON, p.End = true, end
+		if s.data[p.Start] == '{' {
+			p.Items = s.items.offsets
+		}
 		return end
 	}
 	if p.InJSONStream() {

@@ -17,30 +17,31 @@ import (
 type survey struct {
 	invalid     int  // offset of a byte that is not UTF-8, or of an ASCII control character; or -1
 	unprintable int  // offset of a character that JSON allows and YAML does not; or -1
-	unusual     bool // there is a byte order mark past the start, or a line break other than LF and CRLF
+	unusual     int  // offset of a byte order mark past the start, or a line break other than LF and CRLF; or -1
 	oddSpace    bool // there is a character that looks like a space, or like nothing
 }
 
-func surveyText(text []byte) survey {
-	s := survey{invalid: -1, unprintable: -1}
-	for i := skipASCII(text, 0); i < len(text); i = skipASCII(text, i) {
+// surveyText looks at text from an offset on.
+func surveyText(text []byte, from int) survey {
+	s := survey{invalid: -1, unprintable: -1, unusual: -1}
+	for i := skipASCII(text, from); i < len(text); i = skipASCII(text, i) {
 		r, size := utf8.DecodeRune(text[i:])
 		switch {
 		case r == '\r':
-			s.unusual = s.unusual || !bytes.HasPrefix(text[i:], []byte("\r\n"))
+			if !bytes.HasPrefix(text[i:], []byte("\r\n")) {
+				s.unusual = earlier(s.unusual, i)
+			}
 		case r == '\t':
 		case r < ' ', r == utf8.RuneError && size == 1:
 			s.invalid = i
 			return s
 		case r == 0x85, r == 0x2028, r == 0x2029:
-			s.unusual = true
+			s.unusual = earlier(s.unusual, i)
+		case r == 0xFEFF && i == 0:
 		case r == 0xFEFF:
-			s.unusual = s.unusual || i > 0
-			s.oddSpace = s.oddSpace || i > 0
+			s.unusual, s.oddSpace = earlier(s.unusual, i), true
 		case r < 0xA0, r == 0xFFFE, r == 0xFFFF:
-			if s.unprintable < 0 {
-				s.unprintable = i
-			}
+			s.unprintable = earlier(s.unprintable, i)
 		case IsOddSpace(r):
 			s.oddSpace = true
 		}
@@ -49,10 +50,20 @@ func surveyText(text []byte) survey {
 	return s
 }
 
+// earlier returns the offset that was found before, if there is one.
+func earlier(found, i int) int {
+	if found >= 0 {
+		return found
+	}
+	return i
+}
+
 // skipASCII passes over printable ASCII and LF.
 func skipASCII(text []byte, i int) int {
 	for rest := text[i:]; len(rest) >= 32; rest, i = rest[32:], i+32 {
-		if (notASCII(bytescan.Word(rest, 0))|notASCII(bytescan.Word(rest, 8))|notASCII(bytescan.Word(rest, 16))|notASCII(bytescan.Word(rest, 24)))&bytescan.Tops != 0 {
+		low := notASCII(bytescan.Word(rest, 0)) | notASCII(bytescan.Word(rest, 8))
+		high := notASCII(bytescan.Word(rest, 16)) | notASCII(bytescan.Word(rest, 24))
+		if (low|high)&bytescan.Tops != 0 {
 			break
 		}
 	}
@@ -83,11 +94,14 @@ func (t *Tree) badCharacter(offset int) *problem.Problem {
 	r, size := utf8.DecodeRune(t.Text[offset:])
 	switch {
 	case r == utf8.RuneError && size == 1:
-		return t.SyntaxProblem(offset, "the text is not UTF-8", "save the file as UTF-8; for Windows-1252 or Latin-1: iconv -f cp1252 -t utf-8")
+		return t.SyntaxProblem(offset, "the text is not UTF-8",
+			"save the file as UTF-8; for Windows-1252 or Latin-1: iconv -f cp1252 -t utf-8")
 	case r == 0:
-		return t.SyntaxProblem(offset, "a NUL byte: this is binary data, UTF-32, or UTF-16 with no byte order mark", "save the file as UTF-8")
+		return t.SyntaxProblem(offset, "a NUL byte: this is binary data, UTF-32, or UTF-16 with no byte order mark",
+			"save the file as UTF-8")
 	case r == 0x1B:
-		return t.SyntaxProblem(offset, "an escape character, as in coloured terminal output", "turn colour off in the program that wrote this")
+		return t.SyntaxProblem(offset, "an escape character, as in coloured terminal output",
+			"turn colour off in the program that wrote this")
 	}
 	return t.SyntaxProblem(offset, fmt.Sprintf("YAML does not allow the control character %U", r),
 		fmt.Sprintf(`delete it, or write it as \u%04X inside double quotes`, r))
@@ -123,6 +137,7 @@ func (t *Tree) oddSpace(offset int) *problem.Problem {
 			`put a "---" line between the files, or delete the mark`)
 	}
 	r, _ := utf8.DecodeRune(t.Text[offset:])
-	return t.SyntaxProblem(offset, fmt.Sprintf("a no-break or invisible space (%U) stands where YAML needs an ordinary one", r),
+	return t.SyntaxProblem(offset,
+		fmt.Sprintf("a no-break or invisible space (%U) stands where YAML needs an ordinary one", r),
 		"it comes with text pasted from a web page: retype the spaces, or quote the text if it is meant")
 }

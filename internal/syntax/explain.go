@@ -21,21 +21,27 @@ type syntaxError struct {
 }
 
 const (
-	unknownAnchor = "unknown anchor"
-	anchorHint    = `use only letters, digits, "-" and "_" in the name; if this is text, put it in quotes`
-	quoteHint     = "put the value in quotes"
+	unknownAnchor  = "unknown anchor"
+	secondDocument = "second document"
+	anchorHint     = `use only letters, digits, "-" and "_" in the name; if this is text, put it in quotes`
+	quoteHint      = "put the value in quotes"
 )
 
 // explain finds the place really at fault and says in plain words what is wrong there.
 func (t *Tree) explain(e syntaxError) *problem.Problem {
+	atEnd := e.at >= t.content.To
+	t.NeedsRest = atEnd || e.text == unknownAnchor && t.mayHaveAnchor(e.at)
 	switch {
+	case e.text == secondDocument:
+		return t.SyntaxProblem(e.at, `"---" follows a Unicode line separator, which only YAML 1.1 takes for a line break`,
+			"use an ordinary line break")
 	case strings.HasPrefix(e.text, "exceeded max depth"):
 		return t.tooDeep(e.at)
 	case e.text == "could not find expected ':'", e.text == "found unexpected end of stream":
 		e.at = e.token
+		atEnd = false
 	}
-	atEnd := e.at >= t.End
-	e.at = min(e.at, len(bytes.TrimRight(t.Text[:t.End], "\r\n")))
+	e.at = min(e.at, len(bytes.TrimRight(t.Text[:t.content.To], "\r\n")))
 	if t.Text[t.Start] == '{' || t.Text[t.Start] == '[' {
 		e = t.pastJSONEscapes(e)
 	}
@@ -50,13 +56,20 @@ func (t *Tree) explain(e syntaxError) *problem.Problem {
 	return t.explainByMessage(e)
 }
 
+// mayHaveAnchor reports whether the text before a run may define the alias at an offset.
+func (t *Tree) mayHaveAnchor(alias int) bool {
+	name := t.Src[alias+1 : skipSet(t.Src, alias+1, &inWord)]
+	return bytes.Contains(t.Text[:t.content.From], append([]byte("&"), name...))
+}
+
 // pastJSONEscapes moves an error off an escape that JSON allows, to where the JSON is really broken.
 func (t *Tree) pastJSONEscapes(e syntaxError) syntaxError {
 	if !strings.Contains(e.text, "escape") {
 		return e
 	}
-	s := jsonScanner{Tree: &Tree{Src: t.Text[:t.End]}, pos: t.Start}
-	if s.value(); s.pos > e.at+1 {
+	s := jsonScanner{Tree: &Tree{Src: t.Text[:t.End], nodeLimit: t.nodeLimit}, pos: t.Start}
+	s.value()
+	if s.pos > e.at+1 {
 		return syntaxError{text: "the JSON is broken here", at: s.pos, collection: -1}
 	}
 	return e
@@ -75,8 +88,13 @@ func (t *Tree) explainByText(e syntaxError) *problem.Problem {
 		indent := len(text) - len(trimmed)
 		opens := func(prefix string) bool { return bytes.HasPrefix(trimmed, []byte(prefix)) }
 		template := bytes.Index(text[:min(len(text), len(l.Before)+2)], []byte("{{"))
+		statement := bytes.Index(text[:min(len(text), len(l.Before)+2)], []byte("{%"))
 		oddSpace := bytes.IndexFunc(text, IsOddSpace)
 		switch {
+		case opens("{%"), opens("{#"):
+			return t.unrenderedJinja(start + indent)
+		case at == e.at && statement >= 0:
+			return t.unrenderedJinja(start + statement)
 		case opens("{{"):
 			return t.Unrendered(start + indent)
 		case at == e.at && template >= 0:
@@ -200,6 +218,13 @@ func (t *Tree) unclosedQuote(at int) int {
 // Unrendered returns the problem of a template at an offset.
 func (t *Tree) Unrendered(offset int) *problem.Problem {
 	p := t.SyntaxProblem(offset, "an unrendered {{ template }}", "render it first, as with helm template; if the braces are text, "+quoteHint)
+	p.Rule = problem.UnrenderedTemplate
+	return p
+}
+
+func (t *Tree) unrenderedJinja(offset int) *problem.Problem {
+	p := t.SyntaxProblem(offset, "an unrendered Jinja {% template %}",
+		"render it first, as Ansible or Salt would; if the braces are text, "+quoteHint)
 	p.Rule = problem.UnrenderedTemplate
 	return p
 }

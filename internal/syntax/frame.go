@@ -2,7 +2,7 @@ package syntax
 
 import (
 	"bytes"
-	"iter"
+	"cmp"
 
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/split"
@@ -14,7 +14,8 @@ func (t *Tree) checkFrame(chars survey) *problem.Problem {
 		return t.badCharacter(chars.invalid)
 	}
 	if t.InJSONStream() && !t.JSON && t.Start < t.End && t.Text[t.Start] != '{' && t.Text[t.Start] != '[' {
-		return t.SyntaxProblem(t.Start, "text that is not JSON follows a JSON value", `delete it, or put a "---" line before it`)
+		return cmp.Or(t.jsonComment(), t.SyntaxProblem(t.Start, "text that is not JSON follows a JSON value",
+			`delete it, or put a "---" line before it`))
 	}
 	if t.End < len(t.Text) {
 		if rest := bytes.TrimSpace(t.Text[t.End+len("..."):]); len(rest) > 0 && rest[0] != '#' {
@@ -26,37 +27,45 @@ func (t *Tree) checkFrame(chars survey) *problem.Problem {
 
 func (t *Tree) checkDirectives() *problem.Problem {
 	if t.Directive >= 0 && t.Marker < 0 {
-		return t.SyntaxProblem(t.Directive, `a line that starts with "%" is a directive, and needs a "---" line after it`,
+		return t.SyntaxProblem(t.Directive,
+			`a line that starts with "%" is a directive, and needs a "---" line after it`,
 			`add "---", or quote the text`)
 	}
-	versioned := false
-	for offset, line := range t.directives() {
+	versioned, tagBytes := false, 0
+	for offset, line := range t.Directives() {
+		if bytes.HasPrefix(line, []byte("%TAG")) {
+			tagBytes += len(line)
+		}
+		if tagBytes > split.MaxTagDirectives {
+			return t.SyntaxProblem(offset, "the %TAG directives are over the limit of "+problem.Size(split.MaxTagDirectives),
+				"delete those that the document does not use")
+		}
 		line, _, _ = bytes.Cut(bytes.ReplaceAll(line, []byte("\t"), []byte(" ")), []byte(" #"))
 		words := bytes.Fields(line)
 		if string(words[0]) != "%YAML" {
-			continue // %TAG is yaml.v3's to read, and YAML says to ignore the rest
+			continue // %TAG is for the readers, and YAML says to ignore the rest
 		}
 		if versioned || len(words) != 2 || string(bytes.TrimRight(words[1], "0123456789")) != "1." {
-			return t.SyntaxProblem(offset, "a document takes one %YAML directive, for version 1.x", `write "%YAML 1.2", or delete the line`)
+			return t.SyntaxProblem(offset, "a document takes one %YAML directive, for version 1.x",
+				`write "%YAML 1.2", or delete the line`)
 		}
 		versioned = true
 	}
 	return nil
 }
 
-// directives yields each directive's offset and line.
-func (t *Tree) directives() iter.Seq2[int, []byte] {
-	return func(yield func(int, []byte) bool) {
-		if t.Directive < 0 {
-			return
-		}
-		for rest := t.Text[t.Directive:t.Marker]; len(rest) > 0; {
-			rest = bytes.TrimPrefix(rest, []byte(split.BOM))
-			offset := t.Marker - len(rest)
-			var line []byte
-			if line, rest = split.CutLine(rest); bytes.HasPrefix(line, []byte("%")) && !yield(offset, line) {
-				return
-			}
-		}
+// contentLine returns where the first line of what is being read begins, and whether it is the marker's.
+func (t *Tree) contentLine() (offset int, onMarker bool) {
+	if t.content.depth > 0 {
+		return t.content.From, false
 	}
+	return t.ContentLine()
+}
+
+// HasSoundFrame reports whether Read would find no fault in what lies around a piece's content.
+func HasSoundFrame(p *split.Piece) bool {
+	t := Tree{Origin: &problem.Origin{Input: problem.Input{Piece: *p}}}
+	above, below := surveyText(p.Text[:p.Start], 0), surveyText(p.Text, p.End)
+	return max(above.unprintable, above.unusual, below.unprintable, below.unusual, below.invalid) < 0 &&
+		t.checkFrame(above) == nil
 }

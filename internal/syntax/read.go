@@ -4,31 +4,10 @@
 package syntax
 
 import (
-	"yamlsplit/internal/memory"
+	"fmt"
+
 	"yamlsplit/internal/problem"
 )
-
-// Read fills the tree with a document, reusing the tree's memory. It leaves the
-// tree empty for a piece that YAML does not count as a document.
-func (t *Tree) Read(origin *problem.Origin) *problem.Problem {
-	t.reset(origin)
-	chars := surveyText(t.Text)
-	if fault := t.checkFrame(chars); fault != nil || !t.IsDocument() {
-		return fault
-	}
-	return t.read(chars)
-}
-
-func (t *Tree) reset(origin *problem.Origin) {
-	// Room for dense manifests, so that a large array is not copied as it grows.
-	// The pages that stay unused cost nothing.
-	const bytesPerNode = 10
-	if need := len(origin.Text) / bytesPerNode; need > cap(t.Nodes) {
-		t.Nodes = memory.Allocate[Node](need + need/4)
-		t.Arena = memory.Allocate[byte](len(origin.Text))
-	}
-	*t = Tree{Origin: origin, Src: origin.Text[:origin.End], Nodes: t.Nodes[:0], Arena: t.Arena[:0]}
-}
 
 // MaxSize bounds a document, so that offsets into it and its decoded text fit 32 bits.
 const MaxSize = 1 << 30
@@ -36,8 +15,20 @@ const MaxSize = 1 << 30
 // MaxDepth is how deeply collections may nest.
 const MaxDepth = 1000
 
-// read fills the tree with the first reader that takes the document.
-func (t *Tree) read(chars survey) *problem.Problem {
+// A document may have this many nodes, or one for every bytesPerNode of its text if that is more.
+const (
+	maxNodes     = 25_000_000
+	bytesPerNode = 8
+)
+
+// Read fills the tree with a document, reusing the tree's memory. It leaves the
+// tree empty for a piece that YAML does not count as a document.
+func (t *Tree) Read(origin *problem.Origin) *problem.Problem {
+	t.reset(origin, Run{From: origin.Start, To: origin.End})
+	chars := surveyText(t.Text, 0)
+	if fault := t.checkFrame(chars); fault != nil || !t.IsDocument() {
+		return fault
+	}
 	if t.Start == t.End {
 		t.addEmpty(t.Start)
 		return nil
@@ -45,20 +36,49 @@ func (t *Tree) read(chars survey) *problem.Problem {
 	if t.JSON && t.scanJSON() {
 		return nil
 	}
+	if fault := t.jsonComment(); fault != nil {
+		return fault
+	}
+	fault := t.readYAML(chars)
+	if stray := t.strayText(fault); stray != nil {
+		return stray
+	}
+	return fault
+}
+
+func (t *Tree) reset(origin *problem.Origin, content Run) {
+	// Room for dense text, so that a large array is not copied as it grows. The pages that stay unused cost nothing.
+	size := content.To - content.From
+	nodeLimit := max(maxNodes, size/bytesPerNode)
+	if need := min(size/4, nodeLimit); need > cap(t.Nodes) {
+		t.Nodes = make([]Node, 0, need+need/4)
+		t.Arena = make([]byte, 0, size)
+	}
+	*t = Tree{
+		Origin: origin, Src: origin.Text[:content.To], Nodes: t.Nodes[:0], Arena: t.Arena[:0],
+		content: content, nodeLimit: nodeLimit, anchors: t.anchors.emptied(),
+	}
+}
+
+// readYAML fills the tree with the first reader that takes the text.
+func (t *Tree) readYAML(chars survey) *problem.Problem {
 	if chars.unprintable >= 0 {
 		return t.badCharacter(chars.unprintable)
 	}
 	t.endLastLine()
-	t.Indivisible = chars.unusual
-	if chars.unusual || !t.scanYAML() {
-		if fault := t.parseWithYAMLv3(); fault != nil {
-			return fault
-		}
+	t.Indivisible = chars.unusual >= 0 || t.Directive >= 0 || t.Inherited != nil
+	stopped := &stop{at: chars.unusual, isUnusual: true}
+	if chars.unusual < 0 {
+		stopped = t.scanYAML()
 	}
-	if chars.oddSpace {
+	if stopped != nil && t.fault == nil {
+		t.clear()
+		t.fault = t.readWithYAMLv3(stopped)
+	}
+	if t.fault == nil && chars.oddSpace {
 		return t.checkSpaces()
 	}
-	return nil
+	return t.fault
 }
 
 // endLastLine has the last line read as if it were ended, as kubectl does.
@@ -66,4 +86,21 @@ func (t *Tree) endLastLine() {
 	if last := t.Src[len(t.Src)-1]; last != '\n' && last != '\r' {
 		t.Src = append(t.Src[:len(t.Src):len(t.Src)], '\n')
 	}
+}
+
+// fail keeps the first fault that no other reader could cure.
+func (t *Tree) fail(offset int, message, hint string) {
+	if t.fault == nil {
+		t.fault = t.SyntaxProblem(offset, message, hint)
+	}
+}
+
+func (t *Tree) tooDeep(offset int) *problem.Problem {
+	return t.SyntaxProblem(offset, fmt.Sprintf("nesting is deeper than the limit of %d levels", MaxDepth),
+		"flatten the document, or look for brackets that are never closed")
+}
+
+func (t *Tree) failTooMany(offset int) {
+	t.fail(offset, fmt.Sprintf("this document has more than the limit of %d keys and values", t.nodeLimit),
+		`divide it with "---" lines`)
 }

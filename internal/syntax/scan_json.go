@@ -18,12 +18,25 @@ type jsonScanner struct {
 
 // scanJSON reads the value that the splitter found, or declines.
 func (t *Tree) scanJSON() bool {
-	s := jsonScanner{Tree: t, pos: t.Start}
+	s := jsonScanner{Tree: t, pos: t.content.From}
 	if s.value() && (s.peek() == 0 || s.peek() == '#') {
 		return true
 	}
 	t.clear()
 	return false
+}
+
+// scanJSONItems reads values with commas between them as a sequence, or declines.
+func (t *Tree) scanJSONItems() bool {
+	s := jsonScanner{Tree: t, pos: t.content.From, depth: t.content.depth + 1}
+	items, children := s.Open(Sequence, Flow, s.pos), 0
+	for ; children == 0 || s.take(','); children++ {
+		if !s.value() {
+			return false
+		}
+	}
+	s.Close(items, children)
+	return s.peek() == 0
 }
 
 // peek moves to the next token and returns its first byte, or 0 at the end.
@@ -63,7 +76,8 @@ func (s *jsonScanner) value() bool {
 }
 
 func (s *jsonScanner) collection(kind Kind, closing byte) bool {
-	if s.depth++; s.depth > MaxDepth {
+	s.depth++
+	if s.depth > MaxDepth {
 		return false
 	}
 	collection, children := s.Open(kind, Flow, s.pos), 0
@@ -72,11 +86,12 @@ func (s *jsonScanner) collection(kind Kind, closing byte) bool {
 			return false
 		}
 		if kind == Mapping {
-			if children++; s.peek() != '"' || !s.quoted() || !s.take(':') {
+			children++
+			if s.peek() != '"' || !s.quoted() || !s.take(':') {
 				return false
 			}
 		}
-		if !s.value() {
+		if !s.value() || len(s.Nodes) > s.nodeLimit {
 			return false
 		}
 	}
@@ -108,7 +123,8 @@ func (s *jsonScanner) quoted() bool {
 		if r < 0 {
 			return false
 		}
-		s.Arena, i = utf8.AppendRune(s.Arena, r), stop+size
+		s.Arena = utf8.AppendRune(s.Arena, r)
+		i = stop + size
 	}
 }
 

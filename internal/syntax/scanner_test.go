@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"flag"
 	"fmt"
 	"strings"
 	"testing"
@@ -14,7 +15,8 @@ import (
 func dump(t *Tree) (lines []string) {
 	for i := range t.Nodes {
 		n := &t.Nodes[i]
-		line := fmt.Sprintf("kind %d style %d tag %d at %d: ", n.Kind, n.Style, n.Tag, n.Pos)
+		line := fmt.Sprintf("kind %d style %d tag %d %q alias %d at %d: ",
+			n.Kind, n.Style, n.Tag, t.TagName(n), n.Flags&Aliased, n.Pos)
 		if n.IsCollection() {
 			lines = append(lines, line+fmt.Sprint(n.From, n.Size))
 		} else {
@@ -24,49 +26,63 @@ func dump(t *Tree) (lines []string) {
 	return lines
 }
 
-// compareReaders fails the test unless the scanner declines each document or agrees with yaml.v3.
+// ready returns a tree that is about to be given to a YAML reader.
+func ready(p split.Piece) *Tree {
+	t := new(Tree)
+	t.reset(originOf(p), Run{From: p.Start, To: p.End})
+	t.endLastLine()
+	return t
+}
+
+// compareReaders fails the test unless the scanner declines each document, agrees
+// with yaml.v3, or notes a form that yaml.v3 refuses.
 func compareReaders(t *testing.T, text string) (taken, declined int) {
 	t.Helper()
 	for _, p := range testkit.Pieces(text) {
-		chars := surveyText(p.Text)
+		chars := surveyText(p.Text, 0)
 		if p.Start == p.End || chars.invalid >= 0 {
 			continue
 		}
-		var fast, slow Tree
-		fast.reset(originOf(p))
-		slow.reset(originOf(p))
-		fast.endLastLine()
-		slow.endLastLine()
-		if chars.unprintable >= 0 || chars.unusual || fast.checkFrame(chars) != nil || !fast.scanYAML() {
+		fast, slow := ready(p), ready(p)
+		if chars.unprintable >= 0 || chars.unusual >= 0 || fast.checkFrame(chars) != nil || fast.scanYAML() != nil {
 			declined++
 			continue
 		}
 		taken++
-		if fault := slow.parseWithYAMLv3(); fault != nil {
-			t.Fatalf("only the scanner takes %.2000q: %v", p.Text, fault)
+		if fault := slow.readWithYAMLv3(&stop{}); fault != nil {
+			if len(fast.Forms) == 0 {
+				t.Fatalf("only the scanner takes %.2000q: %v", p.Text, fault)
+			}
+			continue
 		}
-		got, want := dump(&fast), dump(&slow)
+		got, want := dump(fast), dump(slow)
 		for i := range max(len(got), len(want)) {
 			if i >= min(len(got), len(want)) || got[i] != want[i] {
-				t.Fatalf("%.2000q:\nscanner %.200q\nyaml.v3 %.200q", p.Text, got[i:min(i+1, len(got))], want[i:min(i+1, len(want))])
+				t.Fatalf("%.2000q:\nscanner %.200q\nyaml.v3 %.200q",
+					p.Text, got[i:min(i+1, len(got))], want[i:min(i+1, len(want))])
 			}
 		}
 	}
 	return taken, declined
 }
 
+var documents = flag.Int("documents", 3000, "how many documents to generate at each level")
+
 func TestScannerAgreesOnGeneratedDocuments(t *testing.T) {
-	g := testkit.NewGenerator(2)
-	taken := 0
-	const documents = 4000
-	for range documents {
-		text := g.Document()
-		n, _ := compareReaders(t, text)
-		taken += n
-		compareReaders(t, g.Damage(text))
-	}
-	if taken < documents*9/10 {
-		t.Errorf("the scanner took only %d of %d", taken, documents)
+	for _, level := range []testkit.Level{testkit.Common, testkit.Rich, testkit.Rare} {
+		g := testkit.NewGenerator(2)
+		g.Level = level
+		taken := 0
+		for range *documents {
+			text := g.Document()
+			n, _ := compareReaders(t, text)
+			taken += n
+			compareReaders(t, g.Damage(text))
+		}
+		t.Logf("level %d: %d taken", level, taken)
+		if taken < *documents*9/10 {
+			t.Errorf("at level %d the scanner took only %d of %d", level, taken, *documents)
+		}
 	}
 }
 

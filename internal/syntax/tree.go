@@ -31,10 +31,9 @@ type Flags uint8
 
 // The flags.
 const (
-	InArena   Flags = 1 << iota // the text is in the arena, not the source
-	Aliased                     // the node is an alias's copy
-	MergeKey                    // the key "<<"
-	Unsettled                   // a mapping with repeated, merge or non-scalar keys
+	InArena  Flags = 1 << iota // the text is in the arena, not the source
+	Aliased                    // the node is an alias's copy
+	MergeKey                   // the key "<<"
 )
 
 // IsCollection reports whether the node is a sequence or a mapping.
@@ -56,15 +55,19 @@ type Tree struct {
 	Nodes []Node
 	// Indivisible is set if a part of the text may not mean the same when cut from the rest.
 	Indivisible bool
-	HasAliases  bool
-	// DroppedTags are the application's tags that the nodes lack.
-	DroppedTags []DroppedTag
-}
+	// ShowsTags is set if JSON is to hold the application's tags, as {"!Ref": "Env"}.
+	ShowsTags  bool
+	HasAliases bool
+	Growth     Growth
+	TagNames   []TagName // in the order of the text
+	Forms      []Form
+	// NeedsRest is set with a fault in a Run that the rest of its document may explain or cure.
+	NeedsRest bool
 
-// DroppedTag is a tag and where it stood.
-type DroppedTag struct {
-	Offset int
-	Name   string
+	content   Run // what is being read
+	nodeLimit int
+	anchors   anchors
+	fault     *problem.Problem
 }
 
 // Bytes returns a scalar's text.
@@ -118,7 +121,8 @@ func (t *Tree) Close(i, children int) {
 
 // clear drops what a reader left when it declined.
 func (t *Tree) clear() {
-	t.Nodes, t.Arena = t.Nodes[:0], t.Arena[:0]
+	t.Nodes, t.Arena, t.anchors = t.Nodes[:0], t.Arena[:0], t.anchors.emptied()
+	t.TagNames, t.Forms, t.Growth = nil, nil, Growth{}
 }
 
 // Kind is a node's type in JSON's data model.
@@ -138,4 +142,11 @@ const (
 // String names the kind for a message.
 func (k Kind) String() string {
 	return [...]string{"missing", "null", "a boolean", "a number", "a string", "a list", "a mapping"}[k]
+}
+
+// Spare returns a tree that has only this one's memory, to be read into again. This one is left with no nodes.
+func (t *Tree) Spare() Tree {
+	spare := Tree{Nodes: t.Nodes, Arena: t.Arena, anchors: t.anchors}
+	t.Nodes, t.Arena, t.anchors = nil, nil, nil
+	return spare
 }

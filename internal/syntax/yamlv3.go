@@ -11,29 +11,26 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"yamlsplit/internal/problem"
 	"yamlsplit/internal/split"
 )
 
-// parseWithYAMLv3 is the general reader, and the judge of what is valid.
-func (t *Tree) parseWithYAMLv3() *problem.Problem {
-	in := newYAMLInput(t)
+// parse runs yaml.v3, and returns the root or where it stopped.
+func (in *yamlInput) parse() (*yaml.Node, *syntaxError) {
 	decoder := yaml.NewDecoder(in.reader())
 	var root, extra yaml.Node
 	err := decoder.Decode(&root)
 	if err == nil {
 		// yaml.v3 stops after the root node, and would ignore what follows it.
-		if err = decoder.Decode(&extra); errors.Is(err, io.EOF) {
-			c := converter{Tree: t, in: in, anchors: map[*yaml.Node]anchor{}}
-			c.convert(root.Content[0], 0)
-			return c.fault
+		err = decoder.Decode(&extra)
+		if errors.Is(err, io.EOF) {
+			return root.Content[0], nil
 		}
 	}
 	if err == nil {
-		return t.SyntaxProblem(in.offset(extra.Line, extra.Column), `"---" follows a Unicode line separator, which only YAML 1.1 takes for a line break`,
-			"use an ordinary line break")
+		at := in.offset(extra.Line, extra.Column)
+		return nil, &syntaxError{text: secondDocument, at: at, token: at, collection: -1}
 	}
-	return t.explain(in.syntaxError(decoder, err))
+	return nil, new(in.syntaxError(decoder, err))
 }
 
 // yamlInput is what yaml.v3 is given: the %TAG directives, a marker and the
@@ -49,24 +46,28 @@ type yamlInput struct {
 	cursor     struct{ line, column, offset int }
 }
 
-func newYAMLInput(t *Tree) *yamlInput {
-	start, onMarker := t.ContentLine()
-	in := &yamlInput{src: t.Src, start: start}
-	for offset, line := range t.directives() {
-		if bytes.HasPrefix(line, []byte("%TAG")) {
-			in.preface, in.lines = append(append(in.preface, line...), '\n'), append(in.lines, offset)
-		}
+// newYAMLInput prepares src, which is the tree's source or differs from it only past the content's start.
+func newYAMLInput(t *Tree, src []byte) *yamlInput {
+	start, onMarker := t.contentLine()
+	in := &yamlInput{src: src, start: start}
+	for offset, line := range t.tagDirectives() {
+		in.addToPreface(string(line), offset)
 	}
 	if !onMarker {
-		in.preface, in.lines = append(in.preface, "---\n"...), append(in.lines, start)
+		in.addToPreface("---", start)
 	}
 	for i := start; i < len(in.src); i = afterYAML11Line(in.src, i) {
 		in.lines = append(in.lines, i)
 	}
 	if bytes.Contains(in.src[start:], []byte(split.BOM)) {
-		in.bomStandIn = unusedCharacter(in.src)
+		in.bomStandIn = unusedCharacter(in.src[start:])
 	}
 	return in
+}
+
+func (in *yamlInput) addToPreface(line string, offset int) {
+	in.preface = append(in.preface, line+"\n"...)
+	in.lines = append(in.lines, offset)
 }
 
 // afterYAML11Line returns where the next line begins, by yaml.v3's idea of a line break.
@@ -85,7 +86,9 @@ func afterYAML11Line(src []byte, i int) int {
 func unusedCharacter(text []byte) string {
 	upper := bytes.ToUpper(text)
 	for r := rune(0xFDD0); r <= 0xFDEF; r++ {
-		if !bytes.ContainsRune(text, r) && !bytes.Contains(upper, fmt.Appendf(nil, "00%X", r)) && !bytes.Contains(upper, fmt.Appendf(nil, `\U%X`, r)) {
+		isEscaped := bytes.Contains(upper, fmt.Appendf(nil, "00%X", r)) ||
+			bytes.Contains(upper, fmt.Appendf(nil, `\U%X`, r))
+		if !isEscaped && !bytes.ContainsRune(text, r) {
 			return string(r)
 		}
 	}

@@ -1,0 +1,197 @@
+package pipeline
+
+import (
+	"iter"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/kube"
+	"yamlsplit/internal/problem"
+)
+
+const (
+	// A batch is full at this many bytes or results, which only aliases or a large List bring it to.
+	fullBatch   = 8 << 20
+	fullResults = 8 << 10
+	// largeList is the size from which a List is parsed in runs, on all workers.
+	largeList = 1 << 20
+)
+
+// batch is the results of one job.
+type batch[T any] struct {
+	results   []result[T]
+	text      []byte
+	expansion int // of its documents, by aliases
+
+	// rest is the documents that the job left to the consumer, so that memory stays bounded.
+	rest []document.Input
+	// The first of them is either a large List, or has had this many objects done.
+	list *document.List
+	done int
+	// needsRest is set if a run of a List could not be read alone.
+	needsRest bool
+}
+
+func (b *batch[T]) isFull() bool {
+	return len(b.text)+b.expansion > fullBatch || len(b.results) >= fullResults
+}
+
+func (b *batch[T]) empty() {
+	clear(b.results)
+	*b = batch[T]{results: b.results[:0], text: b.text[:0]}
+}
+
+func (w *worker[T]) newBatch() *batch[T] {
+	if b, ok := w.batches.Get().(*batch[T]); ok {
+		return b
+	}
+	return &batch[T]{text: make([]byte, 0, batchBytes+batchBytes/4)}
+}
+
+func (w *worker[T]) recycle(b *batch[T]) {
+	if cap(b.text) <= fullBatch {
+		b.empty()
+		w.batches.Put(b)
+	}
+}
+
+// borrowParser returns a parser, which must be given to returnParser.
+func (w *worker[T]) borrowParser() *document.Parser {
+	parser, ok := w.parsers.Get().(*document.Parser)
+	if !ok {
+		parser = &document.Parser{Options: w.parsing}
+	}
+	return parser
+}
+
+func (w *worker[T]) returnParser(parser *document.Parser) {
+	parser.Release()
+	w.parsers.Put(parser)
+}
+
+// parseBatch works on documents until the batch is full, or it meets a large List.
+func (w *worker[T]) parseBatch(inputs []document.Input) *batch[T] {
+	parser := w.borrowParser()
+	defer w.returnParser(parser)
+	b := w.newBatch()
+	for i, in := range inputs {
+		b.rest, b.done = inputs[i:], 0
+		b.list = w.cutList(in)
+		if b.list != nil || b.isFull() {
+			return b
+		}
+		doc, fault := parser.Parse(in)
+		for o := range w.objects(b, doc, fault, nil) {
+			if b.done > 0 && b.isFull() {
+				return b
+			}
+			w.add(b, o)
+			b.done++
+		}
+	}
+	b.rest = nil
+	return b
+}
+
+// cutList returns the runs of a large List whose items are to be taken one by one, or nil.
+func (w *worker[T]) cutList(in document.Input) *document.List {
+	if len(in.Text) < w.largeList || w.expansion == kube.NoLists {
+		return nil
+	}
+	list := document.CutList(in, w.parsing, min(batchBytes, w.largeList))
+	if list == nil {
+		return nil
+	}
+	envelope := kube.Object{ID: kube.Identify(list.Envelope.Root), Root: list.Envelope.Root}
+	if !envelope.ExpandsWhateverItHolds(w.expansion) {
+		return nil
+	}
+	return list
+}
+
+// runs yields a job for each run of a List.
+func (w *worker[T]) runs(list *document.List) iter.Seq[job[*batch[T]]] {
+	return func(yield func(job[*batch[T]]) bool) {
+		id := kube.Identify(list.Envelope.Root)
+		for run := range list.Runs() {
+			if !yield(job[*batch[T]]{Size: batchBytes, Run: func() *batch[T] { return w.parseRun(list, run, id) }}) {
+				return
+			}
+		}
+	}
+}
+
+func (w *worker[T]) parseRun(list *document.List, run int, id kube.ID) *batch[T] {
+	parser := w.borrowParser()
+	defer w.returnParser(parser)
+	b := w.newBatch()
+	doc, fault, needsRest := parser.ParseRun(list, run)
+	b.needsRest = needsRest
+	if !needsRest {
+		for o := range w.objects(b, doc, fault, &id) {
+			w.add(b, o)
+		}
+	}
+	return b
+}
+
+// objects yields the objects of what the parser returned: a document or, given
+// its List, a run. A fault that concerns them all is added to the batch instead.
+func (w *worker[T]) objects(
+	b *batch[T], doc *document.Document, fault *problem.Problem, list *kube.ID,
+) iter.Seq[*kube.Object] {
+	return func(yield func(*kube.Object) bool) {
+		if doc != nil {
+			fault = w.faultIn(doc)
+		}
+		if fault != nil {
+			b.results = append(b.results, result[T]{err: fault})
+		}
+		if fault != nil || doc == nil || doc.Root.IsNull() && !w.KeepEmpty {
+			return
+		}
+		b.expansion += excess(doc)
+		found := false
+		each := func(o *kube.Object) bool {
+			found = true
+			return yield(o)
+		}
+		if list != nil {
+			kube.EachItem(doc, *list, w.expansion, each)
+		} else {
+			kube.EachObject(doc, w.expansion, each)
+		}
+		if !found { // an empty List, so no rule will see its keys
+			if fault := conflictIn(doc); fault != nil {
+				b.results = append(b.results, result[T]{err: fault})
+			}
+		}
+	}
+}
+
+// excess returns the memory that aliases add to a document beyond what any sensible use of them would.
+func excess(doc *document.Document) int {
+	const sensible = 16 // times its size
+	return max(0, doc.Expansion()-sensible*(doc.To-doc.From))
+}
+
+// faultIn returns what keeps all of a parsed document from the stage.
+func (w *worker[T]) faultIn(doc *document.Document) *problem.Problem {
+	switch {
+	case w.stage.Broken == nil:
+		return conflictIn(doc)
+	case doc.AsKubectl:
+		return doc.NotJSON
+	}
+	return nil
+}
+
+func conflictIn(doc *document.Document) *problem.Problem {
+	for _, remark := range doc.Remarks {
+		if remark.Kind == document.Conflict {
+			fault := doc.Problem(remark.Offset, remark.Message, remark.Hint)
+			fault.Rule = problem.DuplicateKey
+			return fault
+		}
+	}
+	return nil
+}

@@ -1,0 +1,169 @@
+package syntax
+
+import (
+	"bytes"
+
+	"yamlsplit/internal/bytescan"
+	"yamlsplit/internal/problem"
+	"yamlsplit/internal/split"
+)
+
+// This file cuts the items of a large List into runs that can be read side by
+// side. It does not parse, so a quote or a bracket that is open across a cut
+// can fool it. The run before that cut then fails with NeedsRest.
+
+// Run is a stretch of a document's text.
+type Run struct {
+	From, To int
+	depth    int // the collections around it
+}
+
+// CutItems finds a top-level "items" sequence. It returns the document's content
+// without those items, and their runs, each of about size bytes. There may be none.
+func CutItems(p *split.Piece, size int) (envelope []byte, runs []Run) {
+	if p.Directive >= 0 || p.Inherited != nil || p.ContentOnMarker() {
+		return nil, nil
+	}
+	if p.JSON {
+		runs = cutJSON(p, size)
+	} else {
+		runs = cutYAML(p.Text[:p.End], p.Start, size)
+	}
+	if len(runs) == 0 {
+		return nil, nil
+	}
+	start, _ := p.ContentLine()
+	envelope = append(envelope, p.Text[start:runs[0].From]...)
+	return append(envelope, p.Text[runs[len(runs)-1].To:p.End]...), runs
+}
+
+// ReadItems fills the tree with a run, as a sequence.
+func (t *Tree) ReadItems(origin *problem.Origin, run Run) *problem.Problem {
+	t.reset(origin, run)
+	chars := surveyText(t.Src, run.From)
+	if chars.invalid >= 0 {
+		return t.badCharacter(chars.invalid)
+	}
+	var fault *problem.Problem
+	if t.JSON {
+		t.NeedsRest = !t.scanJSONItems()
+	} else {
+		fault = t.readYAML(chars)
+		t.NeedsRest = t.NeedsRest || fault != nil && chars.unusual >= 0 || fault == nil && t.Nodes[0].Kind != Sequence
+	}
+	if t.NeedsRest && fault == nil {
+		fault = t.SyntaxProblem(run.From, "these items cannot be read apart from their List", "use --keep-lists")
+	}
+	return fault
+}
+
+func cutYAML(text []byte, start, size int) (runs []Run) {
+	from := itemsLine(text, start)
+	dash := from
+	for dash < len(text) && isCommentOrBlank(text[dash:]) {
+		dash = lineAfter(text, dash)
+	}
+	indent := bytescan.SkipSpaces(text, dash) - dash
+	if !opensItem(text[dash+indent:]) {
+		return nil
+	}
+	end := itemsEnd(text, dash, indent)
+	opening := append([]byte("\n"), text[dash:dash+indent+1]...)
+	for next := dash + size; next < end; {
+		k := bytes.Index(text[next:end], opening)
+		if k < 0 {
+			break
+		}
+		next += k + 1
+		if opensItem(text[next+indent:]) {
+			cut := aboveComments(text, next, indent)
+			runs = append(runs, Run{from, cut, 1})
+			from, next = cut, next+size
+		}
+	}
+	return append(runs, Run{from, end, 1})
+}
+
+// itemsLine returns the offset after the line "items:", or the text's end.
+func itemsLine(text []byte, start int) int {
+	for i := split.LineStart(text, start); i < len(text); i = nextUnindented(text, i) {
+		rest, found := bytes.CutPrefix(bytes.TrimPrefix(text[i:], []byte(split.BOM)), []byte("items:"))
+		if found && len(rest) > 0 && rest[0] <= ' ' && isCommentOrBlank(rest) {
+			return lineAfter(text, i)
+		}
+	}
+	return len(text)
+}
+
+// itemsEnd returns the offset of the next key after the items, or of the comments above it.
+func itemsEnd(text []byte, i, indent int) int {
+	for i = nextUnindented(text, i); i < len(text); i = nextUnindented(text, i) {
+		if !isCommentOrBlank(text[i:]) && (indent > 0 || !opensItem(text[i:])) {
+			return aboveComments(text, i, indent)
+		}
+	}
+	return len(text)
+}
+
+// nextUnindented returns the offset of the first line after offset i that does not begin with a space.
+func nextUnindented(text []byte, i int) int {
+	for ; i+17 <= len(text); i += 16 {
+		w := text[i : i+17]
+		low := bytescan.Exactly(bytescan.Word(w, 0), '\n') &^ bytescan.Exactly(bytescan.Word(w, 1), ' ')
+		high := bytescan.Exactly(bytescan.Word(w, 8), '\n') &^ bytescan.Exactly(bytescan.Word(w, 9), ' ')
+		if low|high != 0 {
+			break
+		}
+	}
+	for ; i+1 < len(text); i++ {
+		if text[i] == '\n' && text[i+1] != ' ' {
+			return i + 1
+		}
+	}
+	return len(text)
+}
+
+// aboveComments returns where the comments begin that stand, no deeper than a column, right above a line.
+func aboveComments(text []byte, line, column int) int {
+	for {
+		above := bytes.LastIndexByte(text[:line-1], '\n') + 1
+		first := bytescan.SkipSpaces(text, above)
+		if text[first] != '#' || first-above > column {
+			return line
+		}
+		line = above
+	}
+}
+
+func opensItem(text []byte) bool { return len(text) > 1 && text[0] == '-' && text[1] <= ' ' }
+
+func isCommentOrBlank(text []byte) bool {
+	text = bytes.TrimLeft(text, " \t")
+	return len(text) == 0 || endsLine(text[0])
+}
+
+// lineAfter is bytescan.LineAfter for text whose last line may not be ended.
+func lineAfter(text []byte, i int) int {
+	if k := bytes.IndexByte(text[i:], '\n'); k >= 0 {
+		return i + k + 1
+	}
+	return len(text)
+}
+
+// cutJSON makes runs of the commas that the splitter noted.
+func cutJSON(p *split.Piece, size int) (runs []Run) {
+	if len(p.Items) < 2 {
+		return nil
+	}
+	from, end := p.Items[0]+1, p.Items[len(p.Items)-1]
+	if len(bytes.TrimSpace(p.Text[from:end])) == 0 {
+		return nil
+	}
+	for _, comma := range p.Items[1 : len(p.Items)-1] {
+		if comma-from >= size {
+			runs = append(runs, Run{from, comma, 1})
+			from = comma + 1
+		}
+	}
+	return append(runs, Run{from, end, 1})
+}

@@ -1,0 +1,102 @@
+package syntax
+
+import (
+	"bytes"
+	"slices"
+
+	"yamlsplit/internal/bytescan"
+	"yamlsplit/internal/split"
+)
+
+// Indicators are the bytes that cannot begin a plain scalar, or only before a non-blank.
+var Indicators = bytescan.Set("\t\n\r -?:,[]{}#&*!|>'\"%@`")
+
+func (s *scanner) startsPlain(i int) bool {
+	c := s.Src[i]
+	return !Indicators[c] || (c == '-' || c == ':' || c == '?') && s.Src[i+1] > ' '
+}
+
+// plainLine scans one line of a plain scalar outside brackets. It returns where
+// the text ends and what stopped it: a colon, a comment or the line's end.
+func plainLine(src []byte, start int) (end, stop int) {
+	stop = bytescan.IndexStop(src, start, ':', '#')
+	for src[stop] == ':' && src[stop+1] > ' ' || src[stop] == '#' && src[stop-1] > ' ' || src[stop] == '\t' {
+		stop = bytescan.IndexStop(src, stop+1, ':', '#')
+	}
+	return trimBlanks(src, start, stop), stop
+}
+
+// trimBlanks returns where src[start:end] ends without the blanks at its end.
+func trimBlanks(src []byte, start, end int) int {
+	for end > start && src[end-1] <= ' ' {
+		end--
+	}
+	return end
+}
+
+func (s *scanner) plainScalar(parent int) {
+	src, start := s.Src, s.pos
+	end, stop := plainLine(src, start)
+	continues := s.endPlainLine(stop, parent)
+	if !continues {
+		s.addView(Plain, start, start, end)
+		return
+	}
+	from := len(s.Arena)
+	s.Arena = append(s.Arena, src[start:end]...)
+	for continues {
+		gap := src[stop:s.pos]
+		if bytes.IndexByte(gap, '#') >= 0 {
+			s.decline()
+			return
+		}
+		s.fold(bytes.Count(gap, []byte("\n")))
+		line := skipBlanks(src, s.pos)
+		end, stop = plainLine(src, line)
+		s.Arena = append(s.Arena, src[line:end]...)
+		continues = s.endPlainLine(stop, parent)
+	}
+	s.AddDecoded(Plain, start, from)
+}
+
+// endPlainLine is endLine, and reports whether the next token goes on with the scalar.
+func (s *scanner) endPlainLine(stop, parent int) bool {
+	forms := len(s.Forms)
+	s.endLine(stop)
+	if len(s.Forms) > forms {
+		s.excuseTabs(forms, stop, parent)
+	}
+	return s.col > parent
+}
+
+// excuseTabs drops the forms, from an index on, that are tabs on blank lines right below a plain
+// scalar and deeper than its parent: every reader takes those. No scalar goes on past any other.
+func (s *scanner) excuseTabs(first, stop, parent int) {
+	excused := first
+	for _, tab := range s.Forms[first:] {
+		at := int(tab.From)
+		if bytes.IndexByte(s.Src[stop:at], '#') >= 0 || at-split.LineStart(s.Src, at) <= parent {
+			break
+		}
+		stop = at
+		excused++
+	}
+	if excused < len(s.Forms) && s.col > parent {
+		s.decline()
+	}
+	s.Forms = slices.Delete(s.Forms, first, excused)
+}
+
+// fold adds what a run of line breaks stands for: one is a space, more are one fewer.
+func (s *scanner) fold(breaks int) {
+	if breaks == 1 {
+		s.Arena = append(s.Arena, ' ')
+	}
+	s.lineFeeds(breaks - 1)
+}
+
+func (s *scanner) lineFeeds(n int) {
+	for range n {
+		s.Arena = append(s.Arena, '\n')
+	}
+}
