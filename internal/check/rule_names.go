@@ -71,6 +71,7 @@ func (s *subject) objectName(format *schema.Format) {
 	metadata := s.Root.Get("metadata")
 	name := metadata.Get("name")
 	switch {
+	case !s.checkPrefix(metadata.Get("generateName"), *format):
 	case s.Generated:
 		// The server cuts the prefix short and adds five characters.
 		s.checkName(metadata.Get("generateName"), s.Name[:min(len(s.Name), 58)]+"xxxxx", format)
@@ -82,11 +83,27 @@ func (s *subject) objectName(format *schema.Format) {
 	}
 }
 
+// checkPrefix holds a generateName to the format of a name, but for a "-" at its end and a kind's own limit.
+func (s *subject) checkPrefix(prefix document.Node, format schema.Format) (isValid bool) {
+	text := prefix.Text()
+	if prefix.Kind() != document.String || text == "" {
+		return true
+	}
+	if format.Longest > 0 && format.Fits("a.b") {
+		format.Longest = schema.SubdomainName.Longest
+	}
+	if len(text) > 1 && strings.HasSuffix(text, "-") {
+		text = text[:len(text)-2] + "a" // as the server does
+	}
+	return s.checkName(prefix, text, &format)
+}
+
 // missingName keeps quiet if the name is there, but of the wrong type, misspelt or out of place.
 func (s *subject) missingName() {
 	metadata := s.Root.Get("metadata")
 	isMisshapen := metadata.Get("name").Len() > 0 || !metadata.IsNull() && metadata.Kind() != document.Mapping
-	if s.IsCustom() && s.Definition == nil || isMisshapen || s.walker.IsAstray("name") || s.walker.IsAstray("metadata") {
+	isAstray := s.walker.IsAstray("name") || s.walker.IsAstray("metadata")
+	if s.IsCustom() && s.Definition == nil || isMisshapen || isAstray {
 		return
 	}
 	s.report(schema.Fault{
@@ -108,7 +125,8 @@ func (s *subject) dataKeys() {
 			case s.IsSecret() && !schema.IsDataKey(name): // it may be a value that lost its indentation
 				s.add(s.document.Problem(key.Offset(), "this is not a valid key of a Secret", schema.DataKey.Hint))
 			case !s.IsSecret() && seen[name]:
-				s.reportAt(schema.BadName, key, problem.Quote(name)+" is in both data and binaryData", "delete one of the two")
+				s.reportAt(schema.BadName, key, problem.Quote(name)+" is in both data and binaryData",
+					"delete one of the two")
 			default:
 				s.checkName(key, name, &schema.DataKey)
 			}

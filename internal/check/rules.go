@@ -151,6 +151,12 @@ func Rules() []Rule {
 			Help:    "The value is unlikely to do what was meant. Change it as the hint says.",
 		},
 		{
+			Name:     brokenReference,
+			Summary:  "An object refers to a key or a port that another object in the input lacks",
+			Help:     "The pod will not start, or traffic will not arrive. Correct the name, or add the key or port.",
+			gatherer: newReferences,
+		},
+		{
 			Name:    duplicateEnv,
 			Summary: "A container sets one variable twice",
 			Help:    "The later value wins, and server-side apply refuses the repeat. Delete one.",

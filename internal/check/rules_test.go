@@ -14,7 +14,8 @@ import (
 func findings(t *testing.T, input string) []*problem.Problem {
 	t.Helper()
 	result, err := Run(&pipeline.Options{
-		Sources: []pipeline.Source{pipeline.FromReader("f", strings.NewReader(input))}, MaxDocumentSize: 1 << 24, Workers: 2,
+		Sources:         []pipeline.Source{pipeline.FromReader("f", strings.NewReader(input))},
+		MaxDocumentSize: 1 << 24, Workers: 2,
 		Warn: func(*problem.Problem) {}, Progress: func(int) {},
 	}, Options{Cluster: NewCluster(lifecycle.Newest)})
 	if err != nil {
@@ -73,21 +74,32 @@ func TestRules(t *testing.T) {
 		{container + "tty: 'yes'\n    stdin: null\n    args: a" + image, "field-type:7 field-type:9"},
 		{container + "resources: {limits: {cpu: 0.5, memory: 1GB}}" + image, "field-type:7"},
 		{object("example.org/v1", "Widget", "name: a, labels: {sha: 4410e21}") + "spec: {any: 1}", "field-type:3"},
-		{"kind: List\nitems:\n- {apiVersion: v1, kind: Secret, metadata: {name: a}}\n- {apiVersion: v1, kind: Secret, metadata: {name: 1}}", "field-type:4"},
+		{"kind: List\nitems:\n- " + asJSON("a") + "- {apiVersion: v1, kind: Secret, metadata: {name: 1}}",
+			"field-type:4"},
 
 		{object("rbac.authorization.k8s.io/v1", "Role", "name: 'a:B'"), ""},
 		{object("apps/v1", "StatefulSet", "name: a.b"), "missing-field:1 invalid-name:3"},
-		{object("batch/v1", "CronJob", "name: "+long(53)) + "spec: {schedule: '@daily', jobTemplate: {" + jobSpec + "}}", "invalid-name:3"},
+		{object("batch/v1", "CronJob", "name: "+long(53)) + "spec: {schedule: '@daily', jobTemplate: {" + jobSpec + "}}",
+			"invalid-name:3"},
 		{object("v1", "Service", "name: 1a") + headless, "invalid-name:3?"},
 		{object("v1", "Service", "") + headless, "invalid-name:1"},
 		{object("v1", "Namespace", "name: a, namespace: B"), ""},
 		{object("v1", "Secret", "name: a, namespace: B"), "invalid-name:3"},
+		{object("v1", "Secret", "name: a, generateName: A-b-"), "invalid-name:3"},
+		{object("v1", "Secret", "generateName: a."), "invalid-name:3"},
+		{object("v1", "LimitRange", ""), ""},
+		{object("v1", "Secret", "nmae: a"), "unknown-field:3"},
 		{configMap + "data: {a/b: x, c: x}\nbinaryData: {c: ''}", "invalid-name:4 invalid-name:5"},
-		{object("v1", "Secret", "name: a, labels: {a: 1.0+x, A.org/b: c}, annotations: {A.org/b: 1.0+x}"), "invalid-label:3 invalid-label:3"},
+		{object("v1", "Secret", "name: a, labels: {a: 1.0+x, A.org/b: c}, annotations: {A.org/b: 1.0+x}"),
+			"invalid-label:3 invalid-label:3"},
 
 		{configMap + "data: {a: " + long(1<<20+1) + "}", "too-large:4"},
 		{configMap + "data: {a: " + long(1<<20) + "}", "too-large:1?"},
 		{object("v1", "Secret", "name: a, annotations: {a: "+long(1<<18)+"}"), "too-large:3"},
+		{configMap + "data: {a: '" + strings.Repeat(`"`, 1<<20) + "'}", "too-large:1?"},
+		{widget + "spec: " + long(3<<19), "too-large:1"},
+		{container + "image: " + long(3<<19), "too-large:1"},
+		{container + "image: " + long(1<<20), "too-large:1?"},
 		{configMap + "data: {a: '" + strings.Repeat("<", 50_000) + "'}", "too-large:1?"},
 
 		{configMap + "...\n" + other, "kubectl-misreads:5"},
@@ -106,12 +118,14 @@ func TestRules(t *testing.T) {
 
 		{container + "$patch: delete\n    imag: a", "unknown-field:8"},
 		{container + "env:\n    - name: A\n    - name: A" + image, "duplicate-env:9?"},
-		{widget + "spec:\n  defaultMode: 0644\n  mode: off\n  on: 1\n  id: 0123", "ambiguous-scalar:6? ambiguous-scalar:7? ambiguous-scalar:8?"},
+		{widget + "spec:\n  defaultMode: 0644\n  mode: off\n  on: 1\n  id: 0123",
+			"ambiguous-scalar:6? ambiguous-scalar:7? ambiguous-scalar:8?"},
 		{widget + "spec:\n  a: 1\n  <<: {a: 2}\n  password: !x y", "ambiguous-scalar:5? ambiguous-scalar:7?"},
 		{container + "image: no", "field-type:7"},
 
 		{container + "imag: a # yamlsplit:ignore unknown-field -- why\n    tag: b", "unknown-field:8"},
-		{container + "# yamlsplit:ignore field-type, unknown-field\n    # more\n    imag: a\n    tag: b", "unknown-field:10"},
+		{container + "# yamlsplit:ignore field-type, unknown-field\n    # more\n    imag: a\n    tag: b",
+			"unknown-field:10"},
 		{container + "imag: a # yamlsplit:ignore field-type", "unknown-field:7"},
 		{configMap + "--- # yamlsplit:ignore duplicate-resource\n" + configMap, ""},
 		{configMap + "data:\n  a: |\n    # yamlsplit:ignore whatever\n", ""},
@@ -121,7 +135,8 @@ func TestRules(t *testing.T) {
 	} {
 		var got []string
 		for _, p := range findings(t, c.input) {
-			got = append(got, fmt.Sprintf("%s:%d%s", p.Rule, p.Line, map[problem.Severity]string{problem.Warning: "?"}[p.Severity]))
+			mark := map[problem.Severity]string{problem.Warning: "?"}[p.Severity]
+			got = append(got, fmt.Sprintf("%s:%d%s", p.Rule, p.Line, mark))
 		}
 		if strings.Join(got, " ") != c.want {
 			t.Errorf("%.300q: got %v, want %s", c.input, got, c.want)
@@ -137,7 +152,8 @@ func TestNoFindingShowsASecret(t *testing.T) {
 		secret + "stringData: HIDDEN",
 		secret + "stringData:\n  a: |\n    x\n---\ntoken: HIDDEN\nkind: Config",
 		strings.Repeat(`{"apiVersion":"v1","kind":"Secret","metadata":{"name":"A"},"stringData":{"a":"HIDDEN"}}`, 2),
-		"kind: List\nitems: [{apiVersion: v1, kind: Secret, data: {a: HIDDEN}}, {apiVersion: v1, kind: Pod, metadata: {name: A}}]",
+		"kind: List\nitems: [{apiVersion: v1, kind: Secret, data: {a: HIDDEN}}, " +
+			"{apiVersion: v1, kind: Pod, metadata: {name: A}}]",
 	} {
 		found := findings(t, input)
 		for _, p := range found {

@@ -39,7 +39,7 @@ func (c condition) describe(v Value) string {
 	name := problem.Quote(strings.Join(c.path, "."))
 	switch {
 	case c.values == nil && c.negated:
-		return " without " + name
+		return " unless " + name + " is set"
 	case c.values == nil:
 		return " when " + name + " is set"
 	case c.negated:
@@ -91,8 +91,19 @@ func (t *Type) at(path []string) *Type {
 }
 
 func (r *conditional) check(v Value) {
-	if r.holds(v) {
-		r.follow(v, v, r.target)
+	// Most rules are for a field that is not there.
+	if !r.required && v.Get(r.target[0]).IsNull() || !r.holds(v) {
+		return
+	}
+	before := v.w.errors
+	r.follow(v, v, r.target)
+	// The mistake may be in the condition's field, and then one finding is enough.
+	if v.w.errors > before && !r.required {
+		if field := v.field(r.path...); field.isSet() {
+			field.markFaulty()
+		} else {
+			v.w.astray[r.path[len(r.path)-1]] = true
+		}
 	}
 }
 
@@ -134,6 +145,10 @@ func (r *conditional) limit(subject, field Value) {
 		check(field)
 	}
 	for i := before; i < len(w.faults); i++ {
-		w.faults[i].Message += "," + r.describe(subject)
+		f := &w.faults[i]
+		f.Message += "," + r.describe(subject)
+		if r.negated && f.Class == BadValue { // a field that is added elsewhere could mend it
+			f.Class, f.Node = Conflict, subject.Node
+		}
 	}
 }

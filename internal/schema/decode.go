@@ -124,7 +124,11 @@ func (v Value) reportWrongType() {
 	if !v.IsNull() && v.Kind() < document.Sequence && !v.MayBeSecret() {
 		found = strings.Replace(found, "a ", "the ", 1) + " " + v.Shown()
 	}
-	v.Report(WrongType, fmt.Sprintf("%s must be %s, not %s", v.Label(), expectations[v.Shape], found), v.typeHint())
+	message := fmt.Sprintf("%s must be %s, not %s", v.Label(), expectations[v.Shape], found)
+	if _, isWhole := wholeNumber(v.Node); isWhole && (v.Shape == Int32 || v.Shape == Int64 || v.Shape == IntOrString) {
+		message = v.Label() + " has too many digits"
+	}
+	v.Report(WrongType, message, v.typeHint())
 }
 
 func base64Hint(text string) string {

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"yamlsplit/internal/document"
@@ -18,7 +17,7 @@ func (v Value) checkLimits() {
 	case v.Choices != nil && v.Kind() < document.Sequence && !slices.ContainsFunc(v.Choices, v.Is):
 		v.reportChoice()
 	case v.Range != nil && !v.isInRange():
-		v.Report(BadValue, fmt.Sprintf("%s must be %s%s", v.Label(), v.Range, v.butIs()), "choose a value in that range")
+		v.reportRange()
 	case v.Size != nil && !v.hasRightSize():
 		v.reportSize()
 	case v.Format != nil:
@@ -47,6 +46,14 @@ func (v Value) reportChoice() {
 func (v Value) isInRange() bool {
 	f, isNumber := v.number()
 	return !isNumber || v.Range.holds(f)
+}
+
+func (v Value) reportRange() {
+	hint := "lower it"
+	if f, _ := v.number(); f <= v.Range.Min {
+		hint = "raise it"
+	}
+	v.Report(BadValue, fmt.Sprintf("%s must be %s%s", v.Label(), v.Range, v.butIs()), hint)
 }
 
 func (r *Range) holds(f float64) bool {
@@ -111,9 +118,14 @@ func (v Value) checkFormat(f *Format) {
 	if v.Kind() != document.String && !v.IsNull() {
 		return
 	}
-	if fault, found := f.Judge(v.Node, v.Text()); found {
-		v.Report(fault.Class, fault.Message, fault.Hint)
+	fault, found := f.Judge(v.Node, v.Text())
+	if !found {
+		return
 	}
+	if _, err := strconv.Atoi(v.Text()); err == nil && v.Shape == IntOrString {
+		fault.Hint = "remove the quotes"
+	}
+	v.Report(fault.Class, fault.Message, fault.Hint)
 }
 
 // Judge holds text to the format. The text is the node's, or made from it.
@@ -133,69 +145,4 @@ func (f *Format) Judge(n document.Node, text string) (fault Fault, found bool) {
 		fault.Message = quote(n) + " is not a valid " + f.Noun
 	}
 	return fault, true
-}
-
-// checkOfFields returns the check for a word of rules.txt that takes a list of fields, or nil for another word.
-func checkOfFields(word string, names []string) Check {
-	switch word {
-	case "unique":
-		unique := &Unique{Keys: names}
-		return func(v Value) { v.checkUnique(unique) }
-	case "one-of":
-		return func(v Value) { v.checkCount(names, 1, 1) }
-	case "some-of":
-		return func(v Value) { v.checkCount(names, 1, len(names)) }
-	case "at-most-one":
-		return func(v Value) { v.checkCount(names, 0, 1) }
-	case "ascending":
-		return func(v Value) { v.field(names[0]).checkAtMost(v.field(names[1])) }
-	}
-	return nil
-}
-
-// checkCount holds the number of some fields that are set between two bounds.
-func (v Value) checkCount(names []string, least, most int) {
-	var last Value
-	count := 0
-	for key, n := range v.Pairs() {
-		if !slices.ContainsFunc(names, key.Is) || n.IsNull() || v.Fields[string(key.Bytes())].isZero(n) {
-			continue
-		}
-		field := v.Child(key, n, unknownType).noted()
-		count++
-		if count > most {
-			field.key().Report(Conflict, fmt.Sprintf("%s cannot be set together with %s", field.Label(), last.Label()),
-				"delete one of the two")
-			return
-		}
-		last = field
-	}
-	if count < least && !slices.ContainsFunc(names, func(name string) bool { return v.w.astray[name] }) {
-		v.lacks(names...)
-	}
-}
-
-// checkAtMost compares two numbers, either of which may be a default or absent.
-func (v Value) checkAtMost(limit Value) {
-	low, hasLow := v.number()
-	high, hasHigh := limit.number()
-	switch {
-	case !hasLow || !hasHigh || low <= high:
-	case v.isSet() && limit.isSet():
-		v.Report(Conflict, fmt.Sprintf("%s is %s, which is above %s (%s)", v.Label(), v.Show(), limit.Label(), limit.Show()),
-			"lower the one, or raise the other")
-	case v.isSet():
-		v.Report(Conflict, fmt.Sprintf("%s must be at most %s%s", v.Label(), limit.Show(), v.butIs()),
-			"lower it, or set the field that bounds it")
-	default:
-		limit.Report(Conflict, fmt.Sprintf("%s must be at least %s%s", limit.Label(), v.Show(), limit.butIs()),
-			"raise it, or set the field that bounds it")
-	}
-}
-
-// lineOf is for a message that points back at an earlier value.
-func lineOf(v Value) string { return "line " + strconv.Itoa(v.place().Place().Line) }
-
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }

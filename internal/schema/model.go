@@ -52,10 +52,16 @@ type Type struct {
 	Checks []Check
 
 	// The rest is for built-in types.
-	loose     bool   // a Struct that may be no mapping at all, and in which the server overlooks unknown fields
-	unchecked bool   // the server decodes the value, and asks no more of it
-	defaulted bool   // the server fills in fallback if the value is absent
-	fallback  string // as text
+
+	// loose is set on a Struct that may be no mapping at all, and in which the server overlooks unknown fields.
+	loose bool
+	// unchecked is set if the server decodes the value and asks no more of it.
+	// If that is only sometimes so, overlooked says when.
+	unchecked  bool
+	overlooked func(Value) bool
+	// defaulted is set if the server fills in the text fallback for a value that is absent.
+	defaulted bool
+	fallback  string
 }
 
 // Check holds a value to a rule that the other fields of a Type cannot state.

@@ -36,7 +36,13 @@ func IsLabelValue(value string) bool {
 
 // IsDataKey reports whether key may be a key of a ConfigMap or a Secret.
 func IsDataKey(key string) bool {
-	return key != "" && len(key) <= 253 && key != "." && !strings.HasPrefix(key, "..") && isWord("a"+key+"a", inLabelValue)
+	isPath := key == "." || strings.HasPrefix(key, "..")
+	return key != "" && len(key) <= 253 && !isPath && isWord("a"+key+"a", inLabelValue)
+}
+
+// IsPortName reports whether name may be the name of a container's port.
+func IsPortName(name string) bool {
+	return len(name) <= 15 && IsLabel(name) && !strings.Contains(name, "--") && strings.Trim(name, "0123456789-") != ""
 }
 
 // isWord accepts letters and digits, and between them any other characters that are allowed.

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"yamlsplit/internal/document"
@@ -96,6 +97,9 @@ func (v Value) lacksBecause(reason string, names ...string) {
 	switch field := v.Fields[names[0]]; {
 	case len(names) > 1:
 		f.Hint = "add one of them"
+	case field.Type != nil && field.Shape == Bool:
+		f.Message = fmt.Sprintf("%q must be true%s", names[0], reason)
+		f.Hint = "write " + names[0] + ": true"
 	case written.Kind() != document.Missing:
 		f.At = written.Key()
 		f.Message = fmt.Sprintf("%q cannot be empty%s", names[0], reason)
@@ -173,3 +177,8 @@ func join(shown []string, total int) string {
 	}
 	return strings.Join(shown[:last], ", ") + " or " + shown[last]
 }
+
+func hasNoEffect(v Value) { v.key().Report(Unwise, v.Label()+" has no effect", "delete it") }
+
+// lineOf is for a message that points back at an earlier value.
+func lineOf(v Value) string { return "line " + strconv.Itoa(v.place().Place().Line) }

@@ -120,6 +120,10 @@ func (t *Type) applyWord(word string) {
 	case word == "required", word == "optional": // these concern the struct
 	case word == "unchecked":
 		t.unchecked = true
+	case word == "unchecked:ifReplacedByClaim":
+		t.overlooked = isReplacedByClaim
+	case word == "unchecked:ifOnDelete":
+		t.overlooked = isOnDelete
 	case word == "any":
 		*t = Type{Name: t.Name, Shape: t.Shape, Elem: t.Elem, Fields: t.Fields}
 	case word == "forbidden":

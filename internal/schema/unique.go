@@ -21,7 +21,7 @@ func (v Value) checkUnique(u *Unique) {
 	seen := map[uint64]document.Node{}
 	for item := range v.items() {
 		id, ok := item.identity(u.Keys)
-		if !ok || v.w.doubt {
+		if !ok || v.w.doubt || item.isUnchecked() {
 			continue
 		}
 		if earlier, twice := seen[id]; twice {
@@ -76,7 +76,8 @@ func (v Value) reportRepeat(earlier Value, u *Unique) {
 	}
 	switch {
 	case v.Name == "core.v1.EnvVar":
-		at.Report(RepeatedEnv, fmt.Sprintf("the variable %s is also set on %s", problem.Quote(at.Text()), lineOf(earlierAt)),
+		at.Report(RepeatedEnv,
+			fmt.Sprintf("the variable %s is also set on %s", problem.Quote(at.Text()), lineOf(earlierAt)),
 			"delete one of the two: the later wins, and server-side apply refuses the repeat")
 	case u.OnlyApply:
 		at.Report(Unwise, message, hint+": server-side apply refuses the repeat")

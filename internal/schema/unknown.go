@@ -20,10 +20,10 @@ func (v Value) reportUnknown(key document.Node, outer *Type) {
 	if owner == "" {
 		owner = v.Label()
 	}
-	hint, meant := v.guess(name, outer)
+	hint, meant := v.guess(key, outer)
 	f := Fault{Class: UnknownField, Node: key, At: key, Hint: hint}
 	f.Message = fmt.Sprintf("%s has no field %s", owner, problem.Quote(name))
-	if meant == "" && key.MayBeSecret() { // it may be a value that lost its indentation
+	if !strings.HasPrefix(hint, "did you mean") && key.MayBeSecret() { // it may be a value that lost its indentation
 		f.Message = owner + " has no such field"
 	}
 	if v.w.lenient {
@@ -34,12 +34,16 @@ func (v Value) reportUnknown(key document.Node, outer *Type) {
 	if f.Class == UnknownField {
 		v.w.astray[name] = true
 		v.w.astray[meant] = true
+		if home := v.Fields[meant]; home.Type != nil && home.Shape == Map {
+			v.w.faulty[v.Get(meant)] = true
+		}
 	}
 }
 
 // guess returns a remedy for an unknown key, and the field of v that is absent because of it, if any.
-func (v Value) guess(name string, outer *Type) (hint, meant string) {
-	if len(v.Fields) > mostCandidates {
+func (v Value) guess(key document.Node, outer *Type) (hint, meant string) {
+	name := key.Text()
+	if len(v.Fields) > mostCandidates || v.Len() > mostCandidates {
 		return "delete it, or check its spelling and indentation", ""
 	}
 	fields := slices.Sorted(maps.Keys(v.Fields))
@@ -53,6 +57,9 @@ func (v Value) guess(name string, outer *Type) (hint, meant string) {
 		return fmt.Sprintf("indent it under %q", home), home
 	case belongsOutside:
 		return "indent it less: it belongs one level further out", ""
+	}
+	if above := v.mapAbove(key); above != "" {
+		return fmt.Sprintf("indent it under %q, or delete it", above), above
 	}
 	return "delete it, or check its indentation", ""
 }
@@ -69,13 +76,28 @@ func (v Value) homeOf(name string, fields []string) string {
 			homes = append(homes, field)
 		}
 	}
-	if len(homes) > 1 && v.Len() <= mostCandidates {
+	if len(homes) > 1 {
 		homes = slices.DeleteFunc(homes, func(field string) bool { return v.Get(field).Kind() == document.Missing })
 	}
 	if len(homes) != 1 {
 		return ""
 	}
 	return homes[0]
+}
+
+// mapAbove returns the known field before a key, if that is a map, whose last entries may have slipped out.
+func (v Value) mapAbove(key document.Node) (name string) {
+	for other := range v.Pairs() {
+		if other == key {
+			break
+		}
+		if field := v.Fields[string(other.Bytes())]; field.Type != nil && field.Shape == Map {
+			name = other.Text()
+		} else if field.Type != nil {
+			name = ""
+		}
+	}
+	return name
 }
 
 // These bound the work of a suggestion, which is made once for each finding.

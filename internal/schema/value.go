@@ -125,7 +125,7 @@ func (v Value) isSet() bool { return !v.IsNull() }
 func (v Value) has(path ...string) bool { return v.field(path...).isSet() }
 
 func (v Value) text() string {
-	if v.IsNull() && v.Type != nil {
+	if v.IsNull() {
 		return v.fallback
 	}
 	return v.Text()

@@ -31,6 +31,7 @@ type Walker struct {
 	// doubt is set once the running check has read a faulty or stray field. Its faults are then dropped.
 	doubt bool
 
+	claims  map[string]bool // the names of a StatefulSet's claim templates, once they are needed
 	scratch []byte
 }
 
@@ -70,14 +71,14 @@ func (w *Walker) run(v Value) []Fault {
 	return w.faults
 }
 
-// visit takes a value that is not null, or a list's null item. outer is the nearest struct around it.
+// visit takes a value that is not null, or a null that stands for a zero value. outer is the nearest struct around it.
 func (w *Walker) visit(v Value, outer *Type) {
 	if !v.IsNull() && !v.fits() {
 		v.reportWrongType()
 		return
 	}
 	unchecked, lenient := w.unchecked, w.lenient
-	w.unchecked = unchecked || v.unchecked
+	w.unchecked = unchecked || v.isUnchecked()
 	w.lenient = lenient || v.loose
 	errors, first := w.errors, len(w.pending)
 	switch v.Shape {
@@ -98,6 +99,8 @@ func (w *Walker) visit(v Value, outer *Type) {
 	}
 	w.unchecked, w.lenient = unchecked, lenient
 }
+
+func (v Value) isUnchecked() bool { return v.unchecked || v.overlooked != nil && v.overlooked(v) }
 
 func (w *Walker) visitStruct(v Value, outer *Type) {
 	for key, value := range v.Pairs() {
@@ -154,9 +157,9 @@ func (f Field) isZero(value document.Node) bool {
 func (w *Walker) visitMap(v Value, outer *Type) {
 	for key, value := range v.Pairs() {
 		if v.Keys != nil && !w.unchecked {
-			v.Child(key, key, nil).checkFormat(v.Keys)
+			v.Child(key, key, unknownType).checkFormat(v.Keys)
 		}
-		if !value.IsNull() {
+		if !value.IsNull() || v.Elem.Null == NullIsZero && v.Elem.Shape == Struct {
 			w.visit(v.Child(key, value, v.Elem), outer)
 		}
 	}

@@ -3,12 +3,14 @@ package schema
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
 func serviceHasPorts(service Value) {
 	spec := service.field("spec")
-	if spec.isSet() && !spec.has("ports") && !spec.field("clusterIP").is("None") && !spec.field("type").is("ExternalName") {
+	needsNone := spec.field("clusterIP").is("None") || spec.field("type").is("ExternalName")
+	if spec.isSet() && !spec.has("ports") && !needsNone {
 		spec.lacks("ports")
 	}
 }
@@ -26,7 +28,7 @@ func severalPortsAreNamed(ports Value) {
 
 func usualNodePort(v Value) {
 	if port, _ := v.noted().number(); port < 30000 || port > 32767 {
-		v.Report(Unwise, "the node port "+v.Show()+" is refused unless the cluster has widened its range",
+		v.Report(Unwise, "the node port "+v.Show()+" is outside the range that clusters allow by default",
 			"choose one from 30000 to 32767, or delete it")
 	}
 }
@@ -78,8 +80,9 @@ func serviceAnnotations(service Value) {
 	case service.has("spec", "loadBalancerSourceRanges"):
 	case !service.field("spec", "type").is("LoadBalancer"):
 		ranges.forbid(` unless "type" is LoadBalancer`)
-	case list != "" && !allParts(list, ",", func(s string) bool { return isCIDR(strings.TrimSpace(s)) }):
-		ranges.Report(BadValue, ranges.Show()+" is not a list of address ranges", `write it like "10.0.0.0/16,10.8.0.0/16"`)
+	case list != "" && !allParts(list, ",", isPaddedCIDR):
+		ranges.Report(BadValue, ranges.Show()+" is not a list of address ranges",
+			`write it like "10.0.0.0/16,10.8.0.0/16"`)
 	}
 }
 
@@ -97,14 +100,64 @@ func serviceName(v Value) {
 }
 
 func ingressClassAgrees(ingress Value) {
-	old, class := ingress.field("metadata", "annotations", "kubernetes.io/ingress.class"), ingress.field("spec", "ingressClassName")
+	old := ingress.field("metadata", "annotations", "kubernetes.io/ingress.class")
+	class := ingress.field("spec", "ingressClassName")
 	if old.isSet() && class.isSet() && !old.is(class.text()) {
-		old.Report(Conflict, fmt.Sprintf(`this annotation differs from "ingressClassName" (%s)`, class.Show()), "delete it")
+		old.Report(Conflict, fmt.Sprintf(`this annotation differs from "ingressClassName" (%s)`, class.Show()),
+			"delete it")
 	}
 }
 
 func portRange(port Value) {
-	if start := port.field("port"); start.isSet() && isPortName(start.text()) {
+	if start := port.field("port"); start.isSet() && IsPortName(start.text()) {
 		port.field("endPort").forbid(` when "port" is a name`)
+	}
+}
+
+// plainAddress warns of an address or range that programs read in different ways.
+func plainAddress(v Value) {
+	text := strings.TrimSpace(v.noted().Text())
+	var plain string
+	if ip, ok := parseIP(text); ok {
+		plain = ip.String()
+	} else if prefix, ok := parseCIDR(text); ok {
+		plain = prefix.Masked().String()
+	}
+	// IPv6 has many harmless spellings.
+	if plain != "" && plain != text && !strings.Contains(plain, ":") {
+		v.Report(Unwise, v.Show()+" is ambiguous, and Kubernetes 1.36 and later refuse it",
+			"write "+strconv.Quote(plain))
+	}
+}
+
+func isIPv6(v Value) bool { return strings.Contains(v.Text(), ":") }
+
+// oneOfEachFamily takes a list of one or two addresses or ranges.
+func oneOfEachFamily(v Value) {
+	if items := slices.Collect(v.items()); len(items) == 2 && isIPv6(items[0]) == isIPv6(items[1]) {
+		items[1].Report(Conflict, v.Label()+" has two items of one IP family", "keep one for IPv4 and one for IPv6")
+	}
+}
+
+func exceptionsWithinBlock(block Value) {
+	cidr := block.field("cidr")
+	whole, _ := parseCIDR(cidr.text())
+	for except := range block.field("except").items() {
+		if part, _ := parseCIDR(except.text()); !whole.Contains(part.Addr()) || part.Bits() <= whole.Bits() {
+			except.Report(Conflict, except.Show()+" is not a part of "+cidr.Show(),
+				`name a smaller range within "cidr"`)
+		}
+	}
+}
+
+func addressesOfSliceType(slice Value) {
+	family := slice.field("addressType")
+	for endpoint := range slice.field("endpoints").items() {
+		for address := range endpoint.field("addresses").items() {
+			if !family.is("FQDN") && isIPv6(address) != family.is("IPv6") {
+				address.Report(Conflict, address.Show()+" is not an "+family.text()+" address",
+					`correct it, or "addressType"`)
+			}
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"encoding/pem"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,7 +23,8 @@ func resourcesDoNotOverlap(list Value) {
 	wildcards := map[string]Value{}
 	covers := func(wildcard string, item Value) {
 		if earlier, ok := wildcards[wildcard]; ok {
-			item.Report(Conflict, fmt.Sprintf("%s is already covered by %s", item.Show(), earlier.Show()), "delete one of the two")
+			item.Report(Conflict, fmt.Sprintf("%s is already covered by %s", item.Show(), earlier.Show()),
+				"delete one of the two")
 		}
 	}
 	var lastPlain Value
@@ -69,34 +71,24 @@ func opposites(one, other string) Check {
 }
 
 func oneController(owners Value) {
-	found := false
+	var first Value
 	for owner := range owners.items() {
-		controller := owner.field("controller")
-		if found && controller.is("true") {
+		switch controller := owner.field("controller"); {
+		case !controller.is("true"):
+		case !first.isSet():
+			first = owner
+		case first.Digest() != owner.Digest(): // the server drops an exact repeat
 			controller.Report(Conflict, "only one owner can be the controller", "delete this line")
 		}
-		found = found || controller.is("true")
 	}
 }
 
 func apiServiceName(service Value) {
 	name, spec := service.field("metadata", "name"), service.field("spec")
-	if want := spec.field("version").text() + "." + spec.field("group").text(); name.isSet() && !name.is(want) {
-		name.Report(BadName, "an APIService's name must be its version and its group", fmt.Sprintf("name it %.300q", want))
-	}
-}
-
-func priorityValue(class Value) {
-	const highest = 1_000_000_000
-	name, value := class.field("metadata", "name"), class.field("value")
-	builtIn := map[string]string{"system-node-critical": "2000001000", "system-cluster-critical": "2000000000"}
-	fixed, isBuiltIn := builtIn[name.text()]
-	switch number, _ := value.number(); {
-	case isBuiltIn && value.is(fixed) && !class.has("globalDefault"):
-	case strings.HasPrefix(name.text(), "system-"):
-		name.Report(BadName, `names that begin with "system-" are kept for the built-in classes`, "choose another name")
-	case number > highest:
-		value.Report(BadValue, fmt.Sprintf(`"value" must be at most %d%s`, highest, value.butIs()), "lower it")
+	want := spec.field("version").text() + "." + spec.field("group").text()
+	if name.isSet() && !name.is(want) && service.Sound() {
+		name.Report(BadName, "an APIService's name must be its version and its group",
+			fmt.Sprintf("name it %.300q", want))
 	}
 }
 
@@ -128,35 +120,17 @@ func isMapping(v Value) {
 	}
 }
 
-// requestsAreDeclared checks the names by which a device claim's constraints and settings refer to its requests.
-func requestsAreDeclared(claim Value) {
-	declared := claim.field("requests").byName("name")
-	for request := range claim.field("requests").items() {
-		for choice := range request.field("firstAvailable").items() {
-			if name := request.field("name").Bytes(); len(name) <= longestCandidate {
-				declared[string(name)+"/"+choice.field("name").text()] = choice
-			}
-		}
-	}
-	for _, field := range [...]string{"constraints", "config"} {
-		for item := range claim.field(field).items() {
-			for name := range item.field("requests").items() {
-				if !declared[name.text()].isSet() {
-					refersToNothing(name, "request", declared, `name one of the claim's "requests"`)
-				}
-			}
-		}
-	}
-}
-
-func attributeHasDomain(v Value) {
-	if !strings.Contains(v.noted().Text(), "/") {
-		v.Report(BadValue, v.Show()+" has no domain", `write it like "example.org/size"`)
-	}
-}
-
 func resourcesOrURLs(rule Value) {
-	if urls := rule.field("nonResourceURLs"); urls.isSet() && (rule.has("apiGroups") || rule.has("resources") || rule.has("resourceNames")) {
-		urls.Report(Conflict, "a rule cannot cover both resources and URLs", `give "nonResourceURLs" a rule of their own`)
+	urls := rule.field("nonResourceURLs")
+	if urls.isSet() && (rule.has("apiGroups") || rule.has("resources") || rule.has("resourceNames")) {
+		urls.Report(Conflict, "a rule cannot cover both resources and URLs",
+			`give "nonResourceURLs" a rule of their own`)
+	}
+}
+
+func certificateRequest(v Value) {
+	data, _ := DecodeBytes(v.Node)
+	if block, _ := pem.Decode(data); block == nil || block.Type != "CERTIFICATE REQUEST" {
+		v.Report(BadValue, v.Label()+" holds no certificate request", "encode the whole PEM file with base64 -w0")
 	}
 }

@@ -1,0 +1,178 @@
+package check
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/problem"
+	"yamlsplit/internal/repo"
+	"yamlsplit/internal/schema"
+)
+
+const brokenReference = "broken-reference"
+
+// target is an object that another can refer to.
+type target struct{ kind, namespace, name string }
+
+// names is a set of keys or ports.
+type names map[string]struct{}
+
+func (n names) add(node document.Node) {
+	if !node.IsNull() {
+		n[node.Text()] = struct{}{}
+	}
+}
+
+func (n names) has(name string) bool {
+	_, ok := n[name]
+	return ok
+}
+
+// reference is the use of a key of a Secret or ConfigMap, or of a Service's port.
+type reference struct {
+	target
+	part string
+	at   spot
+	from entry
+}
+
+// owner is the keys or ports under one name, and the objects that have them. Any one of those objects will do.
+type owner struct {
+	parts   names
+	objects []entry // only those in files
+	isOpen  bool
+}
+
+func (o *owner) has(part string) bool { return o != nil && o.parts.has(part) }
+
+func (o *owner) add(r *run, parts names, e entry) {
+	if o.parts == nil {
+		o.parts = parts
+	} else {
+		maps.Copy(o.parts, parts)
+	}
+	if r.isFile(e.place.File) {
+		o.objects = append(o.objects, e)
+	}
+}
+
+// mayChange reports whether a build could change any of some top-level fields before the objects are applied.
+func (o *owner) mayChange(r *run, fields ...string) bool {
+	for _, e := range o.objects {
+		o.isOpen = o.isOpen || r.mayChange(e, fields...)
+	}
+	o.objects = nil // so that each is asked about once
+	return o.isOpen
+}
+
+func (r *run) mayChange(e entry, fields ...string) bool {
+	file := e.place.File
+	if !r.isFile(file) {
+		return false
+	}
+	touches := func(field string) bool { return r.tree.Touches(file, e.ID, repo.Field{field}) }
+	switch r.tree.Role(file) {
+	case repo.Fragment, repo.Pattern, repo.OpenBase:
+		return true
+	case repo.Base: // an overlay's generator may merge keys into it
+		return e.Kind == "Secret" || e.Kind == "ConfigMap" || slices.ContainsFunc(fields, touches)
+	default:
+		return slices.ContainsFunc(fields, touches)
+	}
+}
+
+// references finds the keys and ports that their objects lack. An object that
+// is not in the input may be in the cluster, so nothing is said of it.
+type references struct {
+	run     *run
+	targets map[target]*owner
+	open    []reference // those that no object had satisfied when they came
+	pods    podPorts
+}
+
+func newReferences(r *run) gatherer {
+	return &references{run: r, targets: map[target]*owner{}, pods: podPorts{run: r}}
+}
+
+func (r *references) gather(s *subject) fact {
+	if !s.IsKubernetes() || s.IsCustom() {
+		return nil
+	}
+	self := target{s.Kind, s.Namespace, s.Name}
+	parts := partsOf(s)
+	uses := referencesIn(s)
+	addPods := r.pods.gather(s)
+	if len(parts) == 0 && len(uses) == 0 && addPods == nil {
+		return nil
+	}
+	return func(e entry) {
+		if len(parts) > 0 {
+			if r.targets[self] == nil {
+				r.targets[self] = &owner{}
+			}
+			r.targets[self].add(r.run, parts, e)
+		}
+		for _, use := range uses {
+			use.from = e
+			if !r.targets[use.target].has(use.part) {
+				r.open = append(r.open, use)
+			}
+		}
+		if addPods != nil {
+			addPods(e)
+		}
+	}
+}
+
+// partsOf returns an object's keys or ports. One that has none is taken to be filled in by a controller.
+func partsOf(s *subject) names {
+	var parts names
+	switch {
+	case s.IsSecret() && s.Root.Get("type").Is("kubernetes.io/service-account-token"):
+	case s.IsSecret(), s.Is("", "ConfigMap"):
+		parts = names{}
+		for _, field := range [...]string{"data", "stringData", "binaryData"} {
+			for key := range s.Root.Get(field).Pairs() {
+				parts.add(key)
+			}
+		}
+	case s.Is("", "Service") && !s.Root.Get("spec", "type").Is("ExternalName"):
+		parts = names{}
+		for port := range s.Root.Get("spec", "ports").Items() {
+			parts.add(port.Get("name"))
+			parts.add(port.Get("port"))
+		}
+	}
+	return parts
+}
+
+func (r *references) judge() (findings []*problem.Problem) {
+	for _, use := range r.open {
+		o := r.targets[use.target]
+		if o == nil || o.has(use.part) {
+			continue
+		}
+		if o.mayChange(r.run, "data", "stringData", "binaryData", "spec") || r.run.mayChange(use.from, "spec") {
+			continue
+		}
+		noun, hint := "key", `add the key, or set "optional: true"`
+		if use.kind == "Service" {
+			noun, hint = "port", `name one of the Service's "ports"`
+		}
+		if use.kind != "Service" || use.part[0] > '9' { // one number is no misspelling of another
+			hint = schema.Suggest(use.part, o.parts, hint)
+		}
+		message := fmt.Sprintf("the %s %s has no %s %s",
+			use.kind, problem.Quote(use.name), noun, problem.Quote(use.part))
+		findings = append(findings, warningAt(use.at, use.from, message, hint))
+	}
+	return slices.Concat(findings, r.pods.judge())
+}
+
+func warningAt(at spot, e entry, message, hint string) *problem.Problem {
+	p := at.problem(message, hint)
+	p.Severity, p.Key = problem.Warning, e.key
+	return p
+}

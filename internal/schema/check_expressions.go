@@ -1,0 +1,154 @@
+package schema
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"cel.dev/cel-go/common"
+	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/parser"
+
+	"yamlsplit/internal/problem"
+)
+
+// The CEL expressions of webhooks, admission policies and device selectors are held to their syntax and
+// to the names that they can see. Their types are left to the server, which has the objects' schemas.
+
+// scope holds the variables that an expression can use, each with its fields if those are fixed.
+type scope map[string]map[string]bool
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+func admissionScope() scope {
+	return scope{
+		"object": nil, "oldObject": nil, "namespaceObject": nil, "authorizer": nil,
+		"request": setOf(`uid kind resource subResource requestKind requestResource requestSubResource name namespace
+			__namespace__ operation userInfo dryRun options`),
+	}
+}
+
+// celNames are the types, and the prefixes of functions, that an expression can name without a call.
+var celNames = sync.OnceValue(func() map[string]bool {
+	return setOf(`bool bytes double dyn int list map null_type optional_type string type uint Object JSONPatch
+		base64 cel cidr format google ip jsonpatch kubernetes lists math net optional regex sets strings`)
+})
+
+// celMacros are the calls whose leading arguments declare variables.
+var celMacros = sync.OnceValue(func() map[string]bool {
+	return setOf(`all exists exists_one existsOne map filter transformList transformMap transformMapEntry
+		sortBy optMap optFlatMap bind`)
+})
+
+var celParser = sync.OnceValue(func() *parser.Parser {
+	p, err := parser.NewParser(parser.EnableOptionalSyntax(true), parser.EnableIdentEscapeSyntax(true))
+	if err != nil {
+		panic(err) // the options are fixed
+	}
+	return p
+})
+
+func deviceExpression(v Value) {
+	v.checkExpression(scope{"device": setOf("driver attributes capacity allowMultipleAllocations")})
+}
+
+func webhookExpressions(webhook Value) {
+	for condition := range webhook.field("matchConditions").items() {
+		condition.field("expression").checkExpression(admissionScope())
+	}
+}
+
+func policyExpressions(spec Value) {
+	visible := admissionScope()
+	if spec.has("paramKind") {
+		visible["params"] = nil
+	}
+	for condition := range spec.field("matchConditions").items() {
+		condition.field("expression").checkExpression(visible)
+	}
+	// A variable sees only those before it.
+	visible["variables"] = map[string]bool{}
+	for variable := range spec.field("variables").items() {
+		variable.field("expression").checkExpression(visible)
+		visible["variables"][variable.field("name").text()] = true
+	}
+	for validation := range spec.field("validations").items() {
+		validation.field("expression").checkExpression(visible)
+		validation.field("messageExpression").checkExpression(visible)
+	}
+	for annotation := range spec.field("auditAnnotations").items() {
+		annotation.field("valueExpression").checkExpression(visible)
+	}
+	for mutation := range spec.field("mutations").items() {
+		mutation.field("jsonPatch", "expression").checkExpression(visible)
+		mutation.field("applyConfiguration", "expression").checkExpression(visible)
+	}
+}
+
+func (v Value) checkExpression(visible scope) {
+	const longest = 16 << 10 // the parser's time grows faster than its input
+	if !v.isSet() || len(v.Bytes()) > longest || v.MayBeSecret() {
+		return
+	}
+	tree, errors := celParser().Parse(common.NewTextSource(v.Text()))
+	if all := errors.GetErrors(); len(all) > 0 {
+		at := all[0].Location
+		v.Report(BadValue, v.Label()+" is not valid CEL",
+			fmt.Sprintf("correct the syntax at line %d, column %d of the expression", at.Line(), at.Column()+1))
+		return
+	}
+	var parts []ast.Expr
+	ast.PreOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) { parts = append(parts, e) }))
+	local := declaredIn(parts)
+	for _, e := range parts {
+		if message, hint := visible.fault(e, local); message != "" {
+			v.Report(Missing, message, hint)
+			return
+		}
+	}
+}
+
+// declaredIn returns the variables that an expression's macros declare, wherever they do.
+func declaredIn(parts []ast.Expr) map[string]bool {
+	local := map[string]bool{}
+	for _, e := range parts {
+		if e.Kind() != ast.CallKind || !celMacros()[e.AsCall().FunctionName()] {
+			continue
+		}
+		arguments := e.AsCall().Args()
+		for _, argument := range arguments[:max(0, len(arguments)-1)] {
+			local[argument.AsIdent()] = true
+		}
+	}
+	return local
+}
+
+// fault says what is wrong with one part of an expression, if anything.
+func (s scope) fault(e ast.Expr, local map[string]bool) (message, hint string) {
+	switch e.Kind() {
+	case ast.IdentKind:
+		name := strings.TrimPrefix(e.AsIdent(), ".")
+		if _, isVisible := s[name]; isVisible || local[name] || celNames()[name] {
+			return "", ""
+		}
+		hint = Suggest(name, s, "put text in quotes within the expression")
+		if name == "params" {
+			hint = `give the policy a "paramKind"`
+		}
+		return "the expression uses " + problem.Quote(name) + ", which is not declared", hint
+	case ast.SelectKind:
+		owner, field := e.AsSelect().Operand().AsIdent(), e.AsSelect().FieldName()
+		if fields := s[owner]; fields != nil && !fields[field] && !local[owner] {
+			return "the expression uses " + problem.Quote(owner+"."+field) + ", which is not declared",
+				Suggest(field, fields, "correct the name")
+		}
+	default:
+	}
+	return "", ""
+}
