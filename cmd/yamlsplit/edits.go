@@ -9,10 +9,6 @@ func (in *input) addEditFlags(f *pflag.FlagSet) {
 	f.StringSliceVar(&in.edits.DropLabels, "drop-label", nil, "remove the labels whose keys match `GLOBS`")
 	f.StringSliceVar(&in.edits.DropAnnotations, "drop-annotation", nil,
 		"remove the annotations whose keys match `GLOBS`")
-	in.addTrimFlag(f)
-}
-
-func (in *input) addTrimFlag(f *pflag.FlagSet) {
 	f.BoolVar(&in.edits.TrimSecrets, "trim-secrets", false,
 		"trim the Secret values that check reports as secret-whitespace")
 }

@@ -36,12 +36,13 @@ func (a *app) toJSONCommand() *cobra.Command {
 		f.Var(choice{(*string)(&forTerraform.Form), forms}, "documents",
 			"what --format external gives: normalised JSON, or as-written YAML")
 		in.addKeyFlag(f)
-		in.addTrimFlag(f)
 	})
+	addFlags(command, editFlags, in.addEditFlags)
 	addFlags(command, namespaceFlags, in.addNamespaceFlags)
 
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		a.streaming()
+		defer in.reportEdits()
 		if format == "external" {
 			return a.answerQuery(in, args, forTerraform)
 		}

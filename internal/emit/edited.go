@@ -11,7 +11,7 @@ import (
 // removed, added or rewritten an entry at a time, and the others stay byte for byte. The result is read
 // back, and if it does not equal edited, as when a removed anchor is missed, the document is written anew.
 func Edited(dst, text []byte, edited document.Node) []byte {
-	options := document.Options{}
+	options := edited.Document().Options
 	doc := document.ParseText(text, options)
 	if doc == nil {
 		return YAML(dst, edited)

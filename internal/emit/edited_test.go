@@ -73,6 +73,8 @@ func TestEdited(t *testing.T) {
 		"trim block":   {"trim: | # c\n  x\n\nb: 1\n", "trim: x # c\n\nb: 1\n"},
 		"add":          {"add:\n    a: |+\n      x\n\n# c\nb: 1\n", "add:\n    a: |+\n      x\n\n    key: new\n# c\nb: 1\n"},
 		"add to null":  {"add: # c\nb: 1\n", "add: # c\n  key: new\nb: 1\n"},
+		"tags":         {"a: !Ref x # c\nb: !If {gone: 1, c: !Ref z}\n", "a: !Ref x # c\nb: !If\n  c: !Ref z\n"},
+		"tags anew":    {"gone: &x !Ref y\na: !If\n- *x\n", "a: !If\n- !Ref \"y\"\n"},
 		"alias":        {"a: &x\n  b: 1 # c\n  gone: 1\nd: *x\n", "a: &x\n  b: 1 # c\nd:\n  b: 1\n"},
 		"merge":        {"a: &x {b: 1} # c\nd:\n  <<: *x\n  gone: 1\n", "a: &x {b: 1} # c\nd:\n  b: 1\n"},
 		"lost anchor":  {"# top\ngone: &x 1\na: *x # c\n", "# top\na: 1\n"},
@@ -152,13 +154,24 @@ func TestEditedCorpusReadsBack(t *testing.T) {
 	}
 }
 
+// sameJSON allows for a number that is spelt another way.
+func sameJSON(a, b document.Node) bool {
+	return testkit.SameJSON(string(emit.JSON(nil, a)), string(emit.JSON(nil, b)))
+}
+
 func TestEditedAnyYAMLReadsBack(t *testing.T) {
 	random := rand.New(rand.NewPCG(15, 5))
 	var texts []string
 	for _, c := range testkit.Suite(t) {
 		texts = append(texts, c.YAML)
 	}
-	for _, stream := range slices.Repeat(texts, 10) {
+	texts = slices.Repeat(texts, 5)
+	g := testkit.NewGenerator(15)
+	for i := range 1500 {
+		g.Level = testkit.Level(i % 3)
+		texts = append(texts, g.Document())
+	}
+	for _, stream := range texts {
 		for _, piece := range testkit.Pieces(stream) {
 			doc, _ := new(document.Parser).Parse(document.Input{Piece: piece})
 			if doc == nil || doc.NotJSON != nil || doc.Root.Len() == 0 {
@@ -166,9 +179,9 @@ func TestEditedAnyYAMLReadsBack(t *testing.T) {
 			}
 			edited := editAtRandom(random, doc.Root)
 			got := emit.Edited(nil, emit.Source(nil, doc), edited)
-			if back, err := trees.ToJSON(string(got), document.Options{}); err != nil ||
-				trees.Parse(t, back).Root.Digest() != trees.Parse(t, string(emit.JSON(nil, edited))).Root.Digest() {
-				t.Fatalf("%q became %q (%v), and should say %s", piece.Text, got, err, emit.JSON(nil, edited))
+			if back := document.ParseText(got, document.Options{}); back == nil ||
+				back.Root.Digest() != edited.Digest() && !sameJSON(back.Root, edited) {
+				t.Fatalf("%q became %q, and should say %s", piece.Text, got, emit.JSON(nil, edited))
 			}
 		}
 	}

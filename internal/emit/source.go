@@ -42,7 +42,7 @@ func resemblesJSONStream(d *document.Document) bool {
 // less the markers and byte order marks around it, and with its last line ended.
 func Source(dst []byte, d *document.Document) []byte {
 	if KeepsMarker(d) {
-		dst = appendHeader(dst, d)
+		dst = Header(dst, d.Header)
 		if usesInheritedTags(d) {
 			dst = append(append(dst, "%YAML 1.1\n"...), d.Inherited...)
 		}
@@ -71,17 +71,25 @@ func SourceView(d *document.Document) []byte {
 // Comments appends the comments above the document's content.
 func Comments(dst []byte, d *document.Document) []byte {
 	start, _ := d.ContentLine()
-	return appendPrologue(appendHeader(dst, d), &d.Piece, start)
+	return appendPrologue(Header(dst, d.Header), &d.Piece, start)
 }
 
-func appendHeader(dst []byte, d *document.Document) []byte {
-	for _, p := range d.Header {
-		// Helm leaves this comment for a template that is switched off. It is no header.
-		if !bytes.Contains(p.Text, []byte(problem.SourceComment)) {
+// Header appends the comments of pieces that have nothing else.
+func Header(dst []byte, pieces []split.Piece) []byte {
+	for _, p := range pieces {
+		if !isSwitchedOff(p.Text) {
 			dst = endLine(appendPrologue(dst, &p, p.End))
 		}
 	}
 	return dst
+}
+
+// isSwitchedOff reports whether comments are what Helm leaves of a template that rendered nothing.
+// Helm names a path there, where a person who credits a source gives a URL.
+func isSwitchedOff(comments []byte) bool {
+	_, rest, found := bytes.Cut(comments, []byte(problem.SourceComment))
+	source, _ := split.CutLine(rest)
+	return found && !bytes.Contains(source, []byte("://"))
 }
 
 func appendPrologue(dst []byte, p *split.Piece, end int) []byte {

@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"io"
 
-	"yamlsplit/internal/document"
 	"yamlsplit/internal/emit"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/pipeline"
@@ -110,9 +109,4 @@ func (c container) write(w io.Writer, in *pipeline.Options) error {
 	}
 	out.WriteString(c.close + "\n")
 	return out.Flush()
-}
-
-// appendPretty appends the node as indented JSON, for a file that is held in memory.
-func appendPretty(dst []byte, n document.Node, _ string) ([]byte, error) {
-	return emit.Pretty(dst, n), nil
 }

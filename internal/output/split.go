@@ -3,7 +3,9 @@ package output
 import (
 	"bytes"
 	"io"
+	"strings"
 
+	"yamlsplit/internal/emit"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/naming"
 	"yamlsplit/internal/pipeline"
@@ -52,13 +54,13 @@ func (s Split) work(dst []byte, o *kube.Object, forFolder bool) ([]byte, part, e
 		}
 		p.path = path
 	}
-	out, err := s.appendText(dst, o, &p)
-	if err == nil && forFolder && s.Kustomization && o.IsKubernetes() {
+	out := s.appendText(dst, o, &p)
+	if forFolder && s.Kustomization && o.IsKubernetes() {
 		if fault := s.checkForKustomize(o, p.text(out[len(dst):])); fault != nil {
 			return nil, p, fault
 		}
 	}
-	return out, p, err
+	return out, p, nil
 }
 
 // isSigned reports whether the object has a checksum by SOPS over its plain values too.
@@ -68,17 +70,16 @@ func isSigned(o *kube.Object) bool {
 }
 
 // appendText appends the object's text, unless p can have a view of it.
-func (s Split) appendText(dst []byte, o *kube.Object, p *part) ([]byte, error) {
+func (s Split) appendText(dst []byte, o *kube.Object, p *part) []byte {
 	if s.JSON {
-		out, err := appendPretty(dst, o.Root, "")
-		return append(out, '\n'), err
+		return append(emit.Pretty(dst, o.Root), '\n')
 	}
 	p.hasMarker = o.HasMarker()
 	p.view = o.YAMLView()
 	if p.view != nil {
-		return dst, nil
+		return dst
 	}
-	return o.AppendYAML(dst), nil
+	return o.AppendYAML(dst)
 }
 
 func (p *part) text(appended []byte) []byte {
@@ -120,9 +121,20 @@ func (s Split) separator(end string, next part) string {
 	return marker + end
 }
 
+// footer returns the comments after the last document as text that can follow it. They make a document of
+// their own only where that one is no object, and might be a scalar that would take them in.
+func (s Split) footer(comments []byte, last kube.ID, end string) string {
+	text := strings.TrimLeft(string(comments), " \t\r\n")
+	if last.IsKubernetes() {
+		return text
+	}
+	return s.separator(end, part{}) + text
+}
+
 // Stream writes the documents as one stream, each as it arrives.
 func (s Split) Stream(w io.Writer, in *pipeline.Options) error {
 	out := newWriter(w)
+	var last kube.ID
 	end := "" // of the last document
 	stage := s.stage(false)
 	stage.Flush = out.Flush
@@ -131,12 +143,21 @@ func (s Split) Stream(w io.Writer, in *pipeline.Options) error {
 			out.WriteString(s.separator(end, item.Value))
 		}
 		text := takeText(item)
+		last = item.ID
 		end = lineEnd(text)
 		if s.Labels && !s.JSON && item.Value.path != "" {
 			out.WriteString("# File: " + item.Value.path + "\n")
 		}
 		_, err := out.Write(text)
 		return err
+	}
+	if !s.JSON {
+		stage.Footer = func(comments []byte) (err error) {
+			if end != "" {
+				_, err = out.WriteString(s.footer(comments, last, end))
+			}
+			return err
+		}
 	}
 	return pipeline.Run(in, stage)
 }

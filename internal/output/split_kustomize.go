@@ -48,29 +48,33 @@ func (s Split) checkForKustomize(o *kube.Object, text []byte) *problem.Problem {
 	if o.HasMarker() || bytes.Contains(text, []byte("\n---")) || yaml.Unmarshal(text, &root) != nil {
 		return refuse(o.Root, "it cannot read some of its YAML", "use --format json")
 	}
-	if why := refusedKey(&root); why != "" {
+	quote := problem.Quote
+	if o.HoldsSecret() { // where a damaged value can turn up as a key
+		quote = func(string) string { return "of one entry" }
+	}
+	if why := refusedKey(&root, quote); why != "" {
 		return refuse(o.Root, why, "mend the key, use --format json")
 	}
 	return nil
 }
 
 // refusedKey describes the first key in or below n that kustomize cannot put into JSON, if there is one.
-func refusedKey(n *yaml.Node) string {
+func refusedKey(n *yaml.Node, quote func(string) string) string {
 	if n.Kind == yaml.MappingNode {
 		seen := make(map[string]bool, len(n.Content)/2)
 		for pair := range slices.Chunk(n.Content, 2) {
 			key := cmp.Or(pair[0].Alias, pair[0])
 			if tag := key.ShortTag(); tag != "!!str" && tag != "!!merge" {
-				return "the key " + problem.Quote(key.Value) + " needs quotes"
+				return "the key " + quote(key.Value) + " needs quotes"
 			}
 			if seen[key.Value] {
-				return "the key " + problem.Quote(key.Value) + " is repeated"
+				return "the key " + quote(key.Value) + " is repeated"
 			}
 			seen[key.Value] = true
 		}
 	}
 	for _, child := range n.Content {
-		if why := refusedKey(child); why != "" {
+		if why := refusedKey(child, quote); why != "" {
 			return why
 		}
 	}

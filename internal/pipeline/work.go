@@ -18,7 +18,8 @@ type worker[T any] struct {
 	expansion        kube.Expansion
 	largeList        int
 	parsers, batches sync.Pool
-	ended            bool // the input has, and only the objects that waited are left
+	loose            looseComments // the reader has them until the input ends
+	ended            bool          // the input has, and only the objects that waited are left
 }
 
 func newWorker[T any](options *Options, stage *Stage[T]) *worker[T] {
