@@ -45,11 +45,20 @@ func (m *missingFiles) gather(s *subject) fact {
 	}
 	return func(entry) {
 		for _, each := range missing {
-			if !m.tree.IsMadeLater(each.path) {
-				m.findings = append(m.findings, each.Problem)
-			}
+			m.add(each)
 		}
 	}
+}
+
+func (m *missingFiles) add(a absence) {
+	if m.tree.IsMadeLater(a.path) {
+		return
+	}
+	if script := m.tree.ScriptThatNames(a.path); script != "" {
+		a.Severity = problem.Warning
+		a.Hint = "if " + script + " makes the file, list it in .gitignore"
+	}
+	m.findings = append(m.findings, a.Problem)
 }
 
 func (m *missingFiles) judge() []*problem.Problem { return m.findings }

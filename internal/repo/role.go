@@ -69,10 +69,6 @@ func (t *Tree) isResource(file string) bool {
 	return len(t.listedBy[file]) > 0
 }
 
-func (t *Tree) isGeneratorInput(file string) bool {
-	return !t.isResource(file) && t.uses[file] == Input
-}
-
 // isMeantAsBase goes by the names that are customary, since the overlays may be in another repository.
 func (t *Tree) isMeantAsBase(l *layer) bool {
 	return l.isComponent || hasWord(t.inProject(l.file), "base", "bases")

@@ -38,8 +38,12 @@ func IsForAnotherTool(o *kube.Object) bool {
 	case o.Group == "clusterctl.cluster.x-k8s.io":
 		return o.Kind == "Metadata"
 	}
+	return isToolGroup(o.Group)
+}
+
+func isToolGroup(name string) bool {
 	return slices.ContainsFunc(toolGroups, func(group string) bool {
-		before, found := strings.CutSuffix(o.Group, group)
+		before, found := strings.CutSuffix(name, group)
 		return found && (before == "" || strings.HasSuffix(before, "."))
 	})
 }

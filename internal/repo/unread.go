@@ -46,6 +46,7 @@ var (
 	yttDirective = lazyPattern(`(?m)^ *#@( load\(| def |data/values|overlay/)|[:-] #@ \S`)
 	// YAML takes the first of these for a comment. The others are ERB's and Terraform's.
 	scriptMark = lazyPattern(`(?m): ##[A-Z_]+##|^<%.*%>|^%\{~? *(if|for) `)
+	apiGroup   = lazyPattern(`apiVersion["': ]*([\w.-]*)`)
 	helmValue  = lazyPattern(`\{\{[^}]*\.(Values|Release|Chart)\b`)
 )
 
@@ -63,29 +64,44 @@ func isCommentedJSON(path string, text []byte) bool {
 	return json.Valid(plain) && (object.APIVersion == "" || object.Kind == "")
 }
 
-// renderers are the files that show that the templates in their folder, and below it, are meant.
-var renderers = []string{
-	"Chart.yaml", "_helpers.tpl", "helmfile.yaml", "helmfile.yaml.gotmpl", "helmfile.d",
-	"ansible.cfg", "galaxy.yml", "tasks/main.yml", "tasks/main.yaml",
-	"cookiecutter.json", "copier.yml", "copier.yaml", "makejinja.toml",
-}
+// These files show that the templates in their folder, and below it, are meant.
+var (
+	helmProjects  = []string{"Chart.yaml", "_helpers.tpl", "helmfile.yaml", "helmfile.yaml.gotmpl", "helmfile.d"}
+	jinjaProjects = []string{
+		"ansible.cfg", "galaxy.yml", "tasks/main.yml", "tasks/main.yaml",
+		"cookiecutter.json", "copier.yml", "copier.yaml", "makejinja.toml",
+	}
+)
 
 // isTemplate tells a template that is kept as one from a manifest that someone forgot to render.
-// Weak signs count only in a walk, and not for Helm's values, which mean nothing outside a chart.
 func (t *Tree) isTemplate(path string, text []byte) bool {
 	folder := t.folderOf(path)
 	switch {
-	case folder.nearest(renderers...) != nil, t.isGeneratorInput(path):
-		return true
-	case t.named[path], t.isResource(path):
+	case t.isResource(path), isReadByHelm(folder, filepath.Base(path)):
 		return false
-	case isChartLike(folder):
+	case t.uses[path] == Input, folder.nearest(helmProjects...) != nil, isChartLike(folder):
 		return true
-	case helmValue().Match(text):
+	case helmValue().Match(text): // it means nothing outside a chart
+		return false
+	case folder.nearest(jinjaProjects...) != nil:
+		return true
+	case t.named[path]: // the signs below are weak
 		return false
 	}
 	// A Go program embeds its templates under any name.
-	return !bytes.Contains(text, []byte("apiVersion")) || folder.nearest("go.mod") != nil || t.isNamedAsTemplate(path)
+	return !mayBeManifest(text) || folder.nearest("go.mod") != nil || t.isNamedAsTemplate(path)
+}
+
+// isReadByHelm reports whether a file is one of those in a chart that Helm does not render.
+func isReadByHelm(f *folder, name string) bool {
+	isCRD := filepath.Base(f.path) == "crds" && f.parent != nil && f.parent.has("Chart.yaml")
+	return isCRD || f.has("Chart.yaml") && (name == "Chart.yaml" || name == "values.yaml")
+}
+
+func mayBeManifest(text []byte) bool {
+	return slices.ContainsFunc(apiGroup().FindAllSubmatch(text, -1), func(match [][]byte) bool {
+		return !isToolGroup(string(match[1]))
+	})
 }
 
 // isChartLike finds the templates of a chart whose Chart.yaml is made when it is released.
@@ -97,6 +113,8 @@ func isChartLike(f *folder) bool {
 
 func (t *Tree) isNamedAsTemplate(path string) bool {
 	relative, _ := below(t.walkOf(path), path)
-	return hasWord(relative, "template", "templates", "tmpl", "tpl", "jinja", "skeleton") ||
-		strings.Contains(relative, ".j2.")
+	return templatePath().MatchString(relative)
 }
+
+// The word stands in a folder's name, or at the end of a longer name of a file.
+var templatePath = lazyPattern(`(?i)(templates?|tmpl|tpl|skeleton)[^/]*/|[-_.](template|tmpl|tpl|j2|jinja2?)\.\w+$`)
