@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"yamlsplit/internal/kube"
+	"yamlsplit/internal/schema/lifecycle"
 )
 
 // toolGroups are the API groups, with those below them, of files that a program reads for itself.
@@ -42,7 +43,7 @@ func IsForAnotherTool(o *kube.Object) bool {
 }
 
 func isToolGroup(name string) bool {
-	return slices.ContainsFunc(toolGroups, func(group string) bool {
+	return !lifecycle.IsBuiltIn(name) && slices.ContainsFunc(toolGroups, func(group string) bool {
 		before, found := strings.CutSuffix(name, group)
 		return found && (before == "" || strings.HasSuffix(before, "."))
 	})
