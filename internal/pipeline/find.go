@@ -63,6 +63,9 @@ func (f *Finder) Find(paths []string) ([]Source, error) {
 	return sources, nil
 }
 
+// IsStdout reports whether the output goes to a file.
+func (f *Finder) IsStdout(file fs.FileInfo) bool { return os.SameFile(file, regularFile(f.Stdout)) }
+
 func regularFile(w io.Writer) fs.FileInfo {
 	if file, ok := w.(*os.File); ok {
 		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {

@@ -82,7 +82,7 @@ func (c *changeList) load(pathOrText document.Node) []document.Node {
 	case text == "":
 		return nil
 	case isInline(text):
-		return parseNodes(text)
+		return c.tree.parseNodes(text)
 	default:
 		return c.tree.readNodes(filepath.Join(c.folder, text))
 	}
@@ -90,7 +90,7 @@ func (c *changeList) load(pathOrText document.Node) []document.Node {
 
 // addPatchEntry takes a path, a patch, or a mapping that has one of them and perhaps a target.
 func (c *changeList) addPatchEntry(entry document.Node) {
-	patches := slices.Concat(c.load(entry), c.load(entry.Get("path")), parseNodes(entry.Get("patch").Text()))
+	patches := slices.Concat(c.load(entry), c.load(entry.Get("path")), c.tree.parseNodes(entry.Get("patch").Text()))
 	for _, patch := range patches {
 		to := target{patch.Get("kind").Text(), patch.Get("metadata", "name").Text()}
 		if !entry.Get("target").IsNull() {

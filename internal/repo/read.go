@@ -1,13 +1,14 @@
 package repo
 
 import (
+	"bytes"
+	"io"
 	"os"
 	"strings"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/kube"
-	"yamlsplit/internal/pipeline"
-	"yamlsplit/internal/problem"
+	"yamlsplit/internal/split"
 )
 
 // LargeFile is the size above which a file is taken for a stream in its own right: rendered output, or a dump.
@@ -33,45 +34,53 @@ func readSmall(path string) []byte {
 	return text
 }
 
-// readEach returns what keep makes of each object in a file. Documents that cannot be read are passed over.
-func readEach[T any](t *Tree, file string, keep func(*kube.Object) (T, bool)) []T {
-	finder := pipeline.Finder{Stdout: t.finder.Stdout, Skip: func(c pipeline.Candidate) bool { return c.IsFolder }}
-	sources, err := finder.Find([]string{file})
-	if err != nil || len(sources) == 0 || !sources[0].IsFile() {
-		return nil
+// eachObject visits the objects of a file. It passes over the documents that cannot be read.
+func (t *Tree) eachObject(file string, visit func(*kube.Object)) {
+	info, err := os.Stat(file)
+	if err != nil || !info.Mode().IsRegular() || t.finder.IsStdout(info) {
+		return
 	}
-	return parseEach(sources[0], keep)
+	if opened, err := os.Open(file); err == nil {
+		defer opened.Close()
+		t.eachObjectIn(opened, file, visit)
+	}
 }
 
-func parseEach[T any](source pipeline.Source, keep func(*kube.Object) (T, bool)) (kept []T) {
-	options := pipeline.Options{
-		Sources: []pipeline.Source{source}, MaxDocumentSize: LargeFile, Workers: 1,
-		Warn: func(*problem.Problem) {}, Progress: func(int) {},
+func (t *Tree) eachObjectIn(r io.Reader, name string, visit func(*kube.Object)) {
+	splitter := split.New(r, LargeFile)
+	for {
+		piece, err := splitter.Next()
+		if err != nil {
+			return
+		}
+		// A kustomization is small and is kept, which must not keep the splitter's buffer too.
+		piece.Text = bytes.Clone(piece.Text)
+		if doc, _ := t.parser.Parse(document.Input{Piece: piece, File: name}); doc != nil && !doc.Root.IsNull() {
+			kube.EachObject(doc, kube.AllLists, func(o *kube.Object) bool {
+				visit(o)
+				return true
+			})
+		}
 	}
-	_ = pipeline.Run(&options, &pipeline.Stage[T]{
-		Work: func(dst []byte, o *kube.Object) ([]byte, T, error) {
-			value, wanted := keep(o)
-			if !wanted {
-				return dst, value, pipeline.ErrSkip
-			}
-			return dst, value, nil
-		},
-		Emit: func(item *pipeline.Item[T]) error {
-			kept = append(kept, item.Value)
-			return nil
-		},
-		Broken: func(*problem.Problem) {},
+}
+
+func (t *Tree) readObjects(file string) (objects []Object) {
+	t.eachObject(file, func(o *kube.Object) {
+		if summary, canCollide := Summarise(o); canCollide {
+			objects = append(objects, summary)
+		}
 	})
-	return kept
+	return objects
 }
 
-func keepNode(o *kube.Object) (document.Node, bool) { return o.Root.Clone(), true }
+func (t *Tree) readNodes(file string) (nodes []document.Node) {
+	t.eachObject(file, func(o *kube.Object) { nodes = append(nodes, o.Root.Clone()) })
+	return nodes
+}
 
-func (t *Tree) readNodes(file string) []document.Node { return readEach(t, file, keepNode) }
-
-func parseNodes(text string) []document.Node {
-	if text == "" {
-		return nil
+func (t *Tree) parseNodes(text string) (nodes []document.Node) {
+	if text != "" {
+		t.eachObjectIn(strings.NewReader(text), "", func(o *kube.Object) { nodes = append(nodes, o.Root.Clone()) })
 	}
-	return parseEach(pipeline.FromReader("", strings.NewReader(text)), keepNode)
+	return nodes
 }

@@ -76,7 +76,7 @@ func (c *comparison) name(file string) string { return cmp.Or(c.names[file], c.s
 func (c *comparison) objectsOf(file string) []Object {
 	objects, known := c.objects[file]
 	if !known {
-		objects = readEach(c.Tree, file, Summarise)
+		objects = c.readObjects(file)
 		for i := range objects {
 			objects[i].Place.File = c.name(file)
 		}

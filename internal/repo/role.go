@@ -134,7 +134,7 @@ func (t *Tree) namesIn(file string) map[target]bool {
 	names, known := t.names[file]
 	if !known {
 		names = map[target]bool{}
-		for _, o := range readEach(t, file, Summarise) {
+		for _, o := range t.readObjects(file) {
 			names[target{o.Kind, o.Name}] = true
 		}
 		t.names[file] = names

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"yamlsplit/internal/document"
 	"yamlsplit/internal/pipeline"
 )
 
@@ -26,6 +27,7 @@ type Tree struct {
 	Skipped []Skipped
 
 	finder  *pipeline.Finder
+	parser  document.Parser
 	ignored Globs
 	working string
 	folders map[string]*folder
