@@ -13,17 +13,19 @@ const (
 	estimateBudget = 10_000_000
 	// requestBytes bounds whatever the schema does not.
 	requestBytes = 3 << 20
+	// unbounded stands for a number of values on which the schema sets no bound.
+	unbounded = -1
 )
 
 // excess returns how many times over its budget the server would reckon a rule to be. Where
 // the server knows more than we do, we count nothing, so the figure errs on the low side.
-// values is the most that the rule can be run on, or 0 if the schema sets no bound.
+// values is the most that the rule can be run on.
 func excess(env *cel.Env, ast *cel.Ast, self *model, values float64) float64 {
 	estimate, err := env.EstimateCost(ast, sizer{self})
 	if err != nil || estimate.Max >= 1<<56 { // a size that cel-go could not tell
 		return 0
 	}
-	if values == 0 {
+	if values == unbounded {
 		values = float64(requestBytes / (self.fewestBytes() + 1))
 	}
 	return float64(estimate.Max) * values / estimateBudget

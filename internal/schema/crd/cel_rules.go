@@ -141,8 +141,8 @@ func (e *evaluation) visitList(v visit) ref.Val {
 		values = append(values, e.visit(item))
 	}
 	list := types.NewRefValList(types.DefaultTypeAdapter, values)
-	if v.model.Unique != nil {
-		return unordered{list, len(v.model.Unique.Keys) == 0}
+	if k := &v.model.k; k.isUnordered() {
+		return unordered{list, k.listType.Is("set")}
 	}
 	return list
 }

@@ -85,7 +85,7 @@ func (l *loader) objectConstraint(k *keywords, outer *model) *schema.Type {
 		if !limits.IsNull() {
 			field.Type = l.nested(limits, stated)
 		}
-		if outer.fields[name] != nil && !stated.k.def.IsNull() {
+		if outer.fields[name] != nil && !stated.k.def.IsNull() && !l.forVet {
 			field.Default = stated.k.def
 			t.Checks = append(t.Checks, holdDefault(name, field))
 		}

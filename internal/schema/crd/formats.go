@@ -29,7 +29,7 @@ func formatNamed(name string) *schema.Format {
 	case "duration":
 		return format("duration", "1h30m", parses(parseDuration))
 	case "byte":
-		return &schema.Format{Noun: "base64 text", Hint: "encode it with base64 -w0", Fits: isBase64}
+		return &schema.Format{Noun: "base64 string", Hint: "encode it with base64 -w0", Fits: isBase64}
 	case "uri":
 		return format("URI", "https://example.org/path", parses(url.ParseRequestURI))
 	case "email":

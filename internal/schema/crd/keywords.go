@@ -110,6 +110,8 @@ func (k *keywords) slot(key document.Node) *document.Node {
 	return nil
 }
 
+func (k *keywords) isUnordered() bool { return k.listType.Is("set") || k.listType.Is("map") }
+
 // isSet reports whether a flag is true.
 func isSet(flag document.Node) bool { return flag.Kind() == document.Bool && flag.Is("true") }
 

@@ -1,6 +1,8 @@
 package crd
 
 import (
+	"math"
+
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/schema"
 	"yamlsplit/internal/schema/lifecycle"
@@ -23,9 +25,10 @@ type model struct {
 // loader turns schemas into models. It makes the best of a faulty one, which Vet reports.
 type loader struct {
 	release lifecycle.Release
-	loaded  map[document.Node]*model // optional, for a caller that asks for schemas within others
-	// forgiving lets any value suit a schema with a misspelt keyword, for which the resources are not to blame.
-	forgiving bool
+	// forVet makes models for a CRD's own defaults and rules. The server holds a
+	// default to less than a resource: it fills in no others, and looks for no repeats.
+	forVet bool
+	loaded map[document.Node]*model // only for Vet, which asks for schemas within others
 }
 
 // int32Enforced is the release from which "format: int32" bounds an integer.
@@ -37,7 +40,7 @@ func loadVersion(entry document.Node, release lifecycle.Release) *model {
 	if root.Kind() != document.Mapping {
 		return nil
 	}
-	l := loader{release: release, forgiving: true}
+	l := loader{release: release}
 	m := l.loadRoot(root)
 	if status := m.fields["status"]; status != nil && !entry.Get("subresources", "status").IsNull() {
 		status.dropped = true
@@ -69,7 +72,7 @@ func (l *loader) load(n document.Node, open bool) *model {
 	k.read(n)
 	open = open || isSet(k.preserve)
 	switch {
-	case k.hasUnknown && l.forgiving:
+	case k.hasUnknown && !l.forVet: // the resources are not to blame for a misspelt keyword
 		m.Type = &schema.Type{Null: schema.NullIsKept}
 		return m
 	case isSet(k.intOrString):
@@ -93,7 +96,7 @@ func (l *loader) load(n document.Node, open bool) *model {
 		m.rules = append(m.rules, newRule(entry, m))
 	}
 	m.ruled = m.ruled || len(m.rules) > 0
-	if l.loaded != nil {
+	if l.forVet {
 		l.loaded[n] = m
 	}
 	return m
@@ -123,9 +126,10 @@ func (l *loader) loadObject(m *model, open bool) {
 	for key, property := range k.properties.Pairs() {
 		name, field := key.Text(), l.load(property, false)
 		m.fields[name] = field
-		m.Fields[name] = schema.Field{Type: field.Type, Default: field.k.def}
+		m.Fields[name] = schema.Field{Type: field.Type}
 		m.ruled = m.ruled || field.ruled
-		if !field.k.def.IsNull() {
+		if !field.k.def.IsNull() && !l.forVet {
+			m.Fields[name] = schema.Field{Type: field.Type, Default: field.k.def}
 			m.defaulted = append(m.defaulted, name)
 		}
 	}
@@ -144,7 +148,7 @@ func (l *loader) loadList(m *model, open bool) {
 	if item := &m.elem.k; !item.def.IsNull() || item.typ.Text() == "" && !isSet(item.intOrString) {
 		m.Elem.Null = schema.NullIsKept
 	}
-	if k.listType.Is("set") || k.listType.Is("map") {
+	if k.isUnordered() && !l.forVet {
 		m.Unique = &schema.Unique{Keys: texts(k.listKeys)}
 	}
 }
@@ -206,15 +210,18 @@ func (l *loader) scalar(k *keywords, typeName string) *schema.Type {
 	return t
 }
 
+// isBound leaves out what overflows when the server compares it with an integer.
+func isBound(n document.Node) bool { return n.Kind() == document.Number && math.Abs(number(n)) < math.MaxInt64 }
+
 func bounds(least, most document.Node) *schema.Range {
 	if least.IsNull() && most.IsNull() {
 		return nil
 	}
 	r := schema.Unbounded()
-	if least.Kind() == document.Number {
+	if isBound(least) {
 		r.Min = number(least)
 	}
-	if most.Kind() == document.Number {
+	if isBound(most) {
 		r.Max = number(most)
 	}
 	return r

@@ -23,7 +23,7 @@ type vetter struct {
 
 // Vet returns what the server would refuse in a CRD whose fields all have their right names and types.
 func Vet(root document.Node, release lifecycle.Release) []schema.Fault {
-	v := vetter{loader: loader{release: release, loaded: map[document.Node]*model{}}}
+	v := vetter{loader: loader{release: release, forVet: true, loaded: map[document.Node]*model{}}}
 	if v.need(root, "spec") {
 		v.spec(root)
 	}

@@ -15,13 +15,16 @@ type setting struct {
 	isRoot bool
 	// unmatched is set below a list whose items the server cannot pair with their old selves.
 	unmatched bool
-	// values is how many the schema can apply to in one object, or 0 if there is no bound.
+	// values is how many the schema can apply to in one object, or unbounded.
 	values float64
 }
 
 // times returns the setting of the items of a list or map that has at most so many.
 func (s setting) times(most document.Node) setting {
-	return setting{unmatched: s.unmatched, values: s.values * number(most)}
+	if most.IsNull() || s.values == unbounded {
+		return setting{unmatched: s.unmatched, values: unbounded}
+	}
+	return setting{unmatched: s.unmatched, values: s.values * max(0, number(most))}
 }
 
 func nameOf(keyword document.Node) string { return problem.Quote(keyword.Key().Text()) }
@@ -153,7 +156,10 @@ func (v *vetter) extensions(k *keywords) {
 			v.need(k.node, "properties")
 		}
 	}
-	if k.properties.Len() > 0 && !isSet(k.additional) {
+	if kind := k.additional.Kind(); kind > document.Bool && kind != document.Mapping {
+		v.report(schema.WrongType, k.additional, `"additionalProperties" must be a schema, true or false`,
+			"write it like {type: string}")
+	} else if k.properties.Len() > 0 && !isSet(k.additional) {
 		v.forbid(`beside "properties"`, k.additional)
 	}
 	v.choose(k.mapType, "granular", "atomic")

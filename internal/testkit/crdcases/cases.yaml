@@ -236,6 +236,15 @@
     x-kubernetes-validations: [{rule: "self.all(n, n < 9)"}]
   accepts: [[0]]
 
+- name: a default may repeat itself
+  spec: {type: array, x-kubernetes-list-type: set, items: {type: integer, maximum: 9223372036854775807}, default: [1, 1]}
+  accepts: [[]]
+
+- name: no default is filled in within another
+  spec: {type: object, default: {}, required: [a], properties: {a: {type: string, default: a}}}
+  says: needs "a"
+
+- {name: a number for a map's schema, spec: {type: object, additionalProperties: 1}, says: must be a schema}
 - {name: no type, spec: {properties: {a: {type: string}}}, says: not structural}
 - {name: a wrong type, spec: {type: int}, says: not a choice}
 - {name: no items, spec: {type: array}, says: needs "items"}
