@@ -44,15 +44,15 @@ type examination struct {
 	faults    []schema.Fault
 	version   *crd.Version // the one that a custom resource was held to
 	hasSchema bool
+	mustWait  bool // a CRD may yet come that suits the custom resource better
 }
 
-// examine holds an object to its schema. Until the input has ended, a CRD may yet
-// come that suits a custom resource better, so for one it may return pipeline.ErrWait.
-func (c *Cluster) examine(w *schema.Walker, o *kube.Object, ended bool) (examination, error) {
+// examine holds an object to its schema.
+func (c *Cluster) examine(w *schema.Walker, o *kube.Object, inputEnded bool) examination {
 	w.Release = int(c.Release)
 	api, builtIn := lifecycle.Find(o.APIVersion, o.Kind)
 	if api.IsRemovedIn(c.Release) { // its fields will change with its version
-		return examination{faults: w.Walk(o.Root, kube.ID{}.Type())}, nil
+		return examination{faults: w.Walk(o.Root, kube.ID{}.Type())}
 	}
 	if builtIn || o.IsList() {
 		t := o.Type()
@@ -60,18 +60,18 @@ func (c *Cluster) examine(w *schema.Walker, o *kube.Object, ended bool) (examina
 		if o.IsCRD() && o.APIVersion == crd.APIVersion && !slices.ContainsFunc(e.faults, cannotBeDecoded) {
 			e.faults = append(e.faults, crd.Vet(o.Root, c.Release)...)
 		}
-		return e, nil
+		return e
 	}
 	best := c.examineCustom(w, o)
-	if !ended && (!best.hasSchema || best.demerits() > 0) {
-		return best, pipeline.ErrWait
+	if !inputEnded && (!best.hasSchema || best.demerits() > 0) {
+		return examination{mustWait: true}
 	}
 	if !best.hasSchema {
 		best.faults = w.Walk(o.Root, o.Type())
-		return best, nil
+		return best
 	}
 	o.Definition = &kube.Definition{GroupKind: o.GroupKind(), ClusterScoped: best.version.ClusterScoped}
-	return best, nil
+	return best
 }
 
 func cannotBeDecoded(f schema.Fault) bool {
@@ -88,7 +88,7 @@ func (c *Cluster) examineCustom(w *schema.Walker, o *kube.Object) (best examinat
 			continue
 		}
 		last = v
-		e := examination{v.Check(w, o.Root), v, true}
+		e := examination{faults: v.Check(w, o.Root), version: v, hasSchema: true}
 		if !best.hasSchema || e.demerits() < least {
 			best = e
 			least = e.demerits()

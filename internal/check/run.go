@@ -49,6 +49,7 @@ type run struct {
 	findings  []finding
 	documents map[string]int // by input
 	noSchema  int
+	waiting   []*waiting
 	ignored   map[ignore]bool
 	inline    []pipeline.Source // the patches that stand as text inside other documents
 }
@@ -75,6 +76,7 @@ type verdict struct {
 	ignored  []ignore
 	inline   [][]byte
 	noSchema bool
+	waiting  *waiting // in place of the findings
 }
 
 // Run checks every document of the input. Its error is never about the YAML: that makes findings.
@@ -123,8 +125,9 @@ func eachFileOnce(tree *repo.Tree, sources []pipeline.Source) (distinct []pipeli
 func read(in pipeline.Options, options Options) (*run, error) {
 	r := newRun(in.Sources, options)
 	err := pipeline.Run(&in, &pipeline.Stage[verdict]{
-		NeedsInput: true, Define: r.Cluster.define, Work: r.work, Resume: r.resume, Emit: r.add, Broken: r.addBroken,
+		NeedsInput: true, Define: r.Cluster.define, Work: r.judge, Emit: r.add, Broken: r.addBroken,
 	})
+	r.judgeWaiting()
 	for _, each := range r.gatherers {
 		for _, p := range each.judge() {
 			p.Rule = cmp.Or(p.Rule, each.rule)
@@ -166,15 +169,7 @@ func (r *run) isFile(name string) bool {
 	return isFile
 }
 
-func (r *run) work(dst []byte, o *kube.Object) ([]byte, verdict, error) {
-	return r.judge(dst, o, false)
-}
-
-func (r *run) resume(dst []byte, o *kube.Object) ([]byte, verdict, error) {
-	return r.judge(dst, o, true)
-}
-
-func (r *run) judge(dst []byte, o *kube.Object, inputEnded bool) ([]byte, verdict, error) {
+func (r *run) judge(dst []byte, o *kube.Object) ([]byte, verdict, error) {
 	ignored, err := ignoreComments(o)
 	if err != nil {
 		return dst, verdict{}, err
@@ -187,37 +182,50 @@ func (r *run) judge(dst []byte, o *kube.Object, inputEnded bool) ([]byte, verdic
 	}
 	s, _ := r.subjects.Get().(*subject)
 	defer r.subjects.Put(s)
-	if err := s.take(o, r.Cluster, inputEnded); err != nil {
-		return dst, verdict{}, err
+	if isReady := s.take(o, r.Cluster, false); isReady {
+		r.inspect(s, &v)
+	} else {
+		v.waiting = keepWaiting(o)
 	}
-	v.noSchema = s.lacksSchema()
-	isFile := r.isFile(o.Document().File)
-	v.findings = s.describe(s.judge(r.rules), isFile)
 	for _, each := range r.gatherers {
 		if found := each.gather(s); found != nil {
 			v.facts = append(v.facts, found)
 		}
 	}
-	if isFile {
+	if r.isFile(o.Document().File) {
 		v.inline = inlinePatches(o)
 	}
 	return dst, v, nil
 }
 
-func (r *run) add(item *pipeline.Item[verdict]) error {
-	r.documents[item.Place.File]++
-	v := item.Value
+// inspect runs the rules that need only the subject.
+func (r *run) inspect(s *subject, v *verdict) {
+	v.noSchema = s.lacksSchema()
+	v.findings = s.describe(s.judge(r.rules), r.isFile(s.document.File))
+}
+
+func (r *run) addFindings(v verdict, id kube.ID, key string) {
 	if v.noSchema {
 		r.noSchema++
 	}
-	for _, comment := range v.ignored {
-		r.ignored[comment] = true
-	}
 	for _, f := range v.findings {
-		f.Key = item.Key
-		f.object = item.ID
+		f.Key = key
+		f.object = id
 		f.isUnread = f.Rule == problem.DuplicateKey && f.Severity == problem.Error
 		r.findings = append(r.findings, f)
+	}
+}
+
+func (r *run) add(item *pipeline.Item[verdict]) error {
+	r.documents[item.Place.File]++
+	v := item.Value
+	r.addFindings(v, item.ID, item.Key)
+	if v.waiting != nil {
+		v.waiting.key = item.Key
+		r.waiting = append(r.waiting, v.waiting)
+	}
+	for _, comment := range v.ignored {
+		r.ignored[comment] = true
 	}
 	for _, record := range v.facts {
 		record(entry{item.ID, item.Key, item.Place})

@@ -27,15 +27,15 @@ type subject struct {
 	scratch []byte
 }
 
-// take makes an object the subject, and holds it to its schema. It may return pipeline.ErrWait.
-func (s *subject) take(o *kube.Object, cluster *Cluster, inputEnded bool) (err error) {
+// take makes an object the subject, and holds it to its schema. It reports whether the rules can judge it yet.
+func (s *subject) take(o *kube.Object, cluster *Cluster, inputEnded bool) (isReady bool) {
 	*s = subject{Object: o, document: o.Document(), cluster: cluster, walker: s.walker, scratch: s.scratch}
 	// SOPS replaces values with ciphertext, and decrypts them before they are applied.
 	s.goesToServer = o.IsKubernetes() && o.Root.Get("sops", "mac").IsNull()
 	if s.goesToServer {
-		s.examination, err = cluster.examine(&s.walker, o, inputEnded)
+		s.examination = cluster.examine(&s.walker, o, inputEnded)
 	}
-	return err
+	return !s.mustWait
 }
 
 // judge returns the findings of the rules that need only this object.
