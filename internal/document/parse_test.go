@@ -158,3 +158,17 @@ func BenchmarkParse(b *testing.B) {
 		}
 	}
 }
+
+func TestAParserDoesNotGrowWithTheStream(t *testing.T) {
+	var parser document.Parser
+	in := document.Input{Piece: testkit.Pieces("a: &a {b: 1}\n<<: *a\n")[0]}
+	room := 0
+	for i := range 50 {
+		doc, _ := parser.Parse(in)
+		tree, _ := doc.Root.Raw()
+		if i > 2 && cap(tree.Nodes) > room {
+			t.Fatalf("document %d has room for %d nodes, and the one before for %d", i, cap(tree.Nodes), room)
+		}
+		room = cap(tree.Nodes)
+	}
+}

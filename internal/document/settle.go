@@ -51,7 +51,10 @@ func (s *settler) settle() {
 	if s.fault != nil {
 		return
 	}
-	s.settled = slices.Grow(s.settled[:0], cap(s.Nodes))
+	if cap(s.settled) < cap(s.Nodes) { // the two arrays take turns, so they are kept of one size
+		s.settled = make([]syntax.Node, 0, cap(s.Nodes))
+	}
+	s.settled = s.settled[:0]
 	s.copy(0)
 	s.Nodes, s.settled = s.settled, s.Nodes
 }

@@ -1,15 +1,29 @@
-// Package memory owns the allocation of large arrays.
+// Package memory owns the allocation of large buffers.
 package memory
 
-import "unsafe"
+import "runtime/debug"
 
-// Allocate returns an empty slice with room for n elements. For a large one it
-// asks for huge pages, since page faults are otherwise a third of a large document's cost.
-func Allocate[T any](n int) []T {
-	const large = 8 << 20
-	s := make([]T, 0, n)
-	if size := n * int(unsafe.Sizeof(*new(T))); size >= large {
-		adviseHugePages(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), size))
+const large = 8 << 20
+
+// Move replaces a buffer by a copy that has room for size bytes. For a large one it asks for
+// huge pages, since page faults are otherwise a third of a large document's cost.
+func Move(buffer *[]byte, size int) {
+	moved := make([]byte, 0, size)
+	if size >= large {
+		adviseHugePages(moved[:size])
 	}
-	return s
+	*buffer = append(moved, *buffer...)
+	if len(*buffer) >= large {
+		debug.FreeOSMemory() // or every earlier copy would count towards the peak
+	}
+}
+
+// CollectSooner is for the time in which a buffer of this size is live. The collector would
+// otherwise let as much garbage again pile up. The function that it returns undoes it.
+func CollectSooner(size int) (undo func()) {
+	if size < 4*large {
+		return func() {}
+	}
+	usual := debug.SetGCPercent(10)
+	return func() { debug.SetGCPercent(usual) }
 }

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/memory"
 	"yamlsplit/internal/problem"
 )
 
@@ -51,6 +52,7 @@ func (c *consumer[T]) consumeBatch(b *batch[T]) error {
 
 // consumeList has the workers share a List's runs. If one cannot be read alone, it reads the List whole.
 func (c *consumer[T]) consumeList(list *document.List, in document.Input) error {
+	defer memory.CollectSooner(len(in.Text))()
 	done, needsRest := 0, false
 	for b := range inOrder(c.Workers, c.runs(list)) {
 		needsRest = b.needsRest

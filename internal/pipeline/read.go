@@ -67,6 +67,9 @@ func (r *reader[T]) read(source Source) error {
 
 	// Any read may block, so the documents gathered so far go out before each.
 	splitter := split.New(hookedReader{file, r.flush}, r.MaxDocumentSize)
+	if source.Info != nil {
+		splitter.Expect(source.Info.Size())
+	}
 	in := document.Input{File: source.Name}
 	var trail problem.Trail
 	for !r.stopped {

@@ -21,11 +21,12 @@ const (
 // buffer holds the input from the start of the current piece. It reads only
 // when asked for a byte that it lacks, so a stalled pipe holds nothing back.
 type buffer struct {
-	r     io.Reader
-	data  []byte
-	chunk int // the size of the allocation that data lies in
-	limit int
-	err   error
+	r      io.Reader
+	data   []byte
+	chunk  int // the size of the allocation that data lies in
+	limit  int
+	unread int64 // what is expected yet, if that is known
+	err    error
 }
 
 // fill reads more, and reports whether there was any.
@@ -37,21 +38,31 @@ func (b *buffer) fill() bool {
 		held := len(b.data)
 		if held == cap(b.data) {
 			// Earlier pieces still point into the old chunk, so it is not reused.
-			size := 4 * held
-			if size >= b.limit/2 {
-				size = b.limit + readSize // the last step, so that a refusal costs no copy of it all
-			}
-			b.data = append(memory.Allocate[byte](max(size, min(chunkSize, 4*b.chunk), firstChunk)), b.data...)
+			memory.Move(&b.data, b.nextSize())
 			b.chunk = cap(b.data)
 		}
 		var n int
 		n, b.err = b.r.Read(b.data[held:min(cap(b.data), held+readSize)])
 		b.data = b.data[:held+n]
+		b.unread -= int64(n)
 		if n > 0 {
 			return true
 		}
 	}
 	return false
+}
+
+// nextSize returns the size of the chunk to go on in.
+func (b *buffer) nextSize() int {
+	held := len(b.data)
+	size := 4 * held
+	switch {
+	case held >= chunkSize && b.unread > 0 && b.unread < 32*int64(held):
+		size = int(min(int64(held)+b.unread, int64(b.limit))) + readSize // a large document is often all of its file
+	case size >= b.limit/2:
+		size = b.limit + readSize // the last step, so that a refusal costs no copy of it all
+	}
+	return max(size, min(chunkSize, 4*b.chunk), firstChunk)
 }
 
 // at returns the byte at offset i, or eof.

@@ -29,6 +29,9 @@ func New(r io.Reader, limit int) *Splitter {
 	}
 }
 
+// Expect says about how many bytes the stream has, so that a large document need not be copied as it grows.
+func (s *Splitter) Expect(size int64) { s.unread = size }
+
 // Next returns the next piece as soon as its end is known, or io.EOF. With any
 // other error, the piece holds only its position.
 func (s *Splitter) Next() (Piece, error) {

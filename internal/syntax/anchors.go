@@ -11,6 +11,9 @@ const (
 	aliasFactor   = 4
 )
 
+// maxNames bounds a document's anchors, and its tags: each takes many times the memory of a node.
+const maxNames = 1_000_000
+
 // properties are a node's anchor and tag. Either may be empty.
 type properties struct {
 	pos       int
@@ -55,6 +58,10 @@ func (t *Tree) begin(p *properties) int {
 		if p.tag[0] != '!' { // a short handle may stand for a long prefix
 			t.grow(p.pos, Growth{Bytes: len(p.tag)})
 		}
+	}
+	if len(t.anchors) > maxNames || len(t.TagNames) > maxNames {
+		t.fail(p.pos, fmt.Sprintf("this document has more than the limit of %d anchors or tags", maxNames),
+			`divide it with "---" lines`)
 	}
 	return index
 }
