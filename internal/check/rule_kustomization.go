@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"yamlsplit/internal/document"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/repo"
 )
@@ -73,7 +74,7 @@ func isUsable(use repo.Use, path string) bool {
 
 func missingFileProblem(r repo.Reference, path string) *problem.Problem {
 	if _, err := os.Stat(path); err == nil {
-		return r.Node.Problem("the folder "+problem.Quote(r.Path)+" has no kustomization.yaml", "add one, or list its files")
+		return kustomizationProblem(r.Node, "the folder "+problem.Quote(r.Path)+" has no kustomization.yaml", "add one, or list its files")
 	}
 	var names []string
 	entries, _ := os.ReadDir(filepath.Dir(path))
@@ -84,7 +85,22 @@ func missingFileProblem(r repo.Reference, path string) *problem.Problem {
 	if nearest := problem.Nearest(filepath.Base(path), names); nearest != "" {
 		hint = "did you mean " + problem.Quote(nearest) + "?"
 	}
-	return r.Node.Problem(problem.Quote(r.Path)+" does not exist", hint)
+	what := problem.Quote(r.Path)
+	if strings.Contains(r.Node.Text(), "=") && makesSecrets(r.Node) { // it may be a literal, in the wrong list
+		what = "the file named here"
+	}
+	return kustomizationProblem(r.Node, what+" does not exist", hint)
+}
+
+func makesSecrets(n document.Node) bool { return !n.Document().Root.Get("secretGenerator").IsNull() }
+
+// kustomizationProblem leaves out an excerpt that may show a Secret's "key=value".
+func kustomizationProblem(n document.Node, message, hint string) *problem.Problem {
+	p := n.Problem(message, hint)
+	if strings.Contains(p.Excerpt.Before+p.Excerpt.After, "=") && makesSecrets(n) {
+		p.Excerpt = problem.Excerpt{}
+	}
+	return p
 }
 
 var kustomizationFields = strings.Fields(`apiVersion kind metadata openapi namePrefix nameSuffix namespace commonLabels
@@ -106,6 +122,6 @@ func kustomizationSpelling(s *subject) {
 		if nearest := problem.Nearest(name, kustomizationFields); nearest != "" {
 			hint = "did you mean " + problem.Quote(nearest) + "?"
 		}
-		s.add(key.Problem("a kustomization has no field "+problem.Quote(name), hint))
+		s.add(kustomizationProblem(key, "a kustomization has no field "+problem.Quote(name), hint))
 	}
 }

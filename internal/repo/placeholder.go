@@ -9,7 +9,7 @@ var (
 	// envsubst, Flux and clusterctl fill in ${VAR}, make and kustomize $(VAR), and Chainsaw ($var).
 	variable = lazyPattern(`\$\{ *[A-Za-z_{][^}]*\}|\$\([A-Za-z_][^)]*\)|\$[A-Z_][A-Z0-9_]+|^\(\$\w+\)$`)
 	// People and scripts fill in these. The first is also the form of Argo CD's Vault plugin.
-	blank = lazyPattern(`<[\w#:/. |-]+>|__\w+__|%%?[A-Z_]+%|@[A-Z_]+@|\{[A-Za-z]\w+\}|\[[A-Z][A-Z0-9_]+\]|` +
+	blank = lazyPattern(`\(\([\w.-]+\)\)|<[\w#:/. |-]+>|__\w+__|%%?[A-Z_]+%|@[A-Z_]+@|\{[A-Za-z]\w+\}|\[[A-Z][A-Z0-9_]+\]|` +
 		`PLACEHOLDER|CHANGE[_-]?ME|REPLACE|YOUR[_-]|\.\.\.|goes here`)
 	capitals = lazyPattern(`\b[A-Z]{2,}(_[A-Z0-9]+)+\b|^(NAME|NAMESPACE|VERSION|TAG|DOMAIN|HOSTNAME)$`)
 	// YAML lets no value begin like these.

@@ -45,6 +45,7 @@ type comparison struct {
 	objects map[string][]Object
 	builds  map[*layer][]Object
 	active  map[*layer]bool
+	steps   int
 	repeats []Repeat
 }
 
@@ -168,13 +169,15 @@ func (c *comparison) build(l *layer) []Object {
 	return objects
 }
 
-// mostObjects ends the comparison of a build that lists its bases over and over, and so doubles at each step.
-const mostObjects = 200_000
+// mostSteps ends a comparison of builds that list their bases over and over, and so double at each layer. A
+// step is one object passing through one layer.
+var mostSteps = 2_000_000
 
 // apply adds a layer's objects to those so far, which only a component has, and then renames them all.
 func (c *comparison) apply(l *layer, objects []Object) []Object {
-	if c.active[l] {
-		return objects
+	c.steps += 1 + len(objects)
+	if c.active[l] || c.steps > mostSteps {
+		return nil
 	}
 	c.active[l] = true
 	defer delete(c.active, l)
@@ -183,10 +186,15 @@ func (c *comparison) apply(l *layer, objects []Object) []Object {
 		first[builtKey(o)] = o
 	}
 	for _, entry := range l.resources {
-		for _, o := range c.listed(entry) {
+		listed := c.listed(entry)
+		c.steps += len(listed)
+		if c.steps > mostSteps {
+			return nil
+		}
+		for _, o := range listed {
 			if earlier, isRepeat := first[builtKey(o)]; isRepeat {
 				c.addRepeat(l, entry.node.Place(), o, earlier)
-			} else if len(objects) < mostObjects {
+			} else {
 				first[builtKey(o)] = o
 				objects = append(objects, o)
 			}
