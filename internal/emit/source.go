@@ -42,7 +42,7 @@ func resemblesJSONStream(d *document.Document) bool {
 // less the markers and byte order marks around it, and with its last line ended.
 func Source(dst []byte, d *document.Document) []byte {
 	if KeepsMarker(d) {
-		dst = Header(dst, d.Header)
+		dst = appendHeader(dst, d)
 		if usesInheritedTags(d) {
 			dst = append(append(dst, "%YAML 1.1\n"...), d.Inherited...)
 		}
@@ -71,15 +71,16 @@ func SourceView(d *document.Document) []byte {
 // Comments appends the comments above the document's content.
 func Comments(dst []byte, d *document.Document) []byte {
 	start, _ := d.ContentLine()
-	return appendPrologue(Header(dst, d.Header), &d.Piece, start)
+	return appendPrologue(appendHeader(dst, d), &d.Piece, start)
 }
 
-// Header appends the comments of pieces that have nothing else.
-func Header(dst []byte, pieces []split.Piece) []byte {
-	for _, p := range pieces {
-		if !isSwitchedOff(p.Text) {
-			dst = endLine(appendPrologue(dst, &p, p.End))
+func appendHeader(dst []byte, d *document.Document) []byte {
+	for _, p := range d.Header {
+		end := p.End
+		if marker := max(p.Marker, 0); isSwitchedOff(p.Text[marker:]) {
+			end = marker
 		}
+		dst = endLine(appendPrologue(dst, &p, end))
 	}
 	return dst
 }

@@ -3,7 +3,6 @@ package kube
 import (
 	"fmt"
 	"path"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -51,9 +50,6 @@ func NewSelector(s Selection) (Selector, error) {
 	}
 	return Selector{s, parsed}, nil
 }
-
-// TakesAll reports whether the user gave no selection.
-func (s *Selector) TakesAll() bool { return reflect.ValueOf(s.selection).IsZero() }
 
 // Selects reports whether the object is chosen. As in kubectl-slice, the
 // patterns on kind and name are alternatives; everything else narrows the choice.

@@ -3,7 +3,6 @@ package output
 import (
 	"bytes"
 	"io"
-	"strings"
 
 	"yamlsplit/internal/emit"
 	"yamlsplit/internal/kube"
@@ -121,20 +120,9 @@ func (s Split) separator(end string, next part) string {
 	return marker + end
 }
 
-// footer returns the comments after the last document as text that can follow it. They make a document of
-// their own only where that one is no object, and might be a scalar that would take them in.
-func (s Split) footer(comments []byte, last kube.ID, end string) string {
-	text := strings.TrimLeft(string(comments), " \t\r\n")
-	if last.IsKubernetes() {
-		return text
-	}
-	return s.separator(end, part{}) + text
-}
-
 // Stream writes the documents as one stream, each as it arrives.
 func (s Split) Stream(w io.Writer, in *pipeline.Options) error {
 	out := newWriter(w)
-	var last kube.ID
 	end := "" // of the last document
 	stage := s.stage(false)
 	stage.Flush = out.Flush
@@ -143,21 +131,12 @@ func (s Split) Stream(w io.Writer, in *pipeline.Options) error {
 			out.WriteString(s.separator(end, item.Value))
 		}
 		text := takeText(item)
-		last = item.ID
 		end = lineEnd(text)
 		if s.Labels && !s.JSON && item.Value.path != "" {
 			out.WriteString("# File: " + item.Value.path + "\n")
 		}
 		_, err := out.Write(text)
 		return err
-	}
-	if !s.JSON {
-		stage.Footer = func(comments []byte) (err error) {
-			if end != "" {
-				_, err = out.WriteString(s.footer(comments, last, end))
-			}
-			return err
-		}
 	}
 	return pipeline.Run(in, stage)
 }

@@ -23,7 +23,6 @@ type spooled struct {
 	place  problem.Place
 	stored *io.SectionReader
 	end    string
-	footer string
 }
 
 // Folder reads the whole input, and only then brings the folder up to date.
@@ -37,19 +36,8 @@ func (s Split) Folder(target folder.Target, in *pipeline.Options) (folder.Change
 		stored, err := store.add(text)
 		distinct := cmp.Or(item.Value.fingerprint, item.Key)
 		candidate := naming.Candidate{ID: item.ID, Number: item.Number, Distinct: distinct}
-		documents = append(documents, &spooled{
-			Candidate: candidate, part: item.Value, place: item.Place, stored: stored, end: lineEnd(text),
-		})
+		documents = append(documents, &spooled{candidate, item.Value, item.Place, stored, lineEnd(text)})
 		return err
-	}
-	if !s.JSON {
-		stage.Footer = func(comments []byte) error {
-			if len(documents) > 0 {
-				last := documents[len(documents)-1]
-				last.footer = s.footer(comments, last.ID, last.end)
-			}
-			return nil
-		}
 	}
 	if err := pipeline.Run(in, stage); err != nil {
 		return folder.Changes{}, err
@@ -127,9 +115,6 @@ func (s Split) file(group []*spooled) folder.File {
 			f.Parts = append(f.Parts, folder.Text(strings.TrimPrefix(s.separator(d.end, d.part), "\n")))
 		}
 		f.Parts = append(f.Parts, d.stored)
-		if d.footer != "" {
-			f.Parts = append(f.Parts, folder.Text(d.footer))
-		}
 		f.Private = f.Private || d.secret
 		f.Objects = f.Objects || isObject(d.ID)
 	}

@@ -16,12 +16,12 @@ import (
 
 // What kustomize refuses was measured with version 5.8.1, and e2e holds it to that.
 
-const withoutKustomization = "leave it out with the selection flags, or do without --kustomization"
+const withoutKustomization = "exclude it, or do without --kustomization"
 
 // checkForKustomize returns why kustomize would refuse a Kubernetes object that is written as this text.
 func (s Split) checkForKustomize(o *kube.Object, text []byte) *problem.Problem {
 	refuse := func(at document.Node, why, remedy string) *problem.Problem {
-		return at.Problem("kustomize would refuse this "+o.Kind+": "+why, remedy+", "+withoutKustomization)
+		return at.Problem("kustomize would refuse this "+o.Kind+": "+why, remedy+"; or "+withoutKustomization)
 	}
 	if items := o.Root.Get("items"); strings.HasSuffix(o.Kind, "List") && items.Kind() != document.Missing {
 		for item := range items.Items() {
@@ -53,7 +53,7 @@ func (s Split) checkForKustomize(o *kube.Object, text []byte) *problem.Problem {
 		quote = func(string) string { return "of one entry" }
 	}
 	if why := refusedKey(&root, quote); why != "" {
-		return refuse(o.Root, why, "mend the key, use --format json")
+		return refuse(o.Root, why, "mend the key, or use --format json")
 	}
 	return nil
 }
@@ -99,7 +99,7 @@ func (l *resourceList) add(name string, group []*spooled) error {
 	for _, d := range group {
 		if !d.IsKubernetes() {
 			return problem.New(d.place, "kustomize would refuse "+name+", since this is no Kubernetes object",
-				"give it a file of its own, "+withoutKustomization)
+				"give it a file of its own; or "+withoutKustomization)
 		}
 		id := d.ID
 		if clusterScoped, _ := id.BuiltInScope(); clusterScoped || id.Namespace == "default" {
@@ -107,7 +107,7 @@ func (l *resourceList) add(name string, group []*spooled) error {
 		}
 		if earlier, isRepeat := l.seen[id]; isRepeat && id.Name != "" {
 			return problem.New(d.place, fmt.Sprintf("kustomize would take %s for the object at %s", d.Key(), earlier),
-				"rename one, "+withoutKustomization)
+				"rename one; or "+withoutKustomization)
 		}
 		l.seen[id] = d.place
 	}

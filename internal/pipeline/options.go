@@ -48,9 +48,6 @@ type Stage[T any] struct {
 	Define func(crd *kube.Object)
 	// Emit receives the results in order, on the goroutine that called Run.
 	Emit func(*Item[T]) error
-	// Footer, if set, receives the comments after the last document. Those between
-	// documents then come with the next one's text, as those above the first always do.
-	Footer func(comments []byte) error
 	// Flush, if set, is called whenever the next Item may be a while coming.
 	Flush func() error
 	// Broken, if set, receives what is wrong with the input, and the run goes on.

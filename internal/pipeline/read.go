@@ -74,13 +74,10 @@ func (r *reader[T]) read(source Source) error {
 	var trail problem.Trail
 	for !r.stopped {
 		in.Piece, err = splitter.Next()
-		if err == nil && r.keepsComments() {
-			r.loose.carry(&in.Piece)
-		}
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
-		case errors.Is(err, split.ErrTooLarge), r.loose.size > r.MaxDocumentSize:
+		case errors.Is(err, split.ErrTooLarge):
 			return unread(in, TooLarge,
 				fmt.Sprintf("this document is larger than the limit of %s", problem.Size(r.MaxDocumentSize)),
 				`raise --max-document-size, or look for missing "---" lines`)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 
-	"yamlsplit/internal/emit"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/naming"
 	"yamlsplit/internal/problem"
@@ -26,9 +25,6 @@ func (w *worker[T]) run() error {
 	err := c.consumeAll()
 	if err == nil {
 		err = c.release()
-	}
-	if err == nil && len(w.loose.pieces) > 0 {
-		err = w.stage.Footer(emit.Header(nil, w.loose.pieces))
 	}
 	if err == nil && c.outputs == 0 && w.stage.NeedsInput && !w.AllowEmpty {
 		err = c.fail(c.nothing())

@@ -18,8 +18,7 @@ type worker[T any] struct {
 	expansion        kube.Expansion
 	largeList        int
 	parsers, batches sync.Pool
-	loose            looseComments // the reader has them until the input ends
-	ended            bool          // the input has, and only the objects that waited are left
+	ended            bool // the input has, and only the objects that waited are left
 }
 
 func newWorker[T any](options *Options, stage *Stage[T]) *worker[T] {
