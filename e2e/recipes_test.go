@@ -38,13 +38,15 @@ func TestPreCommit(t *testing.T) {
 	run(t, "git", "init")
 	must(t, os.Mkdir("templates", 0o700))
 	write(t, ".", ".pre-commit-config.yaml", config)
+	write(t, ".", "Chart.yaml", "name: shop\n")
 	write(t, "templates", "pod.yaml", "a: {{ .Values.a }}\n")
 	run(t, "git", "add", ".")
 	run(t, "pre-commit", "run")
 
-	write(t, ".", "app.yaml", "a: b: c\n")
+	write(t, ".", "-.yaml", "a: b: c\n")
 	run(t, "git", "add", ".")
-	if out, err := exec.Command("pre-commit", "run").CombinedOutput(); err == nil || !bytes.Contains(out, []byte("app.yaml:1:5: error")) {
+	out, err := exec.Command("pre-commit", "run").CombinedOutput()
+	if err == nil || !bytes.Contains(out, []byte("-.yaml:1:5: error")) {
 		t.Errorf("%v: %s", err, out)
 	}
 }

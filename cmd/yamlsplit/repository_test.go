@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
@@ -90,5 +91,17 @@ func TestGitLabFingerprintsAreDistinctAndSurviveAMove(t *testing.T) {
 	after := fingerprint.FindString(invoke("\n\n"+object, "check", "--format", "gitlab").stdout)
 	if before == "" || before != after {
 		t.Errorf("%s became %s", before, after)
+	}
+}
+
+func TestALongNameIsNotRepeatedInEveryFinding(t *testing.T) {
+	long := strings.Repeat("é", 50_000)
+	input := "# Source: " + long + "\napiVersion: v1\nkind: Pod\nmetadata: {name: " + long + "}\n" +
+		"spec: {containers: [" + strings.Repeat("1,", 100) + "]}\n"
+	for _, format := range []string{"text", "json", "github", "gitlab", "sarif"} {
+		got := invoke(input, "check", "--format", format)
+		if got.code != exitInput || len(got.stdout) > 2*len(input) || !utf8.ValidString(got.stdout) {
+			t.Errorf("%s: exit %d, %d bytes from %d", format, got.code, len(got.stdout), len(input))
+		}
 	}
 }

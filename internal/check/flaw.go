@@ -74,10 +74,16 @@ func (s *subject) describe(problems []*problem.Problem, isFile bool) (findings [
 func textOf(n document.Node) string {
 	if n.Len() == 1 {
 		for inner := range n.Scalars() {
-			return "[" + inner.Text() + "]"
+			return "[" + shortText(inner) + "]"
 		}
 	}
-	return n.Text()
+	return shortText(n)
+}
+
+// shortText bounds what each of many faults under one long key may keep.
+func shortText(n document.Node) string {
+text := n.Bytes()
+return string(text[:min(len(text), longestName)])
 }
 
 func blameVariable(p *problem.Problem) {
@@ -113,7 +119,7 @@ func stepsBelow(root document.Node) map[document.Node]step {
 func fieldOf(n document.Node, steps map[document.Node]step) (field repo.Field) {
 	for at, found := steps[n]; found; at, found = steps[at.parent] {
 		if at.key.Kind() != document.Missing {
-			field = append(field, at.key.Text())
+			field = append(field, shortText(at.key))
 		}
 	}
 	slices.Reverse(field)

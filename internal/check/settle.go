@@ -27,9 +27,21 @@ func (r *run) settle() (problems []*problem.Problem) {
 				f.Hint = strings.TrimPrefix(f.Hint+"; "+leniencies[outlook], "; ")
 			}
 		}
+		f.Key, f.Source = clip(f.Key), clip(f.Source)
 		problems = append(problems, f.Problem)
 	}
 	return problems
+}
+
+// longestName is more bytes than any valid key has. An object's key is in each of its
+// findings, so without a limit a report could grow as the square of the input.
+const longestName = 700
+
+func clip(name string) string {
+	if len(name) <= longestName {
+		return name
+	}
+	return strings.ToValidUTF8(name[:longestName], "") + "..."
 }
 
 // skipOtherLanguages returns the files whose errors come from not being YAML at all.
