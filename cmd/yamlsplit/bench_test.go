@@ -10,13 +10,15 @@ import (
 	"yamlsplit/internal/testkit"
 )
 
-// BenchmarkCommands is for profiling: go test ./cmd/yamlsplit -bench Commands/list/to-json -cpuprofile cpu.out
+// BenchmarkCommands is for profiling:
+//
+//	go test ./cmd/yamlsplit -bench Commands/list/to-json -cpuprofile cpu.out
 func BenchmarkCommands(b *testing.B) {
 	dir := b.TempDir()
 	if out, err := exec.Command(testkit.Shared(b, "bench-inputs"), dir).CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, out)
 	}
-	for _, shape := range []string{"workloads", "crds", "list"} {
+	for _, shape := range []string{"workloads", "crds", "list", "anchors"} {
 		path := filepath.Join(dir, shape+".yaml")
 		info, err := os.Stat(path)
 		if err != nil {

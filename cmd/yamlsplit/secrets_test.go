@@ -108,3 +108,16 @@ func TestLinesOutsideASecretKeepTheirExcerpts(t *testing.T) {
 		}
 	}
 }
+
+func TestAKustomizationShowsNoSecret(t *testing.T) {
+	const head = "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n"
+	for _, input := range []string{
+		"secretGenerator:\n- literals:\n  - a=" + secretMarker + ": b: c\n",
+		head + "secretGenerator:\n- literals:\n  - a=" + secretMarker + ": b: c\n",
+		head + "patches:\n- patch:\n  - path: /data/a\n    value: @" + secretMarker + "\n  target: {kind: Secret}\n",
+	} {
+		if got := invoke(input, "to-json"); got.code != exitInput || strings.Contains(got.stderr, secretMarker) {
+			t.Errorf("%q gives %+v", input, got)
+		}
+	}
+}

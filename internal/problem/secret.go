@@ -76,15 +76,15 @@ func hiddenInPiece(p *split.Piece, afterSecret bool) int {
 	case isIndented, afterSecret, namesSecret(p.Text):
 		return 0
 	}
-	return firstDataKey(p.Text)
+	return min(firstDataKey(p.Text), secretGenerator(p.Text))
 }
 
 // hiddenInOtherObject covers a Secret that is embedded in an object of another kind.
 func hiddenInOtherObject(text []byte) int {
 	if !namesSecret(text) {
-		return nowhere
+		return secretGenerator(text)
 	}
-	return firstDataKey(text)
+	return min(firstDataKey(text), secretGenerator(text))
 }
 
 // Trail follows a stream, to tell the pieces that a stray "---" may have cut off a Secret.

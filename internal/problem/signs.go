@@ -107,7 +107,8 @@ func firstItem(text []byte, content int) (at int, opening []byte) {
 	return 0, nil
 }
 
-// firstDataKey returns the offset of the first key that ends in "data", "metadata" aside, or nowhere.
+// firstDataKey returns the offset of the first key that ends in "data", "metadata" aside,
+// or of a patch's path into one. If there is none it returns nowhere.
 func firstDataKey(text []byte) int {
 	for from := 0; ; {
 		k := bytes.Index(text[from:], []byte("ata"))
@@ -118,10 +119,19 @@ func firstDataKey(text []byte) int {
 		word := text[:from]
 		isData := bytes.HasSuffix(word, []byte("data")) || bytes.HasSuffix(word, []byte("Data"))
 		endsKey := bytes.HasPrefix(bytes.TrimLeft(text[from:], `\"' `), []byte(":"))
-		if isData && endsKey && !bytes.HasSuffix(word, []byte("metadata")) {
+		isPath := bytes.HasSuffix(word, []byte("/data")) || bytes.HasSuffix(word, []byte("/stringData"))
+		if isData && (endsKey || isPath) && !bytes.HasSuffix(word, []byte("metadata")) {
 			return from - len("data")
 		}
 	}
+}
+
+// secretGenerator returns the offset of the key under which a kustomization lists a Secret's values, or nowhere.
+func secretGenerator(text []byte) int {
+	if i := bytes.Index(text, []byte("secretGenerator")); i >= 0 {
+		return i
+	}
+	return nowhere
 }
 
 // secretKind matches a kind that begins or ends like Secret however it is

@@ -4,7 +4,7 @@
 //
 //	bench YAMLSPLIT DIR
 //
-// DIR holds workloads.yaml, crds.yaml and list.yaml. gojq and yq must be on the PATH.
+// DIR holds workloads.yaml, crds.yaml, list.yaml and anchors.yaml. gojq and yq must be on the PATH.
 package main
 
 import (
@@ -39,7 +39,7 @@ func main() {
 		log.Fatal("usage: bench YAMLSPLIT DIR")
 	}
 	self := os.Args[1]
-	for _, shape := range []string{"workloads", "crds", "list"} {
+	for _, shape := range []string{"workloads", "crds", "list", "anchors"} {
 		contenders := []*contender{
 			{args: []string{"gojq", "-c", "--yaml-input", "."}},
 			{args: []string{"yq", "-o=json", "-I=0", "."}},
@@ -73,7 +73,8 @@ func (c *contender) run(path string) {
 	took, stopped := time.Since(start), ctx.Err() != nil
 	cancel()
 	exit, exited := errors.AsType[*exec.ExitError](err)
-	if hasFindings := exited && exit.ExitCode() == 1 && c.args[1] == "check"; err != nil && !stopped && !hasFindings {
+	hasFindings := exited && exit.ExitCode() == 1 && c.args[1] == "check"
+	if err != nil && !stopped && !hasFindings {
 		log.Fatalf("%s: %v", command, err)
 	}
 	c.times = append(c.times, took)
@@ -88,9 +89,11 @@ func (c *contender) median() time.Duration {
 }
 
 func (c *contender) print(baseline time.Duration) {
-	took, ratio := fmt.Sprintf("%d ms", c.median().Milliseconds()), fmt.Sprintf("%.1f", float64(baseline)/float64(c.median()))
+	took := fmt.Sprintf("%d ms", c.median().Milliseconds())
+	ratio := fmt.Sprintf("%.1f", float64(baseline)/float64(c.median()))
 	if c.median() >= patience {
 		took, ratio = fmt.Sprintf("over %v", patience), "-"
 	}
-	fmt.Printf("| `%s %s` | %s | %s | %d MiB |\n", filepath.Base(c.args[0]), strings.Join(c.args[1:], " "), took, ratio, c.peakKiB>>10)
+	command := filepath.Base(c.args[0]) + " " + strings.Join(c.args[1:], " ")
+	fmt.Printf("| `%s` | %s | %s | %d MiB |\n", command, took, ratio, c.peakKiB>>10)
 }
