@@ -3,8 +3,8 @@ module yamlsplit
 go 1.26.0
 
 require (
-	cel.dev/cel-go v0.33.4
 	github.com/git-pkgs/gitignore v1.4.0
+	github.com/google/cel-go v0.29.2
 	github.com/mattn/go-isatty v0.0.24
 	github.com/robfig/cron/v3 v3.0.1
 	github.com/rogpeppe/go-internal v1.16.0

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"sync"
 
-	"cel.dev/cel-go/common"
-	"cel.dev/cel-go/common/ast"
-	"cel.dev/cel-go/parser"
+	"github.com/google/cel-go/common"
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/parser"
 
 	"yamlsplit/internal/problem"
 )

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"cel.dev/cel-go/cel"
-	"cel.dev/cel-go/common/cost"
-	"cel.dev/cel-go/ext"
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/checker"
+	"github.com/google/cel-go/ext"
 
 	"yamlsplit/internal/problem"
 )
@@ -24,8 +24,7 @@ var baseEnv = sync.OnceValue(func() *cel.Env {
 		cel.CrossTypeNumericComparisons(true),
 		cel.OptionalTypes(),
 		cel.ASTValidators(cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals(), cel.ValidateRegexLiterals()),
-		cel.CostModelVersion(0),
-		cel.CostEstimatorOptions(cost.PresenceTestHasCost(false)),
+		cel.CostEstimatorOptions(checker.PresenceTestHasCost(false)),
 		ext.Strings(ext.StringsVersion(2)),
 		ext.Lists(ext.ListsVersion(3)),
 		ext.Sets(),

@@ -1,8 +1,8 @@
 package crd
 
 import (
-	"cel.dev/cel-go/cel"
-	"cel.dev/cel-go/common/cost"
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/checker"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/schema"
@@ -34,14 +34,14 @@ func excess(env *cel.Env, ast *cel.Ast, self *model, values float64) float64 {
 // sizer tells cel-go how large the values that a rule reads can be.
 type sizer struct{ self *model }
 
-func (sizer) EstimateCallCost(string, string, *cost.AstNode, []cost.AstNode) *cost.CallEstimate {
+func (sizer) EstimateCallCost(string, string, *checker.AstNode, []checker.AstNode) *checker.CallEstimate {
 	return nil
 }
 
-func (s sizer) EstimateSize(n cost.AstNode) *cost.SizeEstimate {
+func (s sizer) EstimateSize(n checker.AstNode) *checker.SizeEstimate {
 	path := n.Path()
 	if len(path) == 0 || path[0] != "self" && path[0] != "oldSelf" {
-		return &cost.SizeEstimate{}
+		return &checker.SizeEstimate{}
 	}
 	m := s.self
 	for _, step := range path[1:] {
@@ -51,10 +51,10 @@ func (s sizer) EstimateSize(n cost.AstNode) *cost.SizeEstimate {
 			m = m.fields[unescape(step)]
 		}
 		if m == nil {
-			return &cost.SizeEstimate{}
+			return &checker.SizeEstimate{}
 		}
 	}
-	return &cost.SizeEstimate{Max: uint64(max(0, m.mostElements()))}
+	return &checker.SizeEstimate{Max: uint64(max(0, m.mostElements()))}
 }
 
 // mostElements bounds a string's bytes, a list's items or a map's keys.

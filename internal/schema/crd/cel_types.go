@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"cel.dev/cel-go/common/types"
+	"github.com/google/cel-go/common/types"
 
 	"yamlsplit/internal/schema"
 )

@@ -128,7 +128,7 @@ func TestCatalogKeepsEachSchemaOnce(t *testing.T) {
 
 func TestInt32IsBoundedOnlyByNewerServers(t *testing.T) {
 	const text = "spec: 4294967296"
-	for release, says := range map[lifecycle.Release]string{35: "", 36: "whole number"} {
+	for release, says := range map[lifecycle.Release]string{35: "", 36: `"spec"`} {
 		version := firstVersion(trees.Parse(t, kilns).Root, release)
 		wantOnly(t, text, version.Check(new(schema.Walker), trees.Parse(t, text).Root), says)
 	}

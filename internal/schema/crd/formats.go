@@ -2,7 +2,6 @@ package crd
 
 import (
 	"net"
-	"net/mail"
 	"net/url"
 	"regexp"
 	"strconv"
@@ -33,7 +32,7 @@ func formatNamed(name string) *schema.Format {
 	case "uri":
 		return format("URI", "https://example.org/path", parses(url.ParseRequestURI))
 	case "email":
-		return format("email address", "name@example.org", parses(mail.ParseAddress))
+		return format("email address", "name@example.org", isEmail)
 	case "hostname":
 		return format("host name", "www.example.org", isHostname)
 	case "ipv4":
@@ -69,6 +68,9 @@ var (
 	isUUID   = matcher(`(?i)^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$`)
 	isBase64 = matcher(`^([A-Za-z0-9+/]{4})*[A-Za-z0-9+/]{2}([A-Za-z0-9+/]{2}|[A-Za-z0-9+/]=|==)$`)
 	isClock  = matcher(`^([01]\d|2[0-3]):[0-5]\d:[0-5]\d(.\d+)?(z|[+-]\d\d:\d\d)$`)
+
+	// This is more lenient than the server's net/mail, which would add 200 KB to the program.
+	isEmail = matcher(`(?s)^.+@.+$`)
 
 	// A lone label may have a hyphen only as its second character.
 	isLoneLabel  = matcher(`^[0-9\pS\pL]-?[0-9\pS\pL]*$`)

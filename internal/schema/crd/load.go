@@ -211,7 +211,9 @@ func (l *loader) scalar(k *keywords, typeName string) *schema.Type {
 }
 
 // isBound leaves out what overflows when the server compares it with an integer.
-func isBound(n document.Node) bool { return n.Kind() == document.Number && math.Abs(number(n)) < math.MaxInt64 }
+func isBound(n document.Node) bool {
+	return n.Kind() == document.Number && math.Abs(number(n)) < math.MaxInt64
+}
 
 func bounds(least, most document.Node) *schema.Range {
 	if least.IsNull() && most.IsNull() {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"cel.dev/cel-go/cel"
+	"github.com/google/cel-go/cel"
 
 	"yamlsplit/internal/document"
 )
