@@ -118,8 +118,9 @@ func (a *app) checkExcludes(patterns []string) error {
 		_, err := os.Stat(first)
 		exists := err == nil
 		isKindAndName := first != "" && first != "." && first != ".." && rest != "" && !strings.Contains(rest, "/")
-		namesFiles := strings.Contains(pattern, "**") || slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(pattern))
-		advice := fmt.Sprintf("--exclude takes KIND/NAME; to leave out a path, use --ignore-path %s", problem.Quote(pattern))
+		hasEnding := slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(pattern))
+		namesFiles := hasEnding || strings.Contains(pattern, "**")
+		advice := "--exclude takes KIND/NAME; to leave out a path, use --ignore-path " + problem.Quote(pattern)
 		switch {
 		case !isKindAndName, exists && namesFiles:
 			return errors.New(advice)

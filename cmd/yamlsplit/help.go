@@ -60,7 +60,8 @@ func helpText(command *cobra.Command, columns int) string {
 		fmt.Fprintf(&b, "\nExamples:\n%s\n", command.Example)
 	}
 	if command.HasAvailableSubCommands() {
-		fmt.Fprintf(&b, "\nUsage:\n  %[1]s COMMAND [flags]\n  %[1]s COMMAND --help\n\nCommands:\n", command.CommandPath())
+		fmt.Fprintf(&b, "\nUsage:\n  %[1]s COMMAND [flags]\n  %[1]s COMMAND --help\n", command.CommandPath())
+		b.WriteString("\nCommands:\n")
 		for _, sub := range command.Commands() {
 			if sub.IsAvailableCommand() {
 				fmt.Fprintf(&b, "  %-12s%s\n", sub.Name(), sub.Short)

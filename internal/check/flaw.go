@@ -1,9 +1,6 @@
 package check
 
 import (
-	"bytes"
-	"slices"
-
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/repo"
@@ -14,6 +11,7 @@ import (
 type flaw struct {
 	class schema.Class
 	field repo.Field
+	items []repo.Item
 	lacks []string
 	kind  document.Kind
 	value string // of a scalar; it may be a Secret's
@@ -28,46 +26,52 @@ func (f *flaw) isRelation() bool {
 // describe adds to the object's problems what their faults say, and settles
 // those that a variable causes: in a file it is yet to be filled in, and in a pipe it is the real fault.
 func (s *subject) describe(problems []*problem.Problem, isFile bool) (findings []finding) {
-	var fields map[document.Node]step
-	var hasVariables map[document.Node]bool
+	var layout *outline
 	for _, p := range problems {
+		f := finding{Problem: p}
 		fault, isFault := s.faultOf[p]
-		if !isFault && (p.Rule == "unknown-kind" || p.Rule == "no-schema") && repo.HasVariable([]byte(s.APIVersion+" "+s.Kind)) {
-			if isFile {
-				continue
+		var hasVariable bool
+		switch {
+		case !isFault:
+			isAboutKind := p.Rule == "unknown-kind" || p.Rule == "no-schema"
+			hasVariable = isAboutKind && repo.HasVariable([]byte(s.APIVersion+" "+s.Kind))
+		case !isFile:
+			hasVariable = repo.HasVariable(fault.Node.Bytes())
+		default:
+			if layout == nil {
+				layout = newOutline(s.Root)
 			}
+			f.flaw = newFlaw(fault, layout)
+			hasVariable = layout.hasVariable[f.flaw.dependsOn(fault.Node, s.Root)]
+		}
+		if hasVariable && isFile {
+			continue
+		}
+		if hasVariable {
 			blameVariable(p)
 		}
-		if !isFault {
-			findings = append(findings, finding{Problem: p})
-			continue
-		}
-		n := fault.Node
-		if !isFile {
-			if repo.HasVariable(n.Bytes()) {
-				blameVariable(p)
-			}
-			findings = append(findings, finding{Problem: p})
-			continue
-		}
-		if fields == nil {
-			fields = stepsBelow(s.Root)
-			hasVariables = variablesIn(s.Root, fields)
-		}
-		f := &flaw{fault.Class, fieldOf(n, fields), fault.Lacks, n.Kind(), textOf(n)}
-		switch {
-		case len(f.lacks) > 0:
-			n = document.Node{}
-		case f.class == schema.Missing: // what it refers to may be the one that has the variable
-			n = s.Root
-		case n.Kind() >= document.Sequence && !f.isRelation():
-			n = document.Node{}
-		}
-		if !hasVariables[n] {
-			findings = append(findings, finding{Problem: p, flaw: f})
-		}
+		findings = append(findings, f)
 	}
 	return findings
+}
+
+func newFlaw(fault schema.Fault, layout *outline) *flaw {
+	f := &flaw{class: fault.Class, lacks: fault.Lacks, kind: fault.Node.Kind(), value: textOf(fault.Node)}
+	f.field, f.items = layout.locate(fault.Node)
+	return f
+}
+
+// dependsOn returns the node in which a variable could be the cause of the fault, if there is one.
+func (f *flaw) dependsOn(own, root document.Node) document.Node {
+	switch {
+	case len(f.lacks) > 0:
+		return document.Node{}
+	case f.class == schema.Missing: // what it refers to may be the one that has the variable
+		return root
+	case f.kind >= document.Sequence && !f.isRelation():
+		return document.Node{}
+	}
+	return own
 }
 
 // textOf returns a scalar's text, or that of a blank such as [PROJECT_ID], which YAML takes for a collection.
@@ -82,64 +86,11 @@ func textOf(n document.Node) string {
 
 // shortText bounds what each of many faults under one long key may keep.
 func shortText(n document.Node) string {
-text := n.Bytes()
-return string(text[:min(len(text), longestName)])
+	text := n.Bytes()
+	return string(text[:min(len(text), longestName)])
 }
 
 func blameVariable(p *problem.Problem) {
 	p.Message += ": a variable in it was not substituted"
-	p.Hint = "substitute it first, as envsubst or flux envsubst does; in a file that is named, check lets it pass"
-}
-
-// step leads from a node to the one that holds it.
-type step struct {
-	parent document.Node
-	key    document.Node // missing for an item of a list
-}
-
-// stepsBelow is made once for an object, so that many faults in a large one take linear time.
-func stepsBelow(root document.Node) map[document.Node]step {
-	steps := map[document.Node]step{}
-	var visit func(document.Node)
-	visit = func(n document.Node) {
-		for item := range n.Items() {
-			steps[item] = step{parent: n}
-			visit(item)
-		}
-		for key, value := range n.Pairs() {
-			steps[key] = step{n, key}
-			steps[value] = step{n, key}
-			visit(value)
-		}
-	}
-	visit(root)
-	return steps
-}
-
-func fieldOf(n document.Node, steps map[document.Node]step) (field repo.Field) {
-	for at, found := steps[n]; found; at, found = steps[at.parent] {
-		if at.key.Kind() != document.Missing {
-			field = append(field, shortText(at.key))
-		}
-	}
-	slices.Reverse(field)
-	return field
-}
-
-// variablesIn returns the nodes that hold a variable, at any depth. Text of several lines is a script, and has its own.
-func variablesIn(root document.Node, steps map[document.Node]step) map[document.Node]bool {
-	holders := map[document.Node]bool{}
-	for n := range root.Scalars() {
-		if !repo.HasVariable(n.Bytes()) {
-			continue
-		}
-		holders[n] = true
-		if bytes.Count(n.Bytes(), []byte("\n")) > 1 {
-			continue
-		}
-		for at, found := steps[n]; found && !holders[at.parent]; at, found = steps[at.parent] {
-			holders[at.parent] = true
-		}
-	}
-	return holders
+	p.Hint = "substitute it first, as envsubst or flux envsubst does, or give check the file by name"
 }

@@ -59,7 +59,9 @@ func (r *run) outlook(f finding) outlook {
 
 func (f finding) isFineInPatch() bool {
 	if f.flaw == nil {
-		return !slices.Contains(fragmentRules, f.Rule)
+		// With a target, a patch may give any kind, but one that is nearly a real kind is a slip.
+		isSlip := f.Rule == "unknown-kind" && strings.HasPrefix(f.Hint, "did you mean")
+		return !isSlip && !slices.Contains(fragmentRules, f.Rule)
 	}
 	return f.flaw.isFineInPatch()
 }
@@ -95,8 +97,12 @@ func (f *flaw) isStandIn() bool {
 
 // valueOutlook is for a value that is wrong in itself, which only another value in its place can cure.
 func (r *run) valueOutlook(f finding, role repo.Role) outlook {
-	reach := r.tree.Overwrites(f.File, f.object, f.flaw.field)
 	isStandIn := f.flaw.isStandIn()
+	items := f.flaw.items
+	if isStandIn { // earlier patches may have moved its item
+		items = nil
+	}
+	reach := r.tree.Overwrites(f.File, f.object, f.flaw.field, items)
 	isSlip := f.flaw.class == schema.WrongType || f.flaw.class == schema.UnknownField
 	switch {
 	case isStandIn && (reach != repo.NoBuild || role == repo.OpenBase):
@@ -115,6 +121,14 @@ func (r *run) valueOutlook(f finding, role repo.Role) outlook {
 	return stays
 }
 
+// extent returns the field that holds all the values on which a relation depends.
+func (f *flaw) extent() repo.Field {
+	if f.class == schema.Missing || f.kind < document.Sequence {
+		return nil
+	}
+	return f.field
+}
+
 // relationOutlook is for what is missing or does not agree, which a change elsewhere in the object can cure.
 func (r *run) relationOutlook(f finding, role repo.Role) outlook {
 	touches := func(field repo.Field) bool { return r.tree.Touches(f.File, f.object, field) }
@@ -124,7 +138,7 @@ func (r *run) relationOutlook(f finding, role repo.Role) outlook {
 	switch {
 	case slices.ContainsFunc(lacks, supplies):
 		return cured
-	case len(lacks) == 0 && touches(nil):
+	case len(lacks) == 0 && touches(f.flaw.extent()):
 		return cured
 	case f.flaw.class != schema.Missing && repo.IsBlank(f.flaw.value):
 		return curable

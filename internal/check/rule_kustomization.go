@@ -74,7 +74,8 @@ func isUsable(use repo.Use, path string) bool {
 
 func missingFileProblem(r repo.Reference, path string) *problem.Problem {
 	if _, err := os.Stat(path); err == nil {
-		return kustomizationProblem(r.Node, "the folder "+problem.Quote(r.Path)+" has no kustomization.yaml", "add one, or list its files")
+		message := "the folder " + problem.Quote(r.Path) + " has no kustomization.yaml"
+		return kustomizationProblem(r.Node, message, "add one, or list its files")
 	}
 	var names []string
 	entries, _ := os.ReadDir(filepath.Dir(path))

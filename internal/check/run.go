@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"yamlsplit/internal/kube"
@@ -240,6 +241,10 @@ func (r *run) addBroken(p *problem.Problem) {
 	isDocument := p.Rule != problem.EmptyInput
 	if isDocument {
 		r.documents[p.File]++
+	}
+	// In brackets, the brace of a ${VAR} ends a value.
+	if !r.isFile(p.File) && strings.HasSuffix(p.Excerpt.Before, "$") && strings.HasPrefix(p.Excerpt.After, "{") {
+		blameVariable(p)
 	}
 	r.findings = append(r.findings, finding{Problem: p, isUnread: isDocument})
 }

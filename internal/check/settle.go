@@ -24,7 +24,7 @@ func (r *run) settle() (problems []*problem.Problem) {
 			}
 			if outlook != stays && f.Severity == problem.Error {
 				f.Severity = problem.Warning
-				f.Hint = strings.TrimPrefix(f.Hint+"; "+leniencies[outlook], "; ")
+				addHint(f.Problem, leniencies[outlook])
 			}
 		}
 		f.Key, f.Source = clip(f.Key), clip(f.Source)
@@ -77,5 +77,7 @@ func insist(p *problem.Problem) {
 	if p.Rule == problem.DuplicateKey {
 		wayOut = "--duplicate-keys last accepts it"
 	}
-	p.Hint = strings.TrimPrefix(p.Hint+"; this cannot be turned off, since part of the input was not read; "+wayOut, "; ")
+	addHint(p, "this cannot be turned off, since part of the input was not read; "+wayOut)
 }
+
+func addHint(p *problem.Problem, hint string) { p.Hint = strings.TrimPrefix(p.Hint+"; "+hint, "; ") }

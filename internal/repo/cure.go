@@ -16,9 +16,10 @@ const (
 	EveryBuild
 )
 
-// Overwrites says where a field of one of a file's objects gets another value.
-func (t *Tree) Overwrites(file string, id kube.ID, field Field) Reach {
-	return t.reach(file, id, func(c change) bool { return !c.onlyAdds && c.field.leadsTo(field) })
+// Overwrites says in which builds a field of an object gets another value.
+// With no items, a change to any item of a list counts.
+func (t *Tree) Overwrites(file string, id kube.ID, field Field, items []Item) Reach {
+	return t.reach(file, id, func(c change) bool { return c.overwrites(field, items) })
 }
 
 // Touches reports whether any build writes a field, a value in it or one that holds it.

@@ -9,11 +9,10 @@ import (
 	"yamlsplit/internal/document"
 )
 
-// layer is one step that completes objects: a kustomization, or the settings with which Flux or Argo CD builds a folder.
+// layer is one step that completes objects: a kustomization, or what Flux or Argo CD adds when it builds a folder.
 type layer struct {
 	file, folder string
 	settings     document.Node
-	isComponent  bool
 
 	resources  []listing
 	components []*layer
@@ -124,7 +123,7 @@ func (t *Tree) layerIn(folder string) *layer {
 		}
 		file := filepath.Join(folder, name)
 		if nodes := t.readNodes(file); len(nodes) > 0 && IsKustomization(file, nodes[0]) {
-			l := &layer{file: file, folder: folder, settings: nodes[0], isComponent: nodes[0].Get("kind").Is("Component")}
+			l := &layer{file: file, folder: folder, settings: nodes[0]}
 			t.layers[folder] = l
 			t.link(l)
 			return l

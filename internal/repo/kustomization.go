@@ -99,7 +99,8 @@ func valuesAt(n document.Node, keys ...string) (values []document.Node) {
 }
 
 // A URL, an address for git or ssh, or a host that kustomize knows with no scheme.
-var remote = lazyPattern(`://|^git::|^[\w.-]+@[\w.-]+[:/]|^github\.com[:/]|\?(ref|version)=|^[\w-]+\.[\w.-]+/.*(//|\.git)`)
+var remote = lazyPattern(`://|^git::|^[\w.-]+@[\w.-]+[:/]|^github\.com[:/]|` +
+	`\?(ref|version)=|^[\w-]+\.[\w.-]+/.*(//|\.git)`)
 
 // isLocal is also false of text that is written in place of a path, and of a path that is not known yet.
 func isLocal(path string) bool {

@@ -2,21 +2,43 @@ package repo
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 )
 
-var (
-	// envsubst, Flux and clusterctl fill in ${VAR}, make and kustomize $(VAR), and Chainsaw ($var).
-	variable = lazyPattern(`\$\{ *[A-Za-z_{][^}]*\}|\$\([A-Za-z_][^)]*\)|\$[A-Z_][A-Z0-9_]+|^\(\$\w+\)$`)
-	// People and scripts fill in these. The first is also the form of Argo CD's Vault plugin.
-	blank = lazyPattern(`\(\([\w.-]+\)\)|<[\w#:/. |-]+>|__\w+__|%%?[A-Z_]+%|@[A-Z_]+@|\{[A-Za-z]\w+\}|\[[A-Z][A-Z0-9_]+\]|` +
-		`PLACEHOLDER|CHANGE[_-]?ME|REPLACE|YOUR[_-]|\.\.\.|goes here`)
-	capitals = lazyPattern(`\b[A-Z]{2,}(_[A-Z0-9]+)+\b|^(NAME|NAMESPACE|VERSION|TAG|DOMAIN|HOSTNAME)$`)
-	// YAML lets no value begin like these.
-	unquotable = lazyPattern(`[ \[](@[A-Z][A-Z0-9_]+@|%%?[A-Z][A-Z0-9_]+%%?|\{[A-Z][A-Z0-9_]+\}[^\s,\]}])`)
-	standIn    = lazyPattern(`^[_*.-]*$|^0$|[A-Z]{2}[_-][A-Z]{2}|` +
-		`(?i)placeholder|change.?me|replace|overrid|overwrit|overlay|patch|dummy|unset|not.used|^(tbd|todo|xxx+)$`)
+func anyOf(expressions ...string) func() *regexp.Regexp {
+	return lazyPattern(strings.Join(expressions, "|"))
+}
+
+// variable is what a program substitutes.
+var variable = anyOf(
+	`\$\{ *[A-Za-z_{][^}]*\}`, // ${VAR}: envsubst, Flux, clusterctl
+	`\$[A-Z_][A-Z0-9_]+`,      // $VAR: envsubst
+	`\$\([A-Za-z_][^)]*\)`,    // $(VAR): make, kustomize
+	`^\(\$\w+\)$`,             // ($var): Chainsaw
 )
+
+// blank is what a person or a script fills in.
+var blank = anyOf(
+	`<[\w#:/. |-]+>`,      // <your-domain>, and Argo CD's Vault plugin
+	`\(\([\w.-]+\)\)`,     // ((NAME))
+	`\{[A-Za-z]\w+\}`,     // {name}
+	`\[[A-Z][A-Z0-9_]+\]`, // [NAME]
+	`__\w+__`, `%[A-Z_]+%`, `@[A-Z_]+@`,
+	`PLACEHOLDER`, `CHANGE[_-]?ME`, `REPLACE`, `YOUR[_-]`, `\.\.\.`, `goes here`,
+)
+
+// capitals is a blank in a sample, and elsewhere a mistake.
+var capitals = anyOf(`\b[A-Z]{2,}(_[A-Z0-9]+)+\b`, `^(NAME|NAMESPACE|VERSION|TAG|DOMAIN|HOSTNAME)$`)
+
+// standIn is what the author of a base writes where an overlay will put the real value.
+var standIn = anyOf(
+	`^[_*.-]*$`, `[A-Z]{2}[_-][A-Z]{2}`,
+	`(?i:placeholder|change.?me|replace|overrid|overwrit|overlay|patch|dummy|unset|not.used|^(tbd|todo|xxx+)$)`,
+)
+
+// unquotable is a blank that YAML does not take for a value: @NAME@, %NAME%, or {NAME} with more text after it.
+var unquotable = lazyPattern(`[ \[](@[A-Z][A-Z0-9_]+@|%%?[A-Z][A-Z0-9_]+%%?|\{[A-Z][A-Z0-9_]+\}[^\s,\]}])`)
 
 // HasVariable reports whether text holds a variable that a later tool substitutes, such as ${VAR}.
 func HasVariable(text []byte) bool { return bytes.ContainsRune(text, '$') && variable().Match(text) }

@@ -233,14 +233,15 @@ func (c *comparison) addRepeat(l *layer, entry problem.Place, later, earlier Obj
 // those that a patch deletes or renames, since their keys are no longer known.
 func (c *comparison) rename(l *layer, objects []Object) (renamed []Object) {
 	unknowable := slices.DeleteFunc(slices.Clone(c.edits(l)), func(each change) bool {
-		return !slices.ContainsFunc(identity, each.field.leadsTo)
+		return each.onlyAdds && len(each.field) > 0 || !slices.ContainsFunc(identity, each.field.leadsTo)
 	})
 	namespace := l.namespace()
 	prefix, suffix := l.settings.Get("namePrefix").Text(), l.settings.Get("nameSuffix").Text()
 	first := map[string]Object{}
 	for _, o := range objects {
 		original := kube.ID{Kind: o.Kind, Name: o.original}
-		if slices.ContainsFunc(unknowable, func(each change) bool { return each.matches(o.ID) || each.matches(original) }) {
+		applies := func(each change) bool { return each.matches(o.ID) || each.matches(original) }
+		if slices.ContainsFunc(unknowable, applies) {
 			continue
 		}
 		switch {

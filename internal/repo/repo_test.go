@@ -55,7 +55,8 @@ func TestAWalkIgnoresWhatGitDoes(t *testing.T) {
 		write(t, folder+"/y z.yaml", "")
 	}
 	patterns := []string{
-		"a", "b/", "/a", "a/b", "a/*", "a/**", "**/a", "a/**/x.yaml", "*.yaml", "/*.yaml", "x.*", "[xy]*", "y z.yaml ", "*", "*/", "# a",
+		"a", "b/", "/a", "a/b", "a/*", "a/**", "**/a", "a/**/x.yaml", "*.yaml",
+		"/*.yaml", "x.*", "[xy]*", "y z.yaml ", "*", "*/", "# a",
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 60 {

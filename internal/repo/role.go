@@ -41,7 +41,8 @@ func (t *Tree) findRole(file string) Role {
 	folder := t.folderOf(file)
 	name := filepath.Base(file)
 	_, hasOtherUse := t.uses[file]
-	switch listers := t.listedBy[file]; {
+	listers := t.listedBy[file]
+	switch {
 	case slices.ContainsFunc(listers, func(l *layer) bool { return len(l.users) > 0 }):
 		return Base
 	case slices.ContainsFunc(listers, t.isMeantAsBase):
@@ -71,7 +72,7 @@ func (t *Tree) isResource(file string) bool {
 
 // isMeantAsBase goes by the names that are customary, since the overlays may be in another repository.
 func (t *Tree) isMeantAsBase(l *layer) bool {
-	return l.isComponent || hasWord(t.inProject(l.file), "base", "bases")
+	return l.settings.Get("kind").Is("Component") || hasWord(t.inProject(l.file), "base", "bases")
 }
 
 // inProject returns the part of a file's path whose names say something of it: that

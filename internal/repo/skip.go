@@ -28,7 +28,7 @@ var (
 	testCaseName = lazyPattern(`(?i)(^|[^a-z])(invalid|malformed|negative|golden|expected(failures)?)([^a-z]|$)`)
 )
 
-// isTestData reports whether a walk has come to the inputs or outputs of a program's tests, which may be wrong on purpose.
+// isTestData reports whether a walk has come to the data of a program's tests, which may be wrong on purpose.
 func isTestData(c pipeline.Candidate) bool {
 	name := filepath.Base(c.Path)
 	above, _ := filepath.Rel(c.Argument, filepath.Dir(c.Path))
