@@ -8,15 +8,22 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-// wholeAmounts finds the fractions of what cannot be divided.
-func wholeAmounts(amounts Value) {
+// wholeCounts finds the fractions of objects and devices.
+func wholeCounts(amounts Value) {
 	for name, v := range amounts.entries() {
 		isCount := isObjectCount(name) || isExtended(name) && !strings.HasPrefix(name, "requests.")
-		isBytes := slices.Contains([]string{"memory", "storage", "ephemeral-storage"}, withoutSide(name))
-		switch {
-		case !isCount && !isBytes, v.amount().MilliValue()%1000 == 0:
-		case isCount:
+		if isCount && v.amount().MilliValue()%1000 != 0 {
 			v.Report(BadValue, v.Label()+" must be a whole number"+v.butIs(), "round it")
+		}
+	}
+}
+
+func wholeBytes(amounts Value) {
+	for name, v := range amounts.entries() {
+		name = withoutSide(name)
+		switch {
+		case name != "memory" && name != "storage" && name != "ephemeral-storage":
+		case v.amount().MilliValue()%1000 == 0:
 		case strings.HasSuffix(v.Text(), "m"):
 			v.Report(Unwise, v.Show()+` is in thousandths of a byte`, `write "Mi" or "M" for megabytes`)
 		default:

@@ -147,9 +147,16 @@ func forbidden(v Value) { v.key().Report(BadValue, v.Label()+" cannot be set her
 // mostListed is how many choices a message spells out.
 const mostListed = 8
 
+func listed(words []string) int {
+	if len(words) == mostListed+1 { // "one of 1 others" would save nothing
+		return len(words)
+	}
+	return min(len(words), mostListed)
+}
+
 // either joins words as in "A, B or C".
 func either(words []string) string {
-	shown := make([]string, min(len(words), mostListed))
+	shown := make([]string, listed(words))
 	for i := range shown {
 		shown[i] = words[i]
 		if !isWord(words[i], inLabelValue) || len(words[i]) > longestCandidate {
@@ -160,7 +167,7 @@ func either(words []string) string {
 }
 
 func eitherField(names []string) string {
-	shown := make([]string, min(len(names), mostListed))
+	shown := make([]string, listed(names))
 	for i := range shown {
 		shown[i] = problem.Quote(names[i])
 	}
