@@ -33,9 +33,11 @@ func TestAFullDiskLeavesTheFolder(t *testing.T) {
 	invoke(configMap("a")+configMap("z"), "split", "-o", dir)
 	before := readFiles(t, dir)
 	command := exec.Command("sh", "-c", `ulimit -f 1; exec yamlsplit split --prune -o "$0"`, dir)
-	command.Stdin = strings.NewReader(configMap("a") + "# changed\n" + configMap("big") + strings.Repeat("# padding\n", 1000))
+	big := configMap("big") + strings.Repeat("# padding\n", 1000)
+	command.Stdin = strings.NewReader(configMap("a") + "# changed\n" + big)
 	out, _ := command.CombinedOutput()
-	if command.ProcessState.ExitCode() != exitTrouble || !strings.Contains(string(out), "configmap-big.yaml") || !maps.Equal(readFiles(t, dir), before) {
+	if command.ProcessState.ExitCode() != exitTrouble || !strings.Contains(string(out), "configmap-big.yaml") ||
+		!maps.Equal(readFiles(t, dir), before) {
 		t.Errorf("%v: %s", command.ProcessState, out)
 	}
 }
@@ -57,7 +59,8 @@ func TestCtrlCLeavesTheFolder(t *testing.T) {
 	if err := command.Process.Signal(os.Interrupt); err != nil {
 		t.Fatal(err)
 	}
-	if _ = command.Wait(); command.ProcessState.ExitCode() != exitInterrupted || !maps.Equal(readFiles(t, dir), before) {
+	_ = command.Wait()
+	if command.ProcessState.ExitCode() != exitInterrupted || !maps.Equal(readFiles(t, dir), before) {
 		t.Errorf("%v", command.ProcessState)
 	}
 }

@@ -19,13 +19,14 @@ func Edited(dst, text []byte, edited document.Node) []byte {
 	s := splicer{src: doc.Text, out: dst, lineEnd: firstLineEnd(doc.Text)}
 	if s.collection(doc.Root, edited, doc.End) {
 		s.keep(len(s.src))
-		out := append(s.out, text[len(doc.Text):]...)
-		if back := document.ParseText(out[len(dst):], options); back != nil && back.Root.Digest() == edited.Digest() {
-			return out
+		s.out = append(s.out, text[len(doc.Text):]...)
+		back := document.ParseText(s.out[len(dst):], options)
+		if back != nil && back.Root.Digest() == edited.Digest() {
+			return s.out
 		}
 	}
 	start, onMarker := doc.ContentLine()
-	s.out = append(dst, doc.Text[:start]...)
+	s.out = append(s.out[:len(dst)], doc.Text[:start]...)
 	if onMarker {
 		s.out = append(s.out, "---"+s.lineEnd...)
 	}

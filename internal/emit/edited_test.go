@@ -59,10 +59,12 @@ func TestEdited(t *testing.T) {
 			"# top\na:   'x' # why\n\n# above\n  # below\n\nb: [ 1,2 ]\n# end\n",
 		},
 		"first and last": {"gone1: 1\na: 1\ngone2:\n  # inside\n  b: 1\n# after\n", "a: 1\n# after\n"},
-		"block scalar":   {"a: |+\n  x\n\ngone: |\n  y\n  # text\n# comment\nb: 1\n", "a: |+\n  x\n\n# comment\nb: 1\n"},
-		"kept blanks":    {"a: |+\n  x\ngone: |+\n  y\n\n\nb: 1 # c\n", "a: |+\n  x\nb: 1 # c\n"},
-		"emptied":        {"a: 1 # c\nb:\n  c:\n    gone: 1\n", "a: 1 # c\n"},
-		"beside a dash":  {"- gone1: 1\n  gone2: 2\n  a: 1 # c\n  gone3: 3\n- b: 1\n", "- a: 1 # c\n- b: 1\n"},
+		"block scalar": {
+			"a: |+\n  x\n\ngone: |\n  y\n  # text\n# comment\nb: 1\n", "a: |+\n  x\n\n# comment\nb: 1\n",
+		},
+		"kept blanks":   {"a: |+\n  x\ngone: |+\n  y\n\n\nb: 1 # c\n", "a: |+\n  x\nb: 1 # c\n"},
+		"emptied":       {"a: 1 # c\nb:\n  c:\n    gone: 1\n", "a: 1 # c\n"},
+		"beside a dash": {"- gone1: 1\n  gone2: 2\n  a: 1 # c\n  gone3: 3\n- b: 1\n", "- a: 1 # c\n- b: 1\n"},
 		"items": {
 			"a:\n- gone\n- x # c\n-   name: gone\n    b: 1\n-\n  name: y\n  gone: 1\n",
 			"a:\n- x # c\n-\n  name: y\n",
@@ -71,7 +73,9 @@ func TestEdited(t *testing.T) {
 		"flow":         {"a: 1 # c\nb: {gone: 1, 'd': \"# e\"} # f\n", "a: 1 # c\nb: # f\n  d: \"# e\"\n"},
 		"trim quoted":  {"trim: 'it''s # x '  # c\nb: 1\n", "trim: \"it's # x\"  # c\nb: 1\n"},
 		"trim block":   {"trim: | # c\n  x\n\nb: 1\n", "trim: x # c\n\nb: 1\n"},
-		"add":          {"add:\n    a: |+\n      x\n\n# c\nb: 1\n", "add:\n    a: |+\n      x\n\n    key: new\n# c\nb: 1\n"},
+		"add": {
+			"add:\n    a: |+\n      x\n\n# c\nb: 1\n", "add:\n    a: |+\n      x\n\n    key: new\n# c\nb: 1\n",
+		},
 		"add to null":  {"add: # c\nb: 1\n", "add: # c\n  key: new\nb: 1\n"},
 		"tags":         {"a: !Ref x # c\nb: !If {gone: 1, c: !Ref z}\n", "a: !Ref x # c\nb: !If\n  c: !Ref z\n"},
 		"tags anew":    {"gone: &x !Ref y\na: !If\n- *x\n", "a: !If\n- !Ref \"y\"\n"},

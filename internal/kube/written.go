@@ -74,7 +74,9 @@ func (o *Object) WrittenByCluster() []document.Node {
 // isExported reports whether the object came from a server, where a manifest has only what its author wrote.
 func (o *Object) isExported() bool {
 	metadata := o.Root.Get("metadata")
-	return o.Root.Get("status").Len() > 0 || !o.annotation(LastApplied).IsNull() ||
+	// Generators such as kubectl create --dry-run print an empty status, and null for this timestamp.
+	hasStatus := o.Root.Get("status").Len() > 0 && metadata.Get("creationTimestamp").Kind() != document.Null
+	return hasStatus || !o.annotation(LastApplied).IsNull() ||
 		slices.ContainsFunc(ServerMetadata, func(name string) bool { return !metadata.Get(name).IsNull() })
 }
 

@@ -22,7 +22,7 @@ var writtenCases = map[string]string{
 		«spec: {finalizers: [kubernetes]}, status: {phase: Active}»}`,
 	"no Kubernetes object": `{status: done, metadata: {uid: u}}`,
 	"a manifest's address": `{apiVersion: v1, kind: Service, metadata: {name: a, «creationTimestamp: null»},
-		spec: {clusterIP: 10.0.0.53, ipFamilies: [IPv4]}}`,
+		spec: {clusterIP: 10.0.0.53, ipFamilies: [IPv4]}, «status: {loadBalancer: {}}»}`,
 	"headless": `{apiVersion: v1, kind: Service, metadata: {name: a, «uid: u»},
 		spec: {clusterIP: None, clusterIPs: [None], ipFamilies: [IPv6]}}`,
 	"no record of the request": `{apiVersion: v1, kind: Service, metadata: {name: a, «uid: u»},
@@ -84,7 +84,8 @@ func TestWrittenByCluster(t *testing.T) {
 
 func TestIsMadeByCluster(t *testing.T) {
 	const (
-		role = "rbac.authorization.k8s.io/v1 ClusterRole name: a, labels: {kubernetes.io/bootstrapping: rbac-defaults}, "
+		role = "rbac.authorization.k8s.io/v1 ClusterRole name: a, " +
+			"labels: {kubernetes.io/bootstrapping: rbac-defaults}, "
 		auto = `annotations: {rbac.authorization.kubernetes.io/autoupdate: "true"`
 	)
 	// Each is the API version, the kind, the metadata, and after "|" the other fields.

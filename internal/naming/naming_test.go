@@ -80,7 +80,8 @@ func object(t *testing.T, text string) *kube.Object {
 
 func TestPathTemplates(t *testing.T) {
 	t.Setenv("STAGE", "dev")
-	o := object(t, "{apiVersion: apps/v1, kind: Pod, port: 80, metadata: {name: ../a.b, labels: {app.io/name: hello wORLD-x}}}")
+	o := object(t, "{apiVersion: apps/v1, kind: Pod, port: 80, "+
+		"metadata: {name: ../a.b, labels: {app.io/name: hello wORLD-x}}}")
 	for text, want := range map[string]string{
 		`{{.kind | lower}}/{{.metadata.name}}.yaml`:                        "pod/.._a.b.yaml",
 		`{{.metadata.namespace}}/{{.apiVersion}}`:                          "apps_v1",

@@ -32,7 +32,8 @@ func (s *spool) add(text []byte) (*io.SectionReader, error) {
 
 func (s *spool) write(text []byte) (err error) {
 	if s.file == nil {
-		if s.file, err = os.CreateTemp("", "yamlsplit-"); err != nil {
+		s.file, err = os.CreateTemp("", "yamlsplit-")
+		if err != nil {
 			return err
 		}
 		// Unlinked at once, so that it is gone however the process ends. Windows refuses until close.
