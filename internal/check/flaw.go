@@ -14,7 +14,9 @@ type flaw struct {
 	items []repo.Item
 	lacks []string
 	kind  document.Kind
-	value string // of a scalar; it may be a Secret's
+	// isGuess is set if the kind has no schema, and so may be another tool's.
+	isGuess bool
+	value   string // of a scalar; it may be a Secret's
 }
 
 // isRelation reports whether the fault depends on other fields than its own.
@@ -42,6 +44,7 @@ func (s *subject) describe(problems []*problem.Problem, isFile bool) (findings [
 				layout = newOutline(s.Root)
 			}
 			f.flaw = newFlaw(fault, layout)
+			f.flaw.isGuess = !s.hasSchema && s.IsCustom()
 			hasVariable = layout.hasVariable[f.flaw.dependsOn(fault.Node, s.Root)]
 		}
 		if hasVariable && isFile {

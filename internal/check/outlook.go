@@ -17,12 +17,14 @@ const (
 	stays   outlook = iota
 	curable         // something that check cannot see may mend it, so it is only a warning
 	unused          // the file is applied nowhere, so it is only a warning
+	foreign         // the file may be another tool's, so it is only a warning
 	cured           // it is not reported
 )
 
 // leniencies say why an error is only a warning.
 var leniencies = map[outlook]string{
 	curable: "this is only a warning, since a later step may mend it",
+	foreign: "this is only a warning, since the kind has no CRD here and may be another tool's",
 	unused:  "this is only a warning, since no kustomization uses the file",
 }
 
@@ -57,10 +59,12 @@ func (r *run) outlook(f finding) outlook {
 	return r.valueOutlook(f, role)
 }
 
+func (f finding) hasSuggestion() bool { return strings.HasPrefix(f.Hint, "did you mean") }
+
 func (f finding) isFineInPatch() bool {
 	if f.flaw == nil {
 		// With a target, a patch may give any kind, but one that is nearly a real kind is a slip.
-		isSlip := f.Rule == "unknown-kind" && strings.HasPrefix(f.Hint, "did you mean")
+		isSlip := f.Rule == "unknown-kind" && f.hasSuggestion()
 		return !isSlip && !slices.Contains(fragmentRules, f.Rule)
 	}
 	return f.flaw.isFineInPatch()
@@ -113,6 +117,8 @@ func (r *run) valueOutlook(f finding, role repo.Role) outlook {
 		return curable
 	case isStandIn && role == repo.Base:
 		return curable
+	case f.flaw.class == schema.UnknownField && f.flaw.isGuess && role == repo.Finished && !f.hasSuggestion():
+		return foreign
 	case f.flaw.class == schema.UnknownField:
 		return stays
 	case repo.IsBlank(f.flaw.value), r.tree.IsSampleValue(f.File, f.flaw.value):
@@ -147,6 +153,8 @@ func (r *run) relationOutlook(f finding, role repo.Role) outlook {
 	case role == repo.OpenBase:
 		return cured
 	case isBase, role == repo.Unlisted:
+		return curable
+	case role == repo.Built && slices.Contains(lacks, "namespace"): // it is often set when the folder is deployed
 		return curable
 	}
 	return stays

@@ -39,6 +39,9 @@ type index struct {
 	listedBy map[string][]*layer // by file, among resources
 	uses     map[string]Use      // by file, for the other uses
 
+	// commented has the paths that a kustomization lists in a comment, as a scaffold does its optional parts.
+	commented map[string]bool
+
 	roles map[string]Role
 	names map[string]map[target]bool // of the objects in a file, or in all the resources of a kustomization
 
@@ -50,7 +53,7 @@ func newIndex() index {
 	return index{
 		gitRules: map[string]*gitRules{}, gitTops: map[string]string{}, scanned: map[string]bool{},
 		layers: map[string]*layer{}, listedBy: map[string][]*layer{}, uses: map[string]Use{},
-		roles: map[string]Role{}, names: map[string]map[target]bool{},
+		commented: map[string]bool{}, roles: map[string]Role{}, names: map[string]map[target]bool{},
 	}
 }
 
@@ -132,7 +135,12 @@ func (t *Tree) layerIn(folder string) *layer {
 	return nil
 }
 
+var commentedEntry = lazyPattern(`# *(?:- +path: *|path: *|- +)["']?([^\s"']+)`)
+
 func (t *Tree) link(l *layer) {
+	for _, match := range commentedEntry().FindAllSubmatch(l.settings.Document().Text, -1) {
+		t.commented[filepath.Join(l.folder, string(match[1]))] = true
+	}
 	for _, r := range References(l.settings) {
 		path := r.In(l.folder)
 		if isFolder(path) {

@@ -24,12 +24,12 @@ var blank = anyOf(
 	`\(\([\w.-]+\)\)`,     // ((NAME))
 	`\{[A-Za-z]\w+\}`,     // {name}
 	`\[[A-Z][A-Z0-9_]+\]`, // [NAME]
-	`__\w+__`, `%[A-Z_]+%`, `@[A-Z_]+@`,
+	`__\w+__`, `\$\$\w+\$\$`, `%[A-Z_]+%`, `@[A-Z_]+@`,
 	`PLACEHOLDER`, `CHANGE[_-]?ME`, `REPLACE`, `YOUR[_-]`, `\.\.\.`, `goes here`,
 )
 
 // capitals is a blank in a sample, and elsewhere a mistake.
-var capitals = anyOf(`\b[A-Z]{2,}(_[A-Z0-9]+)+\b`, `^(NAME|NAMESPACE|VERSION|TAG|DOMAIN|HOSTNAME)$`)
+var capitals = anyOf(`\b[A-Z]{2,}(_[A-Z0-9]+)+\b`, `\b(NAME|NAMESPACE|VERSION|TAG|DOMAIN|HOSTNAME)\b`)
 
 // standIn is what the author of a base writes where an overlay will put the real value.
 var standIn = anyOf(

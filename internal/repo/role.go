@@ -1,7 +1,6 @@
 package repo
 
 import (
-	"bytes"
 	"maps"
 	"os"
 	"path/filepath"
@@ -53,7 +52,7 @@ func (t *Tree) findRole(file string) Role {
 		return Fragment
 	case isPattern(folder, name):
 		return Pattern
-	case t.isCommentedOut(file):
+	case t.commented[file]:
 		return Dormant
 	case hasWord(name, "patch"), slices.Contains([]string{"patch", "patches"}, filepath.Base(folder.path)):
 		return Fragment
@@ -70,9 +69,10 @@ func (t *Tree) isResource(file string) bool {
 	return len(t.listedBy[file]) > 0
 }
 
-// isMeantAsBase goes by the names that are customary, since the overlays may be in another repository.
+// isMeantAsBase goes by what is customary, since the overlays may be in another repository.
 func (t *Tree) isMeantAsBase(l *layer) bool {
-	return l.settings.Get("kind").Is("Component") || hasWord(t.inProject(l.file), "base", "bases")
+	return l.settings.Get("kind").Is("Component") || t.commented[l.folder] ||
+		hasWord(t.inProject(l.file), "base", "bases")
 }
 
 // inProject returns the part of a file's path whose names say something of it: that
@@ -86,17 +86,6 @@ func (t *Tree) inProject(file string) string {
 	}
 	relative, _ := below(top, file)
 	return relative
-}
-
-// isCommentedOut finds the patches that a scaffold ships, with a line for each to switch on.
-func (t *Tree) isCommentedOut(file string) bool {
-	for at := range t.folderOf(file).upwards() {
-		relative, _ := below(at.path, file)
-		if l := t.layers[at.path]; l != nil && bytes.Contains(readSmall(l.file), []byte(" "+relative)) {
-			return true
-		}
-	}
-	return false
 }
 
 // restatesResource finds the patches that a script adds to the nearest kustomization, by the objects that they name.
