@@ -17,13 +17,7 @@ const (
 )
 
 // Word returns the eight bytes from offset i on.
-func Word(text []byte, i int) uint64 { return binary.LittleEndian.Uint64(text[i:]) }
-
-// Below tests for bytes that are less than c.
-func Below(w uint64, c byte) uint64 { return (w - uint64(c)*Ones) &^ w & Tops }
-
-// Equal tests for the byte c.
-func Equal(w uint64, c byte) uint64 { return Below(w^uint64(c)*Ones, 1) }
+func Word(text []byte, i int) uint64 { return binary.LittleEndian.Uint64(text[i : i+8 : i+8]) }
 
 // First returns the index of the first byte that has a bit set.
 func First(mask uint64) int { return bits.TrailingZeros64(mask) / 8 }
@@ -36,20 +30,6 @@ func SkipSpaces(text []byte, i int) int {
 		}
 	}
 	for i < len(text) && text[i] == ' ' {
-		i++
-	}
-	return i
-}
-
-// IndexStop returns the offset of the first a, b or control character from i on, or len(text).
-func IndexStop(text []byte, i int, a, b byte) int {
-	for ; i+8 <= len(text); i += 8 {
-		w := Word(text, i)
-		if stops := Below(w, ' ') | Equal(w, a) | Equal(w, b); stops != 0 {
-			return i + First(stops)
-		}
-	}
-	for i < len(text) && text[i] >= ' ' && text[i] != a && text[i] != b {
 		i++
 	}
 	return i
@@ -71,8 +51,20 @@ func LineAfter(src []byte, i int) int {
 	return i + bytes.IndexByte(src[i:], '\n') + 1
 }
 
-// Exactly is like Equal, but every byte of its answer counts.
-func Exactly(w uint64, c byte) uint64 {
-	x := w ^ uint64(c)*Ones
-	return ^((x&^Tops + 0x7F*Ones) | x) & Tops
+// Stops tests for control characters and the bytes a and b, which must be ASCII.
+func Stops(w uint64, a, b byte) uint64 {
+	return ((w - ' '*Ones) | ((w ^ uint64(a)*Ones) - Ones) | ((w ^ uint64(b)*Ones) - Ones)) &^ w & Tops
+}
+
+// IndexStop returns the offset of the first a, b or control character from i on, or len(text).
+func IndexStop(text []byte, i int, a, b byte) int {
+	for ; i+8 <= len(text); i += 8 {
+		if stops := Stops(Word(text, i), a, b); stops != 0 {
+			return i + First(stops)
+		}
+	}
+	for i < len(text) && text[i] >= ' ' && text[i] != a && text[i] != b {
+		i++
+	}
+	return i
 }

@@ -16,9 +16,8 @@ type List struct {
 // CutList cuts a document's top-level "items" into runs of about size bytes.
 // It returns nil if there are none, or if the rest of the document cannot be read without them.
 func CutList(in Input, options Options, size int) *List {
-	const longestEnvelope = 64 << 10
 	text, runs := syntax.CutItems(&in.Piece, size)
-	if len(runs) == 0 || len(text) > longestEnvelope || !syntax.HasSoundFrame(&in.Piece) {
+	if len(runs) == 0 {
 		return nil
 	}
 	options.Lint = true // so that nothing worth reporting lies in the envelope

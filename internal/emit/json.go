@@ -3,7 +3,6 @@ package emit
 
 import (
 	"encoding/binary"
-	"slices"
 	"unicode/utf8"
 
 	"yamlsplit/internal/bytescan"
@@ -56,7 +55,12 @@ func appendValue(dst []byte, t *syntax.Tree, i int) ([]byte, int) {
 				dst = append(dst, ',')
 			}
 			dst = append(String(dst, t.Bytes(&t.Nodes[next])), ':')
-			dst, next = appendJSON(dst, t, next+1)
+			if value := &t.Nodes[next+1]; value.Kind == syntax.String && value.Tag != syntax.AppTag { // most are
+				dst = String(dst, t.Bytes(value))
+				next += 2
+			} else {
+				dst, next = appendJSON(dst, t, next+1)
+			}
 		}
 		return append(dst, '}'), next
 	default:
@@ -67,28 +71,60 @@ func appendValue(dst []byte, t *syntax.Tree, i int) ([]byte, int) {
 // String appends text as a string that JSON and go-yaml read alike: no
 // "\/", no surrogate pairs, and escapes for all that YAML refuses or folds.
 func String(dst, text []byte) []byte {
+	// Most text is short and plain, and is copied as two words, even past its end.
+	const short = 16
+	n, start := len(text), len(dst)
+	if n < short && cap(text) >= short && cap(dst)-start >= short+2 {
+		in, out := text[:short], dst[start:start+short+2]
+		low, high := bytescan.Word(in, 0), bytescan.Word(in, 8)
+		plain := bytescan.First(special(low))
+		if plain == 8 {
+			plain += bytescan.First(special(high))
+		}
+		if plain >= n {
+			out[0] = '"'
+			binary.LittleEndian.PutUint64(out[1:], low)
+			binary.LittleEndian.PutUint64(out[9:], high)
+			out[n+1] = '"'
+			return dst[:start+n+2]
+		}
+	}
+	return appendLongString(dst, text)
+}
+
+// special tests for the bytes that are not printable ASCII, and for the quote and the backslash.
+func special(w uint64) uint64 {
+	const ones = bytescan.Ones
+	return ((w - ' '*ones) | ((w ^ '"'*ones) - ones) | ((w ^ '\\'*ones) - ones) | (w + ones) | w) & bytescan.Tops
+}
+
+func appendLongString(dst, text []byte) []byte {
 	dst = append(dst, '"')
 	for len(text) > 0 {
-		// Copy whole words, even past the text's end, and keep what needs no escape.
-		dst = slices.Grow(dst, len(text)+8)
-		in, out, n := text[:cap(text)], dst[len(dst):cap(dst)], 0
-		for n < len(text) && n+8 <= len(in) {
-			w := bytescan.Word(in, n)
-			binary.LittleEndian.PutUint64(out[n:], w)
-			if special := bytescan.Below(w, ' ') | bytescan.Equal(w, '"') | bytescan.Equal(w, '\\') | (w|(w+bytescan.Ones))&bytescan.Tops; special != 0 {
-				n += bytescan.First(special)
-				break
-			}
-			n += 8
-		}
-		if n >= len(text) {
-			dst = dst[:len(dst)+len(text)]
+		n := plainPrefix(text)
+		dst = append(dst, text[:n]...)
+		if n == len(text) {
 			break
 		}
-		r, size := utf8.DecodeRune(text[n:])
-		dst, text = appendRune(dst[:len(dst)+n], r), text[n+size:]
+		r, size := rune(text[n]), 1
+		if r >= utf8.RuneSelf {
+			r, size = utf8.DecodeRune(text[n:])
+		}
+		dst = appendRune(dst, r)
+		text = text[n+size:]
 	}
 	return append(dst, '"')
+}
+
+// plainPrefix returns how much of text surely needs no escape. It reads whole words, even past the text's end.
+func plainPrefix(text []byte) int {
+	in, n := text[:min(cap(text), len(text)+7)], 0
+	for ; n+8 <= len(in); n += 8 {
+		if found := special(bytescan.Word(in, n)); found != 0 {
+			return min(len(text), n+bytescan.First(found))
+		}
+	}
+	return min(len(text), n)
 }
 
 var shortEscapes = [...]byte{'\b': 'b', '\t': 't', '\n': 'n', '\f': 'f', '\r': 'r', '"': '"', '\\': '\\'}

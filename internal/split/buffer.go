@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 
+	"yamlsplit/internal/bytescan"
 	"yamlsplit/internal/memory"
 )
 
@@ -95,7 +96,7 @@ func (b *buffer) skipBlanks(i int) int {
 // nextLine returns the offset after the end of the line that holds offset i.
 func (b *buffer) nextLine(i int) int {
 	for !isBreak(b.at(i)) {
-		i++
+		i = bytescan.IndexStop(b.data, i+1, '\n', '\r')
 	}
 	if b.has(i, "\r\n") {
 		return i + 2

@@ -2,9 +2,10 @@ package split
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"io"
+
+	"yamlsplit/internal/bytescan"
 )
 
 // Splitter cuts a stream at YAML 1.2's document boundaries and between JSON values.
@@ -200,23 +201,38 @@ func (s *Splitter) beforeNextFile(end, marker int) int {
 }
 
 // indexTriple returns the offset of the first "---" or "..." in text, or -1.
-// Every byte of the input passes through here on one goroutine, so it tries
-// eight offsets at a time.
 func indexTriple(text []byte) int {
-	const ones = 0x0101010101010101
-	for i := 0; i+3 <= len(text); i++ {
-		for ; i+10 <= len(text); i += 8 {
-			w := text[i : i+10]
-			a, b, c := binary.LittleEndian.Uint64(w), binary.LittleEndian.Uint64(w[1:]), binary.LittleEndian.Uint64(w[2:])
-			// A byte of x is zero where three equal bytes from ",-./" begin.
-			x := (a ^ b) | (b ^ c) | (a&(0xFC*ones) ^ ','*ones)
-			if (x-ones)&^x&(0x80*ones) != 0 {
-				break
+	for i := 0; i+3 <= len(text); {
+		// A triple has a pair at an even distance from here, at its first byte or its second.
+		pair := i + skipToPair(text[i:])
+		for i = max(i, pair-1); i <= pair && i+3 <= len(text); i++ {
+			if c := text[i]; (c == '-' || c == '.') && text[i+1] == c && text[i+2] == c {
+				return i
 			}
-		}
-		if w := text[i:]; len(w) >= 3 && (w[0] == '-' || w[0] == '.') && w[1] == w[0] && w[2] == w[0] {
-			return i
 		}
 	}
 	return -1
+}
+
+// skipToPair returns an even offset before which no even one has two bytes of ",-./".
+// Every byte of the input passes through here on one goroutine, so it tries 16 pairs at a time.
+func skipToPair(text []byte) int {
+	const lanes = 0x0001000100010001
+	pairs := func(w uint64) uint64 {
+		x := w&(0xFCFC*lanes) ^ 0x2C2C*lanes
+		return (x - lanes) &^ x & (0x8000 * lanes)
+	}
+	rest := text
+	for ; len(rest) >= 32; rest = rest[32:] {
+		low := pairs(bytescan.Word(rest, 0)) | pairs(bytescan.Word(rest, 8))
+		if low|pairs(bytescan.Word(rest, 16))|pairs(bytescan.Word(rest, 24)) != 0 {
+			break
+		}
+	}
+	for ; len(rest) >= 8; rest = rest[8:] {
+		if found := pairs(bytescan.Word(rest, 0)); found != 0 {
+			return len(text) - len(rest) + bytescan.First(found)&^1
+		}
+	}
+	return len(text) - len(rest)
 }

@@ -62,8 +62,8 @@ func (t *Tree) contentLine() (offset int, onMarker bool) {
 	return t.ContentLine()
 }
 
-// HasSoundFrame reports whether Read would find no fault in what lies around a piece's content.
-func HasSoundFrame(p *split.Piece) bool {
+// hasSoundFrame reports whether Read would find no fault in what lies around a piece's content.
+func hasSoundFrame(p *split.Piece) bool {
 	t := Tree{Origin: &problem.Origin{Input: problem.Input{Piece: *p}}}
 	above, below := surveyText(p.Text[:p.Start], 0), surveyText(p.Text, p.End)
 	return max(above.unprintable, above.unusual, below.unprintable, below.unusual, below.invalid) < 0 &&

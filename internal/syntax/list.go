@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"bytes"
+	"slices"
 
 	"yamlsplit/internal/bytescan"
 	"yamlsplit/internal/problem"
@@ -12,6 +13,9 @@ import (
 // side. It does not parse, so a quote or a bracket that is open across a cut
 // can fool it. The run before that cut then fails with NeedsRest.
 
+// LongestEnvelope bounds the text of a List around its items.
+const LongestEnvelope = 64 << 10
+
 // Run is a stretch of a document's text.
 type Run struct {
 	From, To int
@@ -21,7 +25,7 @@ type Run struct {
 // CutItems finds a top-level "items" sequence. It returns the document's content
 // without those items, and their runs, each of about size bytes. There may be none.
 func CutItems(p *split.Piece, size int) (envelope []byte, runs []Run) {
-	if p.Directive >= 0 || p.Inherited != nil || p.ContentOnMarker() {
+	if p.Directive >= 0 || p.Inherited != nil || p.ContentOnMarker() || !hasSoundFrame(p) {
 		return nil, nil
 	}
 	if p.JSON {
@@ -33,8 +37,11 @@ func CutItems(p *split.Piece, size int) (envelope []byte, runs []Run) {
 		return nil, nil
 	}
 	start, _ := p.ContentLine()
-	envelope = append(envelope, p.Text[start:runs[0].From]...)
-	return append(envelope, p.Text[runs[len(runs)-1].To:p.End]...), runs
+	above, below := p.Text[start:runs[0].From], p.Text[runs[len(runs)-1].To:p.End]
+	if len(above)+len(below) > LongestEnvelope {
+		return nil, nil
+	}
+	return slices.Concat(above, below), runs
 }
 
 // ReadItems fills the tree with a run, as a sequence.
@@ -58,7 +65,10 @@ func (t *Tree) ReadItems(origin *problem.Origin, run Run) *problem.Problem {
 }
 
 func cutYAML(text []byte, start, size int) (runs []Run) {
-	from := itemsLine(text, start)
+	from := itemsLine(text[:min(len(text), start+LongestEnvelope)], start)
+	if from < 0 {
+		return nil
+	}
 	dash := from
 	for dash < len(text) && isCommentOrBlank(text[dash:]) {
 		dash = lineAfter(text, dash)
@@ -84,15 +94,15 @@ func cutYAML(text []byte, start, size int) (runs []Run) {
 	return append(runs, Run{from, end, 1})
 }
 
-// itemsLine returns the offset after the line "items:", or the text's end.
+// itemsLine returns the offset after the line "items:", or -1.
 func itemsLine(text []byte, start int) int {
 	for i := split.LineStart(text, start); i < len(text); i = nextUnindented(text, i) {
 		rest, found := bytes.CutPrefix(bytes.TrimPrefix(text[i:], []byte(split.BOM)), []byte("items:"))
-		if found && len(rest) > 0 && rest[0] <= ' ' && isCommentOrBlank(rest) {
+		if found && bytes.Contains(rest, []byte("\n")) && rest[0] <= ' ' && isCommentOrBlank(rest) {
 			return lineAfter(text, i)
 		}
 	}
-	return len(text)
+	return -1
 }
 
 // itemsEnd returns the offset of the next key after the items, or of the comments above it.
@@ -107,13 +117,16 @@ func itemsEnd(text []byte, i, indent int) int {
 
 // nextUnindented returns the offset of the first line after offset i that does not begin with a space.
 func nextUnindented(text []byte, i int) int {
-	for ; i+17 <= len(text); i += 16 {
-		w := text[i : i+17]
-		low := bytescan.Exactly(bytescan.Word(w, 0), '\n') &^ bytescan.Exactly(bytescan.Word(w, 1), ' ')
-		high := bytescan.Exactly(bytescan.Word(w, 8), '\n') &^ bytescan.Exactly(bytescan.Word(w, 9), ' ')
-		if low|high != 0 {
+	const ones = bytescan.Ones
+	starts := func(w []byte, k int) uint64 {
+		lineFeed, space := bytescan.Word(w, k)^'\n'*ones, bytescan.Word(w, k+1)^' '*ones
+		return (lineFeed - ones) &^ lineFeed & ((space + 0x7F*ones) | space)
+	}
+	for rest := text[i:]; len(rest) > 32; rest = rest[32:] {
+		if (starts(rest, 0)|starts(rest, 8)|starts(rest, 16)|starts(rest, 24))&bytescan.Tops != 0 {
 			break
 		}
+		i += 32
 	}
 	for ; i+1 < len(text); i++ {
 		if text[i] == '\n' && text[i+1] != ' ' {

@@ -90,7 +90,13 @@ func (s *scanner) leave(i, children int, read span) {
 }
 
 func (s *scanner) checkSize() {
-	if len(s.Nodes) > s.nodeLimit && !s.declined {
+	if len(s.Nodes) > s.nodeLimit {
+		s.refuseSize()
+	}
+}
+
+func (s *scanner) refuseSize() {
+	if !s.declined {
 		s.failTooMany(s.pos)
 		s.decline()
 	}
@@ -226,15 +232,17 @@ func (s *scanner) entry(col int, indicator byte) {
 	s.checkSize()
 	after := s.pos
 	i := after + 1
-	if s.Src[after] != ' ' || s.Src[i] <= ' ' {
+	if c := s.Src[after]; c == '\n' {
+		i = after
+	} else if c != ' ' || s.Src[i] <= ' ' {
 		i = s.afterIndicator(indicator)
 	}
-	switch {
+	switch c := s.Src[i]; {
 	case s.declined:
-	case endsLine(s.Src[i]):
+	case endsLine(c):
 		s.nextLine(bytescan.LineAfter(s.Src, i))
 		s.below(col, indicator, after)
-	case s.Src[i] == '&' || s.Src[i] == '!':
+	case c == '&' || c == '!':
 		s.pos, s.col = i, col+1+i-after
 		s.decoratedEntry(col, indicator)
 	case indicator == ':':

@@ -19,9 +19,18 @@ func (s *scanner) startsPlain(i int) bool {
 // plainLine scans one line of a plain scalar outside brackets. It returns where
 // the text ends and what stopped it: a colon, a comment or the line's end.
 func plainLine(src []byte, start int) (end, stop int) {
-	stop = bytescan.IndexStop(src, start, ':', '#')
-	for src[stop] == ':' && src[stop+1] > ' ' || src[stop] == '#' && src[stop-1] > ' ' || src[stop] == '\t' {
-		stop = bytescan.IndexStop(src, stop+1, ':', '#')
+	for stop = start; ; stop++ {
+		// Nearly every key and value passes through here, so this is IndexStop spelt out with constants.
+		for ; stop+8 <= len(src); stop += 8 {
+			if stops := bytescan.Stops(bytescan.Word(src, stop), ':', '#'); stops != 0 {
+				stop += bytescan.First(stops)
+				break
+			}
+		}
+		c := src[stop]
+		if c == '\n' || c == ':' && src[stop+1] <= ' ' || c == '#' && src[stop-1] <= ' ' || c == '\r' {
+			break
+		}
 	}
 	return trimBlanks(src, start, stop), stop
 }
@@ -35,16 +44,26 @@ func trimBlanks(src []byte, start, end int) int {
 }
 
 func (s *scanner) plainScalar(parent int) {
-	src, start := s.Src, s.pos
-	end, stop := plainLine(src, start)
-	continues := s.endPlainLine(stop, parent)
-	if !continues {
-		s.addView(Plain, start, start, end)
-		return
+	start := s.pos
+	end, stop := plainLine(s.Src, start)
+	forms := len(s.Forms)
+	s.endLine(stop)
+	if len(s.Forms) > forms {
+		s.excuseTabs(forms, stop, parent)
 	}
+	if s.col > parent {
+		s.foldedPlain(parent, start, end, stop)
+	} else {
+		s.addView(Plain, start, start, end)
+	}
+}
+
+// foldedPlain goes on with a plain scalar whose first line has been scanned.
+func (s *scanner) foldedPlain(parent, start, end, stop int) {
+	src := s.Src
 	from := len(s.Arena)
 	s.Arena = append(s.Arena, src[start:end]...)
-	for continues {
+	for s.col > parent {
 		gap := src[stop:s.pos]
 		if bytes.IndexByte(gap, '#') >= 0 {
 			s.decline()
@@ -54,19 +73,11 @@ func (s *scanner) plainScalar(parent int) {
 		line := skipBlanks(src, s.pos)
 		end, stop = plainLine(src, line)
 		s.Arena = append(s.Arena, src[line:end]...)
-		continues = s.endPlainLine(stop, parent)
-	}
-	s.AddDecoded(Plain, start, from)
-}
-
-// endPlainLine is endLine, and reports whether the next token goes on with the scalar.
-func (s *scanner) endPlainLine(stop, parent int) bool {
-	forms := len(s.Forms)
-	s.endLine(stop)
-	if len(s.Forms) > forms {
+		forms := len(s.Forms)
+		s.endLine(stop)
 		s.excuseTabs(forms, stop, parent)
 	}
-	return s.col > parent
+	s.AddDecoded(Plain, start, from)
 }
 
 // excuseTabs drops the forms, from an index on, that are tabs on blank lines right below a plain
