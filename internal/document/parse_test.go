@@ -60,6 +60,7 @@ func TestFaults(t *testing.T) {
 		{"a\x00:\x00", "1:2", "UTF-16"},
 		{"a: &x 1\n---\nb: *x\n", "3:4", "no anchor"},
 		{"a: [http://x/y?z]\nb: \"\\/\"\n\t\nc: &c.d [e?f, \"g]\n", "4:15", "never closed"},
+		{"a:\n \tb: 1\n c: 2\n", "2:2", "a tab"},
 		{"a: [?x]\nb: {{ .x }}\n", "2:4", "unrendered"},
 		{"a: [\n  b?c\n]\n", "2:4", `unquoted "?"`},
 		{"xs:\n  {% for x in xs %}\n  - a\n", "2:3", "Jinja"},

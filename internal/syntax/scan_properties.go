@@ -136,34 +136,6 @@ func (s *scanner) decoratedValue(parent int, indicator byte) {
 	s.decorate(&p, index)
 }
 
-// atDecoratedKey reports whether the properties at the next token are those of a key on their line.
-func (s *scanner) atDecoratedKey() bool {
-	_, i := s.readProperties(s.pos)
-	switch {
-	case i < 0:
-		return false
-	case s.startsPlain(i):
-		_, stop := plainLine(s.Src, i)
-		return s.Src[stop] == ':'
-	}
-	return (s.Src[i] == '"' || s.Src[i] == '\'') && quotedKeyColon(s.Src, i) >= 0
-}
-
-func (s *scanner) decoratedKey() bool {
-	if !s.atDecoratedKey() {
-		return false
-	}
-	p, next := s.readProperties(s.pos)
-	index := s.open(&p)
-	if !s.declined {
-		s.pos = next
-		s.key()
-	}
-	s.decorate(&p, index)
-	s.endKey(p.pos, s.pos-1)
-	return true
-}
-
 // findAnchor returns the anchor that the alias at the next token names, and the offset after the name.
 func (s *scanner) findAnchor() (a anchor, end int, found bool) {
 	end = nameEnd(s.Src, s.pos+1)
@@ -190,16 +162,4 @@ func (s *scanner) alias() {
 	if s.fault != nil {
 		s.decline()
 	}
-}
-
-func (s *scanner) aliasKey() bool {
-	start := s.pos
-	_, end, _ := s.findAnchor()
-	colon := colonAt(s.Src, end)
-	if colon < 0 {
-		return false
-	}
-	s.alias()
-	s.endKey(start, colon)
-	return true
 }
