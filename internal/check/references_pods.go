@@ -52,7 +52,7 @@ func (p *podPorts) gather(s *subject) fact {
 	if len(labels) == 0 {
 		return nil
 	}
-	ports := names{}
+	var ports names
 	for _, container := range containersOf(pod.Get("spec")) {
 		for port := range container.Get("ports").Items() {
 			ports.add(port.Get("name"))
@@ -79,7 +79,7 @@ func (p *podPorts) gatherService(s *subject) fact {
 	var service namedTargets
 	for port := range s.Root.Get("spec", "ports").Items() {
 		if name := port.Get("targetPort"); name.Kind() == document.String && schema.IsPortName(name.Text()) {
-			service.ports = append(service.ports, reference{part: name.Text(), at: spotOf(name)})
+			service.ports = append(service.ports, reference{part: name.Text(), at: name.Problem("", "")})
 		}
 	}
 	if len(service.ports) == 0 {
@@ -128,8 +128,8 @@ func (p *podPorts) judge() (findings []*problem.Problem) {
 				break
 			}
 			message := "the pods that this Service selects have no port named " + problem.Quote(port.part)
-			hint := schema.Suggest(port.part, groups[0].parts, "give a container's port this name, or write its number")
-			findings = append(findings, warningAt(port.at, service.from, message, hint))
+			hint := schema.SuggestFrom(port.part, groups[0].parts, "give a container's port this name, or write its number")
+			findings = append(findings, warningAt(port.at, service.from.key, message, hint))
 		}
 	}
 	return findings

@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"yamlsplit/internal/document"
@@ -16,43 +15,45 @@ const brokenReference = "broken-reference"
 // target is an object that another can refer to.
 type target struct{ kind, namespace, name string }
 
-// names is a set of keys or ports.
-type names map[string]struct{}
+// names is a list of keys or ports.
+type names []string
 
-func (n names) add(node document.Node) {
+func (n *names) add(node document.Node) {
 	if !node.IsNull() {
-		n[node.Text()] = struct{}{}
+		*n = append(*n, node.Text())
 	}
-}
-
-func (n names) has(name string) bool {
-	_, ok := n[name]
-	return ok
 }
 
 // reference is the use of a key of a Secret or ConfigMap, or of a Service's port.
 type reference struct {
 	target
 	part string
-	at   spot
-	from entry
+	// at is the finding that it may become, still without words. A spot would keep the document in memory.
+	at   *problem.Problem
+	from *entry
 }
 
 // owner is the keys or ports under one name, and the objects that have them. Any one of those objects will do.
 type owner struct {
-	parts   names
-	objects []entry // only those in files
-	isOpen  bool
+	parts    names
+	isSorted bool
+	objects  []entry // only those in files
+	isOpen   bool
 }
 
-func (o *owner) has(part string) bool { return o != nil && o.parts.has(part) }
+// has is for when the input has ended. Most owners are never asked, so only then are the parts sorted.
+func (o *owner) has(part string) bool {
+	if !o.isSorted {
+		slices.Sort(o.parts)
+		o.parts = slices.Compact(o.parts)
+		o.isSorted = true
+	}
+	_, found := slices.BinarySearch(o.parts, part)
+	return found
+}
 
 func (o *owner) add(r *run, parts names, e entry) {
-	if o.parts == nil {
-		o.parts = parts
-	} else {
-		maps.Copy(o.parts, parts)
-	}
+	o.parts = append(o.parts, parts...)
 	if r.isFile(e.place.File) {
 		o.objects = append(o.objects, e)
 	}
@@ -88,7 +89,7 @@ func (r *run) mayChange(e entry, fields ...string) bool {
 type references struct {
 	run     *run
 	targets map[target]*owner
-	open    []reference // those that no object had satisfied when they came
+	uses    []reference
 	pods    podPorts
 }
 
@@ -115,10 +116,8 @@ func (r *references) gather(s *subject) fact {
 			r.targets[self].add(r.run, parts, e)
 		}
 		for _, use := range uses {
-			use.from = e
-			if !r.targets[use.target].has(use.part) {
-				r.open = append(r.open, use)
-			}
+			use.from = &e
+			r.uses = append(r.uses, use)
 		}
 		if addPods != nil {
 			addPods(e)
@@ -132,14 +131,12 @@ func partsOf(s *subject) names {
 	switch {
 	case s.IsSecret() && s.Root.Get("type").Is("kubernetes.io/service-account-token"):
 	case s.IsSecret(), s.Is("", "ConfigMap"):
-		parts = names{}
 		for _, field := range [...]string{"data", "stringData", "binaryData"} {
 			for key := range s.Root.Get(field).Pairs() {
 				parts.add(key)
 			}
 		}
 	case s.Is("", "Service") && !s.Root.Get("spec", "type").Is("ExternalName"):
-		parts = names{}
 		for port := range s.Root.Get("spec", "ports").Items() {
 			parts.add(port.Get("name"))
 			parts.add(port.Get("port"))
@@ -149,12 +146,12 @@ func partsOf(s *subject) names {
 }
 
 func (r *references) judge() (findings []*problem.Problem) {
-	for _, use := range r.open {
+	for _, use := range r.uses {
 		o := r.targets[use.target]
 		if o == nil || o.has(use.part) {
 			continue
 		}
-		if o.mayChange(r.run, "data", "stringData", "binaryData", "spec") || r.run.mayChange(use.from, "spec") {
+		if o.mayChange(r.run, "data", "stringData", "binaryData", "spec") || r.run.mayChange(*use.from, "spec") {
 			continue
 		}
 		noun, hint := "key", `add the key, or set "optional: true"`
@@ -162,17 +159,16 @@ func (r *references) judge() (findings []*problem.Problem) {
 			noun, hint = "port", `name one of the Service's "ports"`
 		}
 		if use.kind != "Service" || use.part[0] > '9' { // one number is no misspelling of another
-			hint = schema.Suggest(use.part, o.parts, hint)
+			hint = schema.SuggestFrom(use.part, o.parts, hint)
 		}
 		message := fmt.Sprintf("the %s %s has no %s %s",
 			use.kind, problem.Quote(use.name), noun, problem.Quote(use.part))
-		findings = append(findings, warningAt(use.at, use.from, message, hint))
+		findings = append(findings, warningAt(use.at, use.from.key, message, hint))
 	}
 	return slices.Concat(findings, r.pods.judge())
 }
 
-func warningAt(at spot, e entry, message, hint string) *problem.Problem {
-	p := at.problem(message, hint)
-	p.Severity, p.Key = problem.Warning, e.key
+func warningAt(p *problem.Problem, key, message, hint string) *problem.Problem {
+	p.Severity, p.Key, p.Message, p.Hint = problem.Warning, key, message, hint
 	return p
 }

@@ -37,12 +37,12 @@ func sysctlsOfOwnNamespaces(pod Value) {
 }
 
 func hostProcesses(pod Value) {
-	path := []string{"securityContext", "windowsOptions", "hostProcess"}
-	ofPod := pod.field(path...)
+	path := [...]string{"securityContext", "windowsOptions", "hostProcess"}
+	ofPod := pod.field(path[:]...)
 	var first Value
 	hasOrdinary := false
 	for container := range pod.containers() {
-		own := container.field(path...)
+		own := container.field(path[:]...)
 		switch {
 		case !own.isSet():
 			own = ofPod

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"yamlsplit/internal/document"
 	"yamlsplit/internal/problem"
 )
 
@@ -92,7 +93,7 @@ func (t *Type) at(path []string) *Type {
 
 func (r *conditional) check(v Value) {
 	// Most rules are for a field that is not there.
-	if !r.required && v.Get(r.target[0]).IsNull() || !r.holds(v) {
+	if !r.required && !leadsSomewhere(v.Node, r.target) || !r.holds(v) {
 		return
 	}
 	before := v.w.errors
@@ -105,6 +106,19 @@ func (r *conditional) check(v Value) {
 			v.w.astray[r.path[len(r.path)-1]] = true
 		}
 	}
+}
+
+// leadsSomewhere reports whether anything is written at the end of a path.
+func leadsSomewhere(n document.Node, path []string) bool {
+	if len(path) == 0 || n.IsNull() {
+		return !n.IsNull()
+	}
+	for item := range n.Items() {
+		if leadsSomewhere(item, path) {
+			return true
+		}
+	}
+	return leadsSomewhere(n.Get(path[0]), path[1:])
 }
 
 // follow goes from v along the rest of the path, and applies the rule at its end.

@@ -12,12 +12,17 @@ func IsLabel(name string) bool {
 
 // IsSubdomain reports whether name is a DNS-1123 subdomain.
 func IsSubdomain(name string) bool {
-	for part := range strings.SplitSeq(name, ".") {
-		if !isWord(part, inDNSLabel) {
+	var used class
+	last := dot // so that the name cannot begin with "." or "-"
+	for i := range len(name) {
+		c := classOf[name[i]]
+		if (c|last)&dot != 0 && (c|last)&lowerOrDigit == 0 {
 			return false
 		}
+		used |= c
+		last = c
 	}
-	return len(name) <= 253
+	return len(name) <= 253 && last == lowerOrDigit && used&^(inDNSLabel|dot) == 0
 }
 
 // IsLabelKey reports whether key is a name with an optional subdomain and slash before it.
@@ -51,7 +56,7 @@ func isWord(s string, allowed class) bool {
 	for i := range len(s) {
 		used |= classOf[s[i]]
 	}
-	return s != "" && used&^allowed == 0 && (classOf[s[0]]|classOf[s[len(s)-1]])&(dash|dotOrLowLine) == 0
+	return s != "" && used&^allowed == 0 && (classOf[s[0]]|classOf[s[len(s)-1]])&(dash|dot|lowLine) == 0
 }
 
 // class is a set of sorts of character.
@@ -61,11 +66,12 @@ const (
 	lowerOrDigit class = 1 << iota
 	upper
 	dash
-	dotOrLowLine
+	dot
+	lowLine
 	other
 
 	inDNSLabel   = lowerOrDigit | dash
-	inLabelValue = inDNSLabel | upper | dotOrLowLine
+	inLabelValue = inDNSLabel | upper | dot | lowLine
 )
 
 var classOf = func() (table [256]class) {
@@ -77,8 +83,10 @@ var classOf = func() (table [256]class) {
 			table[c] = upper
 		case c == '-':
 			table[c] = dash
-		case c == '.', c == '_':
-			table[c] = dotOrLowLine
+		case c == '.':
+			table[c] = dot
+		case c == '_':
+			table[c] = lowLine
 		default:
 			table[c] = other
 		}

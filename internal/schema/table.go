@@ -38,6 +38,14 @@ var definitions = sync.OnceValue(func() map[string]string {
 	return index
 })
 
+// definition looks up a name that is given in parts. It allocates nothing, since each object needs several.
+func definition(first, separator, second string) (value string, ok bool) {
+	name := make([]byte, 0, 128)
+	name = append(append(append(name, first...), separator...), second...)
+	value, ok = definitions()[string(name)]
+	return value, ok
+}
+
 var built = struct {
 	sync.Mutex
 	types map[string]*Type
@@ -48,13 +56,13 @@ const customResource = "custom"
 
 // Scope reports whether the table has the kind and, if so, whether it is cluster-scoped.
 func Scope(group, kind string) (clusterScoped, builtIn bool) {
-	scope, ok := definitions()[group+":"+kind]
+	scope, ok := definition(group, ":", kind)
 	return scope == "cluster", ok
 }
 
 // Of returns the type of a kind. For one that is not built in, only the metadata is known.
 func Of(apiVersion, kind string) *Type {
-	name, ok := definitions()[apiVersion+"/"+kind]
+	name, ok := definition(apiVersion, "/", kind)
 	if !ok {
 		name = customResource
 	}

@@ -119,7 +119,12 @@ func Suggest[T any](word string, names map[string]T, otherwise string) string {
 	if len(names) > mostCandidates {
 		return otherwise
 	}
-	if nearest := nearestOf(word, slices.Sorted(maps.Keys(names))); nearest != "" {
+	return SuggestFrom(word, slices.Sorted(maps.Keys(names)), otherwise)
+}
+
+// SuggestFrom is like Suggest, for a list of names.
+func SuggestFrom(word string, names []string, otherwise string) string {
+	if nearest := nearestOf(word, names); nearest != "" {
 		return fmt.Sprintf("did you mean %q?", nearest)
 	}
 	return otherwise

@@ -26,6 +26,15 @@ func (v Value) Try(t *Type) []Fault {
 	return w.run(Value{v.Node, t, v.Above, &w})
 }
 
+// Fits reports whether Try would find no fault, and takes less time.
+func (v Value) Fits(t *Type) bool {
+	v.Type = t
+	if !v.IsNull() && !v.fits() {
+		return false
+	}
+	return len(v.Try(t)) == 0
+}
+
 // Sound reports whether no error has been found in or below the value whose checks are running.
 func (v Value) Sound() bool {
 	p := v.w.running
