@@ -30,7 +30,7 @@ func (c *Cluster) ReadCRDs(in *pipeline.Options) error {
 	if err := pipeline.Run(in, &pipeline.Stage[struct{}]{Define: c.define, Work: skip}); err != nil {
 		return err
 	}
-	if len(c.Names()) == 0 {
+	if c.IsEmpty() {
 		return errors.New("--crds: found no CustomResourceDefinition of apiextensions.k8s.io/v1; " +
 			"check the path, or the command that wrote the file")
 	}

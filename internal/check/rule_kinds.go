@@ -107,21 +107,28 @@ func (s *subject) mayHaveCRDs() bool {
 
 // mistakenForCustom looks for a kind of the known CRDs that the object is a slip away from.
 func (s *subject) mistakenForCustom() *problem.Problem {
-	groupIsKnown := false
-	for _, name := range s.cluster.Names() {
-		groupIsKnown = groupIsKnown || name.Group == s.Group
-		if name.Group == s.Group && problem.IsSlip(s.Kind, name.Kind) {
-			return s.wrongKind(fmt.Sprintf("did you mean %q?", name.Kind))
-		}
-		isOurs := !s.mayHaveCRDs() && len(lifecycle.Versions(s.Kind)) == 0 || problem.IsSlip(s.Group, name.Group)
-		if name.Kind == s.Kind && isOurs {
-			return s.notInVersion(fmt.Sprintf("its CRD has the group %q; write that, a slash and a version", name.Group))
-		}
+	kinds, groups := s.cluster.Neighbours(crd.Name{Group: s.Group, Kind: s.Kind})
+	if kind := firstOf(kinds, func(kind string) bool { return problem.IsSlip(s.Kind, kind) }); kind != "" {
+		return s.wrongKind(fmt.Sprintf("did you mean %q?", kind))
 	}
-	if groupIsKnown && !crd.IsKindName(s.Kind) {
+	if len(kinds) > 0 && !crd.IsKindName(s.Kind) {
 		return s.wrongKind("use the kind that its CRD names")
 	}
+	hasNoHome := !s.mayHaveCRDs() && len(lifecycle.Versions(s.Kind)) == 0
+	if group := firstOf(groups, func(g string) bool { return hasNoHome || problem.IsSlip(s.Group, g) }); group != "" {
+		return s.notInVersion(fmt.Sprintf("its CRD has the group %q; write that, a slash and a version", group))
+	}
 	return nil
+}
+
+// firstOf returns the name that comes first in the alphabet of those that suit, or "".
+func firstOf(names []string, suits func(string) bool) (first string) {
+	for _, name := range names {
+		if (first == "" || name < first) && suits(name) {
+			first = name
+		}
+	}
+	return first
 }
 
 func (s *subject) mistakenForBuiltIn() *problem.Problem {

@@ -4,7 +4,6 @@ package crd
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -25,7 +24,8 @@ type Catalog struct {
 
 	mutex sync.RWMutex
 	kinds map[Name][]*Version // each list is in order, and is replaced rather than changed
-	names []Name              // made when asked for
+	// Each kind is listed under its group, and each group under its kinds.
+	kindsIn, groupsOf map[string][]string
 }
 
 // Name is a custom kind.
@@ -75,6 +75,12 @@ func (c *Catalog) insert(name Name, v *Version) {
 	defer c.mutex.Unlock()
 	if c.kinds == nil {
 		c.kinds = map[Name][]*Version{}
+		c.kindsIn = map[string][]string{}
+		c.groupsOf = map[string][]string{}
+	}
+	if c.kinds[name] == nil {
+		c.kindsIn[name.Group] = append(c.kindsIn[name.Group], name.Kind)
+		c.groupsOf[name.Kind] = append(c.groupsOf[name.Kind], name.Group)
 	}
 	// The order comes from the content, and so not from which goroutine was first.
 	i, found := slices.BinarySearchFunc(c.kinds[name], v, func(a, b *Version) int {
@@ -82,7 +88,6 @@ func (c *Catalog) insert(name Name, v *Version) {
 	})
 	if !found {
 		c.kinds[name] = slices.Insert(slices.Clip(c.kinds[name]), i, v)
-		c.names = nil
 	}
 }
 
@@ -94,16 +99,19 @@ func (c *Catalog) Versions(name Name) []*Version {
 	return c.kinds[name]
 }
 
-// Names returns the kinds, in order. The caller must not change the list.
-func (c *Catalog) Names() []Name {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if c.names == nil {
-		c.names = slices.SortedFunc(maps.Keys(c.kinds), func(a, b Name) int {
-			return cmp.Or(strings.Compare(a.Group, b.Group), strings.Compare(a.Kind, b.Kind))
-		})
-	}
-	return c.names
+// IsEmpty reports whether no CRD has been added.
+func (c *Catalog) IsEmpty() bool {
+	c.mutex.RLock()
+	defer c.mutex.RUnlock()
+	return len(c.kinds) == 0
+}
+
+// Neighbours returns the kinds in a name's group, and the groups that have its kind, in no fixed order.
+// The caller must not change the lists.
+func (c *Catalog) Neighbours(name Name) (kinds, groups []string) {
+	c.mutex.RLock()
+	defer c.mutex.RUnlock()
+	return c.kindsIn[name.Group], c.groupsOf[name.Kind]
 }
 
 // appendCompact writes JSON without the descriptions, which are most of a CRD.

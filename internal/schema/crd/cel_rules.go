@@ -11,6 +11,7 @@ import (
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/interpreter"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/schema"
@@ -21,6 +22,9 @@ const (
 	ruleBudget   = 1_000_000
 	objectBudget = 10_000_000
 )
+
+// mostItems bounds the lists and maps that a rule may read. cel-go takes quadratic time to count the cost of a loop.
+const mostItems = 4000
 
 // rule is an entry of x-kubernetes-validations. Each of its programs is compiled
 // on first use, and is nil if it cannot run here.
@@ -41,7 +45,9 @@ func newRule(entry document.Node, self *model) *rule {
 			if err != nil || usesOldSelf(ast) && !optional {
 				return nil
 			}
-			program, _ := env.Program(ast, cel.CostLimit(ruleBudget), cel.EvalOptions(cel.OptOptimize))
+			// Running needs no schema, and programs of the one env share its functions.
+			program, _ := baseEnv().Program(ast,
+				cel.CostLimit(ruleBudget), cel.CostTracking(callCosts{}), cel.EvalOptions(cel.OptOptimize))
 			return program
 		})
 	}
@@ -52,7 +58,7 @@ func newRule(entry document.Node, self *model) *rule {
 type evaluation struct {
 	faults []schema.Fault
 	faulty map[document.Node]bool
-	flaws  int // how many faulty values it has passed
+	flaws  int // how many values it has passed that no rule should see
 	spent  uint64
 }
 
@@ -82,8 +88,8 @@ type visit struct {
 	isDefault bool // it is the CRD's, and so passed the rules when that was created
 }
 
-// visit runs the rules in and below a value, but none that would see a
-// mistake already reported. It returns the value in CEL's form, if that is wanted.
+// visit runs the rules in and below a value, but none that would see a mistake already
+// reported, or what we cannot read. It returns the value in CEL's form, if that is wanted.
 func (e *evaluation) visit(v visit) (self ref.Val) {
 	m := v.model
 	if !v.wanted && (!m.ruled || v.isDefault) {
@@ -91,9 +97,6 @@ func (e *evaluation) visit(v visit) (self ref.Val) {
 	}
 	v.wanted = v.wanted || len(m.rules) > 0
 	before := e.flaws
-	if e.faulty[v.Node] {
-		e.flaws++
-	}
 	switch v.Kind() {
 	case document.Mapping:
 		self = e.visitMapping(v)
@@ -101,6 +104,9 @@ func (e *evaluation) visit(v visit) (self ref.Val) {
 		self = e.visitList(v)
 	default:
 		self = m.scalarValue(v.Node)
+	}
+	if e.faulty[v.Node] || v.Len() > mostItems || types.IsError(self) {
+		e.flaws++
 	}
 	if e.flaws == before && !v.isDefault && !v.IsNull() {
 		for _, r := range m.rules {
@@ -155,8 +161,10 @@ func (e *evaluation) eval(program cel.Program, self ref.Val) (ref.Val, error) {
 	if cost := details.ActualCost(); cost != nil {
 		e.spent += *cost
 	}
-	if err != nil && strings.Contains(err.Error(), "cost limit exceeded") {
+	if _, overspent := errors.AsType[interpreter.EvalCancelledError](err); overspent {
 		e.spent += objectBudget
+	} else if result == nil { // cel-go recovered from a panic, as it may on meeting one of our own errors
+		err = errors.ErrUnsupported
 	}
 	return result, err
 }

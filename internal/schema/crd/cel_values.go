@@ -88,7 +88,7 @@ func stringValue(text, format string) ref.Val {
 		return types.String(text)
 	}
 	if err != nil {
-		return types.WrapErr(errors.ErrUnsupported)
+		return types.WrapErr(err)
 	}
 	return types.DefaultTypeAdapter.NativeToValue(value)
 }

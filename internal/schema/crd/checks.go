@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/emit"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/schema"
 )
@@ -34,7 +35,7 @@ func matchPattern(pattern string) []schema.Check {
 // shorten makes a CRD's text fit for one line of a report.
 func shorten(text string) string {
 	const most = 300
-	letters := []rune(strings.Join(strings.Fields(text), " "))
+	letters := []rune(strings.Join(strings.Fields(text[:min(len(text), 20*most)]), " "))
 	if len(letters) > most {
 		return string(letters[:most]) + "..."
 	}
@@ -55,15 +56,21 @@ func multipleOf(factor document.Node) []schema.Check {
 
 // amongValues is enum for what need not be a string.
 func amongValues(enum document.Node) schema.Check {
-	return func(v schema.Value) {
-		for choice := range enum.Items() {
-			bothNumbers := choice.Kind() == document.Number && v.Kind() == document.Number
-			if choice.Digest() == v.Digest() || bothNumbers && number(choice) == number(v.Node) {
-				return
-			}
+	identity := func(n document.Node) uint64 {
+		if n.Kind() == document.Number { // 1.0 is 1
+			return math.Float64bits(number(n))
 		}
-		v.Report(schema.BadValue, v.Label()+" is not one of the values that its CRD allows",
-			"use one of "+shorten(string(appendCompact(nil, enum))))
+		return n.Digest()
+	}
+	choices := map[uint64]bool{}
+	for choice := range enum.Items() {
+		choices[identity(choice)] = true
+	}
+	hint := sync.OnceValue(func() string { return "use one of " + shorten(string(emit.JSON(nil, enum))) })
+	return func(v schema.Value) {
+		if !choices[identity(v.Node)] {
+			v.Report(schema.BadValue, v.Label()+" is not one of the values that its CRD allows", hint())
+		}
 	}
 }
 

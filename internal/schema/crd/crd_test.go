@@ -27,7 +27,7 @@ func wantOnly(t *testing.T, text string, faults []schema.Fault, says string) {
 func firstVersion(root document.Node, release lifecycle.Release) *Version {
 	c := Catalog{Release: release}
 	c.Add(root)
-	return c.Versions(c.Names()[0])[0]
+	return c.Versions(Name{root.Get("spec", "group").Text(), "Kiln"})[0]
 }
 
 func TestCases(t *testing.T) {
@@ -117,8 +117,8 @@ func TestCatalogKeepsEachSchemaOnce(t *testing.T) {
 	c.Add(edited(t, "A kiln.", "A furnace."))
 	c.Add(edited(t, "  names: {kind: Kiln,", "  names: {"))
 	name := Name{"example.org", "Kiln"}
-	if len(c.Names()) != 1 || len(c.Versions(name)) != 1 {
-		t.Fatalf("the catalog has %v, with %d versions", c.Names(), len(c.Versions(name)))
+	if kinds, _ := c.Neighbours(name); len(kinds) != 1 || len(c.Versions(name)) != 1 {
+		t.Fatalf("the catalog has %v, with %d versions", kinds, len(c.Versions(name)))
 	}
 	c.Add(edited(t, "int32", "int64"))
 	if len(c.Versions(name)) != 2 {
@@ -141,7 +141,9 @@ func checkSpec(t *testing.T, specSchema, object string) []schema.Fault {
 }
 
 func TestRulesThatWeCannotRunAreSkipped(t *testing.T) {
-	for _, rule := range []string{"isSemver(self)", "self.fromTheFuture()", "self >"} {
+	for _, rule := range []string{
+		"isSemver(self)", "self.fromTheFuture()", "self >", "size([quantity('1e999999999').asInteger()].distinct()) > 0",
+	} {
 		specSchema := fmt.Sprintf("{type: string, x-kubernetes-validations: [{rule: %q}]}", rule)
 		wantOnly(t, rule, checkSpec(t, specSchema, "spec: a"), "")
 	}
@@ -158,6 +160,19 @@ func TestCostIsBoundedForEachObject(t *testing.T) {
 	if len(faults) == 1 && !faults[0].Class.IsWarning() {
 		t.Error("it must be a warning")
 	}
+}
+
+func TestAListTooLongForARuleSkipsIt(t *testing.T) {
+	const specSchema = `{type: array, items: {type: integer}, x-kubernetes-validations: [{rule: "self.all(n, n > 0)"}]}`
+	for length, says := range map[int]string{mostItems: "breaks a rule", mostItems + 1: ""} {
+		wantOnly(t, fmt.Sprint(length), checkSpec(t, specSchema, "spec: ["+strings.Repeat("0,", length)+"]"), says)
+	}
+}
+
+func TestFunctionsPayForWhatTheyRead(t *testing.T) {
+	const specSchema = `{type: array, items: {type: integer},
+              x-kubernetes-validations: [{rule: "self.all(n, self.isSorted())"}]}`
+	wantOnly(t, "sorted", checkSpec(t, specSchema, "spec: ["+strings.Repeat("0,", 2000)+"]"), "cost too much")
 }
 
 func TestAMisspeltKeywordIsNotTheResourcesFault(t *testing.T) {
