@@ -45,7 +45,7 @@ func (s *subject) describe(problems []*problem.Problem, isFile bool) (findings [
 			}
 			f.flaw = newFlaw(fault, layout)
 			f.flaw.isGuess = !s.hasSchema && s.IsCustom()
-			hasVariable = layout.hasVariable[f.flaw.dependsOn(fault.Node, s.Root)]
+			hasVariable = layout.hasVariable(f.flaw.dependsOn(fault.Node, s.Root))
 		}
 		if hasVariable && isFile {
 			continue

@@ -41,7 +41,11 @@ func (m *missingFiles) gather(s *subject) fact {
 	var missing []absence
 	for _, r := range repo.References(s.Root) {
 		if path := r.In(folder); !isUsable(r.Use, path) {
-			missing = append(missing, absence{path, missingFileProblem(r, path)})
+			p := missingFileProblem(r, path)
+			if len(missing) < mostSuggestions {
+				suggestFile(p, path)
+			}
+			missing = append(missing, absence{path, p})
 		}
 	}
 	return func(entry) {
@@ -77,20 +81,26 @@ func missingFileProblem(r repo.Reference, path string) *problem.Problem {
 		message := "the folder " + problem.Quote(r.Path) + " has no kustomization.yaml"
 		return kustomizationProblem(r.Node, message, "add one, or list its files")
 	}
-	var names []string
-	entries, _ := os.ReadDir(filepath.Dir(path))
-	for _, entry := range entries {
-		names = append(names, entry.Name())
-	}
 	hint := "correct the path or delete the line; if a script makes the file, list it in .gitignore"
-	if nearest := problem.Nearest(filepath.Base(path), names); nearest != "" {
-		hint = "did you mean " + problem.Quote(nearest) + "?"
-	}
 	what := problem.Quote(r.Path)
 	if strings.Contains(r.Node.Text(), "=") && makesSecrets(r.Node) { // it may be a literal, in the wrong list
 		what = "the file named here"
 	}
 	return kustomizationProblem(r.Node, what+" does not exist", hint)
+}
+
+// mostSuggestions keeps a long list of missing files from being compared, each, with a large folder.
+const mostSuggestions = 20
+
+func suggestFile(p *problem.Problem, path string) {
+	var names []string
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	if nearest := problem.Nearest(filepath.Base(path), names); nearest != "" && nearest != filepath.Base(path) {
+		p.Hint = "did you mean " + problem.Quote(nearest) + "?"
+	}
 }
 
 func makesSecrets(n document.Node) bool { return !n.Document().Root.Get("secretGenerator").IsNull() }

@@ -2,7 +2,9 @@ package repo
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -86,8 +88,13 @@ func (t *Tree) IsMadeLater(path string) bool {
 		return true
 	}
 	isEmpty := func(f *folder) bool {
-		entries, err := os.ReadDir(f.path)
-		return err == nil && len(entries) == 0
+		opened, err := os.Open(f.path)
+		if err != nil {
+			return false
+		}
+		defer opened.Close()
+		_, err = opened.Readdirnames(1)
+		return errors.Is(err, io.EOF)
 	}
 	return t.folder(top).has(".gitmodules") && slices.ContainsFunc(slices.Collect(t.folder(path).upwards()), isEmpty)
 }

@@ -1,9 +1,7 @@
 package repo
 
 import (
-	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -108,31 +106,6 @@ func isLocal(path string) bool {
 }
 
 func isInline(text string) bool { return strings.ContainsAny(text, "\n{") }
-
-// ScriptThatNames returns a script or program that mentions a missing file by name, and so may write it, or "".
-// It looks in the folders above the file, as far as the root of the repository.
-func (t *Tree) ScriptThatNames(missing string) string {
-	path := t.Resolve(missing)
-	if filepath.Ext(path) == "" || t.folderOf(path).root() == nil {
-		return ""
-	}
-	name, err := regexp.Compile(`[/"' >]` + regexp.QuoteMeta(filepath.Base(path)) + `\b`)
-	if err != nil {
-		return ""
-	}
-	for at := range t.folderOf(path).upwards() {
-		entries, _ := os.ReadDir(at.path)
-		for _, entry := range entries {
-			script := filepath.Join(at.path, entry.Name())
-			if scriptName().MatchString(entry.Name()) && name.Match(readSmall(script)) {
-				return t.shown(script)
-			}
-		}
-	}
-	return ""
-}
-
-var scriptName = lazyPattern(`^(Makefile|[Jj]ustfile|Tiltfile|Taskfile\.ya?ml)$|\.(sh|mk|py|go)$`)
 
 // InlinePatches returns the patches that are written as text in a kustomization.
 func InlinePatches(root document.Node) []document.Node {

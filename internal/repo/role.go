@@ -143,11 +143,10 @@ func isPattern(f *folder, name string) bool {
 }
 
 // isKuttlStep finds the files that KUTTL merges into the objects of earlier steps.
-func isKuttlStep(f *folder, name string) bool {
-	if !isNumbered(name) {
-		return false
-	}
-	entries, _ := os.ReadDir(f.path)
+func isKuttlStep(f *folder, name string) bool { return isNumbered(name) && f.hasAssertStep() }
+
+func hasAssertStep(folder string) bool {
+	entries, _ := os.ReadDir(folder)
 	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
 		return isNumbered(entry.Name()) && hasWord(entry.Name(), "assert")
 	})

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/pipeline"
@@ -81,10 +82,13 @@ func (t *Tree) shown(path string) string {
 
 // folder remembers what has been asked about one folder.
 type folder struct {
-	path   string
-	parent *folder // nil at the root of a repository or of the disk
-	isRoot bool    // of a repository
-	exists map[string]bool
+	path     string
+	parent   *folder // nil at the root of a repository or of the disk
+	isRoot   bool    // of a repository
+	exists   map[string]bool
+	mentions map[string]string // see fileNamesInScripts
+
+	hasAssertStep func() bool
 }
 
 func (t *Tree) folder(path string) *folder {
@@ -92,6 +96,7 @@ func (t *Tree) folder(path string) *folder {
 		return f
 	}
 	f := &folder{path: path, exists: map[string]bool{}}
+	f.hasAssertStep = sync.OnceValue(func() bool { return hasAssertStep(path) })
 	f.isRoot = f.has(".git")
 	if above := filepath.Dir(path); above != path && !f.isRoot {
 		f.parent = t.folder(above)
