@@ -13,7 +13,8 @@ func notKubernetes(s *subject) []*problem.Problem {
 		return nil
 	}
 	missing := "apiVersion"
-	message, hint := "this document has no apiVersion or kind", `add them, delete the document, or delete a stray "---" above it`
+	message := "this document has no apiVersion or kind"
+	hint := `add them, delete the document, or delete a stray "---" above it`
 	switch {
 	case s.Root.Kind() != document.Mapping:
 		message = "this document is " + s.Root.Kind().String() + ", not a Kubernetes object"

@@ -31,7 +31,8 @@ func ambiguousScalars(s *subject) {
 		reported[p.Place] = reported[p.Place] || p.Severity == problem.Error
 	}
 	for _, r := range s.Remarks() {
-		isFileMode := (r.Field == "defaultMode" || r.Field == "mode") && bytes.HasPrefix(s.document.Text[r.Offset:], []byte("0"))
+		isMode := r.Field == "defaultMode" || r.Field == "mode"
+		isFileMode := isMode && bytes.HasPrefix(s.document.Text[r.Offset:], []byte("0"))
 		if r.Kind == document.DroppedTag {
 			r.Message = `a leading "!" makes a tag, which kubectl drops from the value`
 		} else if r.Kind != document.Ambiguity || isFileMode {

@@ -18,7 +18,10 @@ var helmAction = sync.OnceValue(func() *regexp.Regexp {
 // Where a template breaks the YAML or a value, that is reported as an error instead.
 func unrenderedTemplates(s *subject) {
 	text := s.document.Text[s.From:min(s.To, len(s.document.Text))]
-	if !bytes.Contains(text, []byte("{{")) || !s.goesToServer || s.IsCustom() || s.IsCRD() || s.IsSecret() || s.Is("", "ConfigMap") {
+	if !bytes.Contains(text, []byte("{{")) || !s.goesToServer {
+		return
+	}
+	if s.IsCustom() || s.IsCRD() || s.IsSecret() || s.Is("", "ConfigMap") {
 		return
 	}
 	for n := range s.Root.Scalars() {

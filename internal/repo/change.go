@@ -59,23 +59,36 @@ func (c change) overwrites(field Field, items []Item) bool {
 
 // target is the objects that a change applies to. Selectors are not followed, so it may take in too many.
 type target struct {
-	kind, name string // regular expressions; "" matches all
+	kind, name matcher
 }
 
-func targetOf(n document.Node) target { return target{n.Get("kind").Text(), n.Get("name").Text()} }
+func newTarget(kind, name string) target { return target{newMatcher(kind), newMatcher(name)} }
+
+func targetOf(n document.Node) target { return newTarget(n.Get("kind").Text(), n.Get("name").Text()) }
 
 func (t target) matches(id kube.ID) bool {
 	// An overlay may know an object by its name with a prefix or suffix.
-	return matchesWhole(t.kind, id.Kind) && (strings.Contains(t.name, id.Name) || matchesWhole(t.name, id.Name))
+	return t.kind.matches(id.Kind) && (strings.Contains(t.name.text, id.Name) || t.name.matches(id.Name))
 }
 
-func matchesWhole(pattern, text string) bool {
-	if pattern == "" || pattern == text || HasVariable([]byte(pattern+text)) {
-		return true
+// matcher is text that kustomize takes for a regular expression. The zero value matches everything.
+type matcher struct {
+	text    string
+	pattern *regexp.Regexp // nil for plain text
+}
+
+func newMatcher(text string) matcher {
+	if !strings.ContainsAny(text, `*+?|([^$\`) {
+		return matcher{text: text}
 	}
-	if !strings.ContainsAny(pattern, `*+?|([^$\`) {
-		return false
+	pattern, err := regexp.Compile("^(?:" + text + ")$")
+	if err != nil || HasVariable([]byte(text)) {
+		return matcher{}
 	}
-	matches, err := regexp.MatchString("^(?:"+pattern+")$", text)
-	return matches || err != nil
+	return matcher{text, pattern}
+}
+
+func (m matcher) matches(text string) bool {
+	mayBeAnything := strings.Contains(text, "$")
+	return m.text == "" || m.text == text || mayBeAnything || m.pattern != nil && m.pattern.MatchString(text)
 }

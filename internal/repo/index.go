@@ -43,7 +43,7 @@ type index struct {
 	commented map[string]bool
 
 	roles map[string]Role
-	names map[string]map[target]bool // of the objects in a file, or in all the resources of a kustomization
+	names map[string]map[kindAndName]bool // by file, or by the folder of a kustomization
 
 	unread    []string // files among which to look for deployers
 	deployers []*layer
@@ -53,7 +53,7 @@ func newIndex() index {
 	return index{
 		gitRules: map[string]*gitRules{}, gitTops: map[string]string{}, scanned: map[string]bool{},
 		layers: map[string]*layer{}, listedBy: map[string][]*layer{}, uses: map[string]Use{},
-		commented: map[string]bool{}, roles: map[string]Role{}, names: map[string]map[target]bool{},
+		commented: map[string]bool{}, roles: map[string]Role{}, names: map[string]map[kindAndName]bool{},
 	}
 }
 

@@ -54,7 +54,7 @@ func (c *changeList) load(pathOrText document.Node) []document.Node {
 func (c *changeList) addPatchEntry(entry document.Node) {
 	patches := slices.Concat(c.load(entry), c.load(entry.Get("path")), c.tree.parseNodes(entry.Get("patch").Text()))
 	for _, patch := range patches {
-		to := target{patch.Get("kind").Text(), patch.Get("metadata", "name").Text()}
+		to := newTarget(patch.Get("kind").Text(), patch.Get("metadata", "name").Text())
 		if !entry.Get("target").IsNull() {
 			to = targetOf(entry.Get("target"))
 		}
@@ -89,7 +89,7 @@ var mergeKeys = []string{"name", "containerPort", "port", "mountPath", "devicePa
 // addLeaves adds a change for each value below n.
 func (c *changeList) addLeaves(at change, n document.Node, isItem bool) {
 	// Only the lists of built-in kinds are merged.
-	isCustom := at.kind != "" && len(lifecycle.Versions(at.kind)) == 0
+	isCustom := at.kind.text != "" && len(lifecycle.Versions(at.kind.text)) == 0
 	isReplaced := n.Kind() == document.Sequence && isCustom || !n.Get("$patch").IsNull()
 	if n.Len() == 0 || isReplaced {
 		at.onlyAdds = at.onlyAdds || n.Kind() == document.Mapping && !isReplaced
@@ -184,7 +184,7 @@ func (c *changeList) addTransformers(entry document.Node) {
 		for _, spec := range valuesAt(transformer, "fieldSpecs") {
 			field := strings.Split(strings.ReplaceAll(spec.Get("path").Text(), "[]", ""), "/")
 			addsKeys := kind == "LabelTransformer" || kind == "AnnotationsTransformer"
-			to := target{kind: spec.Get("kind").Text()}
+			to := newTarget(spec.Get("kind").Text(), "")
 			c.changes = append(c.changes, change{target: to, field: field, onlyAdds: addsKeys})
 		}
 		if kind == "NamespaceTransformer" {

@@ -103,12 +103,14 @@ func (t *Tree) restatesResource(file string) bool {
 	return len(t.namesIn(file)) > 0
 }
 
-func (t *Tree) namesBelow(l *layer) map[target]bool {
+type kindAndName struct{ kind, name string }
+
+func (t *Tree) namesBelow(l *layer) map[kindAndName]bool {
 	names, known := t.names[l.folder]
 	if known {
 		return names
 	}
-	names = map[target]bool{}
+	names = map[kindAndName]bool{}
 	t.names[l.folder] = names
 	for _, entry := range l.resources {
 		if entry.layer != nil {
@@ -120,12 +122,12 @@ func (t *Tree) namesBelow(l *layer) map[target]bool {
 	return names
 }
 
-func (t *Tree) namesIn(file string) map[target]bool {
+func (t *Tree) namesIn(file string) map[kindAndName]bool {
 	names, known := t.names[file]
 	if !known {
-		names = map[target]bool{}
+		names = map[kindAndName]bool{}
 		for _, o := range t.readObjects(file) {
-			names[target{o.Kind, o.Name}] = true
+			names[kindAndName{o.Kind, o.Name}] = true
 		}
 		t.names[file] = names
 	}

@@ -11,7 +11,7 @@ import (
 
 var namespaceChanges = []change{
 	{field: namespaceField},
-	{target: target{kind: "Namespace"}, field: nameField},
+	{target: newTarget("Namespace", ""), field: nameField},
 	{field: Field{"subjects", "namespace"}},
 	{field: Field{"webhooks", "clientConfig", "service", "namespace"}},
 	{field: Field{"spec", "service", "namespace"}},
