@@ -43,7 +43,8 @@ func lazyPattern(expression string) func() *regexp.Regexp {
 }
 
 var (
-	yttDirective = lazyPattern(`(?m)^ *#@( load\(| def |data/values|overlay/)|[:-] #@ \S`)
+	// An indented directive may be part of a value, as in a ConfigMap that carries a template.
+	yttDirective = lazyPattern(`(?m)^#@( ?load\(| def | if | for | \w+ = |data/values|overlay/)`)
 	// YAML takes the first of these for a comment. The others are ERB's and Terraform's.
 	scriptMark = lazyPattern(`(?m): ##[A-Z_]+##|^<%.*%>|^%\{~? *(if|for) `)
 	apiGroup   = lazyPattern(`apiVersion["': ]*([\w.-]*)`)
