@@ -137,7 +137,8 @@ var mistakes = []mistake{
 	{"base64", 1, textUnder(".data.", ".binaryData.", ".caBundle"), oneOf(
 		"aGk=", "aGk", "aGl=", "aG k=", "aG\nk=\n", "aGk==", "-_-_", "aGk=aGk=", "not base64!", 1234, []any{104, 105})},
 	{"quantity", 1, textUnder(".limits", ".requests.", ".hard.", ".capacity."), oneOf(
-		"1GB", "1gi", "100 Mi", "1K", "1e3", "0.5", 0.25, "100m", " 1", "1Mi ", "1.5.2", "+1", "1,5", "-1", "Mi", "9Ti")},
+		"1GB", "1gi", "100 Mi", "1K", "1e3", "0.5", 0.25, "100m", " 1", "1Mi ", "1.5.2", "+1", "1,5", "-1", "Mi",
+		"9Ti")},
 }
 
 func empty(g *testkit.Generator, p place) string {

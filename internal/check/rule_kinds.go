@@ -75,7 +75,8 @@ func (s *subject) adviseVersion(verb, kind string) string {
 	if best, ok := lifecycle.Best(s.Group, kind, s.cluster.Release); ok {
 		return fmt.Sprintf(`%s "apiVersion: %s"`, verb, best.APIVersion)
 	}
-	return fmt.Sprintf("Kubernetes %s has no version of %s: delete it, or check --kubernetes-version", s.cluster.Release, kind)
+	return fmt.Sprintf("Kubernetes %s has no version of %s: delete it, or check --kubernetes-version",
+		s.cluster.Release, kind)
 }
 
 func (s *subject) unservedVersion(versions []*crd.Version) *problem.Problem {

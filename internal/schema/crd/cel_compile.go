@@ -51,7 +51,8 @@ func (m *model) env(optionalOldSelf bool) (*cel.Env, error) {
 	if optionalOldSelf {
 		oldSelf = cel.OptionalType(self)
 	}
-	return baseEnv().Extend(cel.CustomTypeProvider(provider), cel.Variable("self", self), cel.Variable("oldSelf", oldSelf))
+	return baseEnv().Extend(cel.CustomTypeProvider(provider),
+		cel.Variable("self", self), cel.Variable("oldSelf", oldSelf))
 }
 
 var undeclared = sync.OnceValue(func() *regexp.Regexp {

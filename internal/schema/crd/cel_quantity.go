@@ -56,10 +56,10 @@ func quantityFunctions() []cel.EnvOption {
 	}
 	options := []cel.EnvOption{
 		fromText("quantity", quantityType, parse),
-		fromText("isQuantity", cel.BoolType, func(text string) ref.Val { return types.Bool(!types.IsError(parse(text))) }),
-		cel.Function("sign", cel.Overload("sign_quantity", one, cel.IntType, cel.UnaryBinding(func(arg ref.Val) ref.Val {
-			return types.Int(quantityOf(arg).Sign())
-		}))),
+		fromText("isQuantity", cel.BoolType, func(text string) ref.Val {
+			return types.Bool(!types.IsError(parse(text)))
+		}),
+		cel.Function("sign", cel.Overload("sign_quantity", one, cel.IntType, cel.UnaryBinding(sign))),
 		method("asApproximateFloat", cel.DoubleType, one, func(args ...ref.Val) ref.Val {
 			return types.Double(quantityOf(args[0]).AsApproximateFloat64())
 		}),
@@ -75,7 +75,9 @@ func quantityFunctions() []cel.EnvOption {
 		}),
 		method("compareTo", cel.IntType, two, func(args ...ref.Val) ref.Val { return types.Int(order(args)) }),
 		method("isLessThan", cel.BoolType, two, func(args ...ref.Val) ref.Val { return types.Bool(order(args) < 0) }),
-		method("isGreaterThan", cel.BoolType, two, func(args ...ref.Val) ref.Val { return types.Bool(order(args) > 0) }),
+		method("isGreaterThan", cel.BoolType, two, func(args ...ref.Val) ref.Val {
+			return types.Bool(order(args) > 0)
+		}),
 	}
 	arithmetic := func(name string, apply func(*resource.Quantity, resource.Quantity)) {
 		call := func(args ...ref.Val) ref.Val {
@@ -98,5 +100,7 @@ func quantityOf(arg ref.Val) *resource.Quantity {
 	}
 	return native[*resource.Quantity](arg)
 }
+
+func sign(arg ref.Val) ref.Val { return types.Int(quantityOf(arg).Sign()) }
 
 func order(args []ref.Val) int { return quantityOf(args[0]).Cmp(*quantityOf(args[1])) }

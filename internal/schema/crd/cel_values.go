@@ -44,7 +44,8 @@ func (m *model) entries(mapping document.Node) iter.Seq[entry] {
 		}
 		for _, name := range m.defaulted {
 			field := m.fields[name]
-			if mapping.Get(name).Kind() == document.Missing && !field.dropped && !yield(entry{name, field.k.def, field, true}) {
+			isAbsent := mapping.Get(name).Kind() == document.Missing
+			if isAbsent && !field.dropped && !yield(entry{name, field.k.def, field, true}) {
 				return
 			}
 		}

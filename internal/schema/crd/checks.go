@@ -138,4 +138,9 @@ func embeddedHeader(v schema.Value) {
 				"write it as in a manifest of its own")
 		}
 	}
+	if name := v.Get("metadata", "name"); name.Kind() == document.String && hasContent(name) {
+		if fault, found := schema.SegmentName.Called("name").Judge(name, name.Text()); found {
+			v.Add(fault)
+		}
+	}
 }

@@ -105,7 +105,7 @@ func (l *loader) objectConstraint(k *keywords, outer *model) *schema.Type {
 // holdDefault applies a nested schema's limits to the default that stands in for an absent field.
 func holdDefault(name string, field schema.Field) schema.Check {
 	return func(v schema.Value) {
-		if v.Get(name).IsNull() && len(v.Child(field.Default.Key(), field.Default, field.Type).Try(field.Type)) > 0 {
+		if v.Get(name).IsNull() && !v.Child(field.Default.Key(), field.Default, field.Type).Fits(field.Type) {
 			v.Report(schema.Conflict, fmt.Sprintf("the default of %s does not suit %s", problem.Quote(name), v.Label()),
 				"set "+problem.Quote(name))
 		}
@@ -169,13 +169,12 @@ func fieldChoice(branches document.Node) (names []string) {
 }
 
 func (a alternatives) check(v schema.Value) {
-	var reasons []string
+	fitting := 0
 	for _, t := range a.types {
-		if faults := v.Try(t); len(faults) > 0 {
-			reasons = append(reasons, faults[0].Message)
+		if v.Fits(t) {
+			fitting++
 		}
 	}
-	fitting := len(a.types) - len(reasons)
 	switch {
 	case fitting == 1, fitting > 1 && !a.exactlyOne:
 	case a.fields != nil && fitting == 0:
@@ -183,13 +182,26 @@ func (a alternatives) check(v schema.Value) {
 	case a.fields != nil:
 		v.Report(schema.Conflict, v.Label()+" may have only one of "+listed(a.fields), "keep one of them")
 	case fitting == 0:
-		reasons = slices.Compact(reasons)
-		v.Report(schema.Conflict, v.Label()+" has none of the forms that its CRD allows",
-			"mend one of these: "+strings.Join(reasons[:min(len(reasons), 3)], "; "))
+		v.Report(schema.Conflict, v.Label()+" has none of the forms that its CRD allows", a.advice(v))
 	default:
 		v.Report(schema.Conflict, fmt.Sprintf("%s has %d of the forms that its CRD allows", v.Label(), fitting),
 			"delete fields until it has only one")
 	}
+}
+
+// advice gives the first fault under each of the first few branches, none of which fits.
+func (a alternatives) advice(v schema.Value) string {
+	const lead = "mend one of these: "
+	var reasons []string
+	for _, t := range a.types[:min(len(a.types), 3)] {
+		first := v.Try(t)[0]
+		reason, isNested := strings.CutPrefix(first.Hint, lead)
+		if !isNested {
+			reason = first.Message
+		}
+		reasons = append(reasons, reason)
+	}
+	return lead + shorten(strings.Join(slices.Compact(reasons), "; "))
 }
 
 func ruleOut(t *schema.Type, required []string) schema.Check {
@@ -198,7 +210,7 @@ func ruleOut(t *schema.Type, required []string) schema.Check {
 		hint = "change or delete " + listed(required)
 	}
 	return func(v schema.Value) {
-		if len(v.Try(t)) == 0 {
+		if v.Fits(t) {
 			v.Report(schema.Conflict, v.Label()+" has a form that its CRD rules out", hint)
 		}
 	}

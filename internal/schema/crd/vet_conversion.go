@@ -19,10 +19,13 @@ func (v *vetter) conversion(n document.Node) {
 	if strategy.Is("None") && (!webhook.Get("clientConfig").IsNull() || reviews.Len() > 0) {
 		v.conflict(webhook, `"webhook" needs the strategy Webhook`, "change the strategy, or delete the webhook")
 	}
-	if !strategy.Is("Webhook") || !v.need(n, "webhook") || !v.need(webhook, "clientConfig", "conversionReviewVersions") {
-		return
+	if strategy.Is("Webhook") && v.need(n, "webhook") && v.need(webhook, "clientConfig", "conversionReviewVersions") {
+		v.client(webhook.Get("clientConfig"))
+		v.reviewVersions(reviews)
 	}
-	v.client(webhook.Get("clientConfig"))
+}
+
+func (v *vetter) reviewVersions(reviews document.Node) {
 	for item := range reviews.Items() {
 		v.label(item, "version")
 	}

@@ -325,7 +325,8 @@ func (v *vetter) defaultValue(k *keywords) {
 	// The schema is walked as a struct with this one field, so that the messages name it.
 	m := v.load(k.node, false)
 	holder := &model{fields: map[string]*model{"default": m}, ruled: m.ruled}
-	holder.Type = &schema.Type{Shape: schema.Struct, Open: true, Fields: map[string]schema.Field{"default": {Type: m.Type}}}
+	holder.Type = &schema.Type{Shape: schema.Struct, Open: true}
+	holder.Fields = map[string]schema.Field{"default": {Type: m.Type}}
 	faults := holder.check(&v.walker, k.node)
 	v.faults = append(v.faults, faults...)
 	if len(faults) == 0 {

@@ -139,6 +139,7 @@
   refuses:
     - {spec: {apiVersion: v1}, says: kind}
     - {spec: {apiVersion: a/b/c, kind: Pod}, says: not a valid apiVersion}
+    - {spec: {apiVersion: v1, kind: Pod, metadata: {name: a/b}}, says: not a valid name}
     - {spec: {apiVersion: v1, kind: Pod, metadata: {lables: {}}}, says: no field}
     - {spec: {apiVersion: v1, kind: Pod, metadata: {labels: {a: b c}}}, says: label}
 
