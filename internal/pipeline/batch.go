@@ -11,7 +11,7 @@ import (
 const (
 	// A batch is full at this many bytes or results, which only aliases or a large List bring it to.
 	fullBatch   = 8 << 20
-	fullResults = 8 << 10
+	fullResults = 4 << 10
 	// largeList is the size from which a List is parsed in runs, on all workers.
 	largeList = 1 << 20
 )

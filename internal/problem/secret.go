@@ -48,11 +48,15 @@ func (o *Origin) Quote(offset int, text []byte, standIn string) string {
 }
 
 func (o *Origin) findRegions() {
+	const mostRegions = 300_000
 	end := len(o.Text) + 1 // a problem may stand at the very end
 	whole := sync.OnceValue(func() int { return min(end, hiddenInPiece(&o.Piece, o.AfterSecret)) })
 	o.regions = []region{{0, end, whole}}
 	for start := range itemStarts(o.Text, o.Start) {
 		last := len(o.regions)
+		if last > mostRegions { // the rest is one region of several objects, which is judged as the whole is
+			break
+		}
 		o.regions[last-1].end = start
 		o.regions = append(o.regions, region{start, end, sync.OnceValue(func() int {
 			item := o.Text[start:min(len(o.Text), o.regions[last].end)]
@@ -81,10 +85,10 @@ func hiddenInPiece(p *split.Piece, afterSecret bool) int {
 
 // hiddenInOtherObject covers a Secret that is embedded in an object of another kind.
 func hiddenInOtherObject(text []byte) int {
-	if !namesSecret(text) {
-		return secretGenerator(text)
+	if data := firstDataKey(text); data != nowhere && namesSecret(text) {
+		return min(data, secretGenerator(text))
 	}
-	return min(firstDataKey(text), secretGenerator(text))
+	return secretGenerator(text)
 }
 
 // Trail follows a stream, to tell the pieces that a stray "---" may have cut off a Secret.

@@ -3,10 +3,8 @@ package problem
 import (
 	"bytes"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 )
 
@@ -19,6 +17,9 @@ func outerLines(text []byte) iter.Seq2[int, []byte] {
 		column, offset := -1, 0
 		for line := range bytes.Lines(text) {
 			offset += len(line)
+			if column >= 0 && (len(line) <= column || line[column] == ' ') {
+				continue
+			}
 			rest := bytes.TrimLeft(line, " -")
 			indent := len(line) - len(rest)
 			if column >= 0 && indent != column {
@@ -68,9 +69,7 @@ func isOtherObject(text []byte) bool {
 	if !strings.Contains(versions[0], "/") {
 		return slices.Contains(otherCoreKinds, kind)
 	}
-	isWord := kind != "" && !strings.ContainsFunc(kind, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
-	})
+	isWord := kind != "" && strings.TrimFunc(kind, isWordRune) == ""
 	return isWord && !strings.HasSuffix(kind, "List") && !strings.HasSuffix(strings.ToLower(kind), "secret")
 }
 
@@ -134,28 +133,24 @@ func secretGenerator(text []byte) int {
 	return nowhere
 }
 
-// secretKind matches a kind that begins or ends like Secret however it is
-// punctuated, and the value Secret under any key.
-var secretKind = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i:kind\W*([&!]\S*\s+)?(\w*secret|secr))|[:"'\s]Secret(List)?["']?\s*([\r\n,}#]|$)`)
-})
-
 // namesSecret reports whether text has any sign of a Secret.
 func namesSecret(text []byte) bool {
 	if bytes.Contains(text, []byte("stringData")) {
 		return true
 	}
-	// Run the expression only where its fixed words stand: it is far slower than the searches.
-	for _, word := range []string{"ecr", "ECR"} {
+	const reach = 80
+	for _, middle := range []string{"ecr", "ECR"} {
 		for from := 0; ; {
-			k := bytes.Index(text[from:], []byte(word))
+			k := bytes.Index(text[from:], []byte(middle))
 			if k < 0 {
 				break
 			}
-			from += k + len(word)
-			before, after := text[max(0, from-60):from], text[from:min(len(text), from+20)]
-			if (mayBeKind(before) || mayBeValue(before, after)) &&
-				secretKind().Match(text[from-len(before):from+len(after)]) {
+			from += k + len(middle)
+			before := bytes.TrimRightFunc(text[max(0, from-reach):from], isWordRune)
+			start := max(0, from-reach) + len(before)
+			after := bytes.TrimLeftFunc(text[from:min(len(text), from+reach)], isWordRune)
+			word := text[start : min(len(text), from+reach)-len(after)]
+			if isSecretKind(before, word) || isSecretValue(word, after) {
 				return true
 			}
 		}
@@ -163,13 +158,23 @@ func namesSecret(text []byte) bool {
 	return false
 }
 
-func mayBeKind(before []byte) bool {
-	return bytes.Contains(before, []byte("ind")) || bytes.Contains(before, []byte("IND"))
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// isSecretKind reports whether a word is a kind that begins or ends like Secret, however that is punctuated.
+func isSecretKind(before, word []byte) bool {
+	before = bytes.TrimRight(before, "\"' \t\r\n")
+	if last := bytes.LastIndexAny(before, " \t\n") + 1; last < len(before) && (before[last] == '&' || before[last] == '!') {
+		before = before[:last] // an anchor or a tag
+	}
+	before = bytes.TrimRightFunc(before, func(r rune) bool { return !isWordRune(r) })
+	word = bytes.ToLower(word)
+	isKind := bytes.EqualFold(before[max(0, len(before)-len("kind")):], []byte("kind"))
+	return isKind && bytes.Contains(word, []byte("secr")) || bytes.Contains(word, []byte("kindsecr"))
 }
 
-// mayBeValue reports whether the word is "Secret" or "SecretList", with no word after it.
-func mayBeValue(before, after []byte) bool {
-	rest, isWhole := bytes.CutPrefix(after, []byte("et"))
-	rest = bytes.TrimLeft(bytes.TrimPrefix(rest, []byte("List")), " ")
-	return isWhole && bytes.HasSuffix(before, []byte("Secr")) && (len(rest) == 0 || !unicode.IsLetter(rune(rest[0])))
+// isSecretValue reports whether a word is "Secret" or "SecretList", as the whole of some value.
+func isSecretValue(word, after []byte) bool {
+	after = bytes.TrimLeft(after, "\"' \t")
+	endsValue := len(after) == 0 || strings.IndexByte("\r\n,}#", after[0]) >= 0
+	return endsValue && (string(word) == "Secret" || string(word) == "SecretList")
 }

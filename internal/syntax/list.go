@@ -79,7 +79,7 @@ func cutYAML(text []byte, start, size int) (runs []Run) {
 	}
 	end := itemsEnd(text, dash, indent)
 	opening := append([]byte("\n"), text[dash:dash+indent+1]...)
-	for next := dash + size; next < end; {
+	for next := runEnd(text, dash, size); next < end; {
 		k := bytes.Index(text[next:end], opening)
 		if k < 0 {
 			break
@@ -88,10 +88,21 @@ func cutYAML(text []byte, start, size int) (runs []Run) {
 		if opensItem(text[next+indent:]) {
 			cut := aboveComments(text, next, indent)
 			runs = append(runs, Run{from, cut, 1})
-			from, next = cut, next+size
+			from, next = cut, runEnd(text, next, size)
 		}
 	}
 	return append(runs, Run{from, end, 1})
+}
+
+// mostItems bounds a run of tiny items, each of which takes a hundred times its size once it is an object.
+const mostItems = 8 << 10
+
+// runEnd returns the offset from which to look for the end of a run.
+func runEnd(text []byte, from, size int) int {
+	for bytes.Count(text[from:min(len(text), from+size)], []byte("\n")) > mostItems {
+		size /= 8
+	}
+	return from + size
 }
 
 // itemsLine returns the offset after the line "items:", or -1.
@@ -172,10 +183,13 @@ func cutJSON(p *split.Piece, size int) (runs []Run) {
 	if len(bytes.TrimSpace(p.Text[from:end])) == 0 {
 		return nil
 	}
+	last, commas := from, 0
 	for _, comma := range p.Items[1 : len(p.Items)-1] {
-		if comma-from >= size {
+		commas += bytes.Count(p.Text[last:comma], []byte(","))
+		last = comma
+		if comma-from >= size || commas > mostItems/2 {
 			runs = append(runs, Run{from, comma, 1})
-			from = comma + 1
+			from, commas = comma+1, 0
 		}
 	}
 	return append(runs, Run{from, end, 1})
