@@ -175,6 +175,10 @@ func TestFunctionsPayForWhatTheyRead(t *testing.T) {
 	wantOnly(t, "sorted", checkSpec(t, specSchema, "spec: ["+strings.Repeat("0,", 2000)+"]"), "cost too much")
 }
 
+func TestABoundBeyond64BitsIsLeftOut(t *testing.T) {
+	wantOnly(t, "1", checkSpec(t, "{type: integer, minimum: 9223372036854775808}", "spec: 1"), "")
+}
+
 func TestAMisspeltKeywordIsNotTheResourcesFault(t *testing.T) {
 	wantOnly(t, "a", checkSpec(t, "{type: object, propertes: {a: {type: string}}}", "spec: {a: b}"), "")
 }

@@ -238,7 +238,7 @@
   accepts: [[0]]
 
 - name: a default may repeat itself
-  spec: {type: array, x-kubernetes-list-type: set, items: {type: integer, maximum: 9223372036854775807}, default: [1, 1]}
+  spec: {type: array, x-kubernetes-list-type: set, items: {type: integer}, default: [1, 1]}
   accepts: [[]]
 
 - name: no default is filled in within another
