@@ -12,6 +12,9 @@ import (
 
 const brokenReference = "broken-reference"
 
+// mostSuggestions bounds the time spent on guessing which key was meant.
+const mostSuggestions = 200
+
 // target is an object that another can refer to.
 type target struct{ kind, namespace, name string }
 
@@ -158,7 +161,8 @@ func (r *references) judge() (findings []*problem.Problem) {
 		if use.kind == "Service" {
 			noun, hint = "port", `name one of the Service's "ports"`
 		}
-		if use.kind != "Service" || use.part[0] > '9' { // one number is no misspelling of another
+		isNumber := use.kind == "Service" && use.part[0] <= '9' // one is no misspelling of another
+		if !isNumber && len(findings) < mostSuggestions {
 			hint = schema.SuggestFrom(use.part, o.parts, hint)
 		}
 		message := fmt.Sprintf("the %s %s has no %s %s",

@@ -107,7 +107,7 @@ func (v Value) checkExpression(visible scope) {
 	ast.PreOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) { parts = append(parts, e) }))
 	local := declaredIn(parts)
 	for _, e := range parts {
-		if message, hint := visible.fault(e, local); message != "" {
+		if message, hint := visible.fault(v, e, local); message != "" {
 			v.Report(Missing, message, hint)
 			return
 		}
@@ -130,7 +130,7 @@ func declaredIn(parts []ast.Expr) map[string]bool {
 }
 
 // fault says what is wrong with one part of an expression, if anything.
-func (s scope) fault(e ast.Expr, local map[string]bool) (message, hint string) {
+func (s scope) fault(v Value, e ast.Expr, local map[string]bool) (message, hint string) {
 	switch e.Kind() {
 	case ast.IdentKind:
 		name := strings.TrimPrefix(e.AsIdent(), ".")
@@ -146,7 +146,7 @@ func (s scope) fault(e ast.Expr, local map[string]bool) (message, hint string) {
 		owner, field := e.AsSelect().Operand().AsIdent(), e.AsSelect().FieldName()
 		if fields := s[owner]; fields != nil && !fields[field] && !local[owner] {
 			return "the expression uses " + problem.Quote(owner+"."+field) + ", which is not declared",
-				Suggest(field, fields, "correct the name")
+				suggest(v, field, fields, "correct the name")
 		}
 	default:
 	}

@@ -71,13 +71,13 @@ func opposites(one, other string) Check {
 }
 
 func oneController(owners Value) {
-	var first Value
+	var first uint64
 	for owner := range owners.items() {
 		switch controller := owner.field("controller"); {
 		case !controller.is("true"):
-		case !first.isSet():
-			first = owner
-		case first.Digest() != owner.Digest(): // the server drops an exact repeat
+		case first == 0:
+			first = owner.Digest()
+		case first != owner.Digest(): // the server drops an exact repeat
 			controller.Report(Conflict, "only one owner can be the controller", "delete this line")
 		}
 	}

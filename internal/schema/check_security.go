@@ -103,7 +103,7 @@ func podAnnotations(pod Value) {
 			v.checkProfile("", "runtime/default", "unconfined")
 			if !containers[name].isSet() {
 				v.key().Report(Missing, "this annotation names a container that the pod lacks",
-					Suggest(name, containers, "delete it"))
+					suggest(v, name, containers, "delete it"))
 			}
 		case key == seccompPrefix+"pod", strings.HasPrefix(key, "container."+seccompPrefix):
 			v.checkProfile("runtime/default", "docker/default", "unconfined")

@@ -14,6 +14,7 @@ import (
 // checkLimits holds a value to what its type asks of it alone, and reports the first fault.
 func (v Value) checkLimits() {
 	switch {
+	case v.Kind() == document.Missing:
 	case v.Choices != nil && v.Kind() < document.Sequence && !slices.ContainsFunc(v.Choices, v.Is):
 		v.reportChoice()
 	case v.Range != nil && !v.isInRange():
@@ -115,7 +116,7 @@ func (v Value) reportSize() {
 }
 
 func (v Value) checkFormat(f *Format) {
-	if v.Kind() != document.String && !v.IsNull() {
+	if v.Kind() != document.String && v.Kind() != document.Null {
 		return
 	}
 	fault, found := f.Judge(v.Node, v.Text())

@@ -12,6 +12,9 @@ func IsLabel(name string) bool {
 
 // IsSubdomain reports whether name is a DNS-1123 subdomain.
 func IsSubdomain(name string) bool {
+	if len(name) > 253 {
+		return false
+	}
 	var used class
 	last := dot // so that the name cannot begin with "." or "-"
 	for i := range len(name) {
@@ -22,7 +25,7 @@ func IsSubdomain(name string) bool {
 		used |= c
 		last = c
 	}
-	return len(name) <= 253 && last == lowerOrDigit && used&^(inDNSLabel|dot) == 0
+	return last == lowerOrDigit && used&^(inDNSLabel|dot) == 0
 }
 
 // IsLabelKey reports whether key is a name with an optional subdomain and slash before it.

@@ -124,7 +124,15 @@ func (v Value) lacksPath(path []string, reason string) {
 
 // refersToNothing reports that v names something that the object lacks.
 func refersToNothing[T any](v Value, what string, names map[string]T, otherwise string) {
-	v.Report(Missing, fmt.Sprintf("there is no %s named %s", what, v.Show()), Suggest(v.Text(), names, otherwise))
+	v.Report(Missing, fmt.Sprintf("there is no %s named %s", what, v.Show()), suggest(v, v.Text(), names, otherwise))
+}
+
+// suggest is Suggest, while the object has few faults.
+func suggest[T any](v Value, word string, names map[string]T, otherwise string) string {
+	if v.w.doubt || len(v.w.faults) >= mostSuggestions {
+		return otherwise
+	}
+	return Suggest(word, names, otherwise)
 }
 
 // forbid reports a field that cannot be set. The reason ends the message.

@@ -13,7 +13,7 @@ import (
 // reportUnknown reports a key that the struct v does not have, and guesses what was meant.
 func (v Value) reportUnknown(key document.Node, outer *Type) {
 	name := key.Text()
-	if strings.HasPrefix(name, "$") { // "$patch" and its kin, in a kustomize patch
+	if strings.HasPrefix(name, "$") && !v.w.swamped { // "$patch" and its kin, in a kustomize patch
 		return
 	}
 	owner := v.Name[strings.LastIndexByte(v.Name, '.')+1:]
@@ -104,6 +104,8 @@ func (v Value) mapAbove(key document.Node) (name string) {
 const (
 	mostCandidates   = 200
 	longestCandidate = 100
+	// mostSuggestions is how many of an object's faults get one from among the object's own names.
+	mostSuggestions = 20
 )
 
 func nearestOf(word string, names []string) string {

@@ -68,8 +68,12 @@ func (v Value) field(path ...string) Value {
 	return v
 }
 
+// noted puts the check in doubt if the value is at fault. The value, which may be huge, then reads as absent.
 func (v Value) noted() Value {
-	v.w.doubt = v.w.doubt || v.w.faulty[v.Node]
+	if v.w.faulty[v.Node] {
+		v.w.doubt = true
+		v.Node = document.Node{}
+	}
 	return v
 }
 

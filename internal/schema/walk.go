@@ -25,6 +25,10 @@ type Walker struct {
 	unchecked bool // the server only decodes it
 	lenient   bool // the server overlooks unknown fields
 
+	// swamped is set once a struct has so many unknown keys that looking its fields up would be slow.
+	// No checks run then.
+	swamped bool
+
 	faulty map[document.Node]bool
 	// astray holds the names of the fields that some mapping lacks, or has under a wrong spelling or indentation.
 	astray map[string]bool
@@ -56,6 +60,9 @@ func (w *Walker) IsAstray(name string) bool { return w.astray[name] }
 func (w *Walker) run(v Value) []Fault {
 	w.visit(v, nil)
 	w.dropExplained()
+	if w.swamped {
+		return w.faults
+	}
 	for i := range w.pending {
 		w.running = &w.pending[i]
 		w.running.errorsBefore = w.errors
@@ -103,6 +110,9 @@ func (w *Walker) visit(v Value, outer *Type) {
 func (v Value) isUnchecked() bool { return v.unchecked || v.overlooked != nil && v.overlooked(v) }
 
 func (w *Walker) visitStruct(v Value, outer *Type) {
+	if v.Len() > mostCandidates+len(v.Fields) && !v.Open && !w.lenient {
+		w.swamped = true
+	}
 	for key, value := range v.Pairs() {
 		field, known := v.Fields[string(key.Bytes())]
 		switch {
