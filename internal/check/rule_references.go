@@ -12,8 +12,8 @@ import (
 
 const brokenReference = "broken-reference"
 
-// mostSuggestions bounds the time spent on guessing which key was meant.
-const mostSuggestions = 200
+// mostKeySuggestions bounds the time spent on guessing which key was meant.
+const mostKeySuggestions = 200
 
 // target is an object that another can refer to.
 type target struct{ kind, namespace, name string }
@@ -162,7 +162,7 @@ func (r *references) judge() (findings []*problem.Problem) {
 			noun, hint = "port", `name one of the Service's "ports"`
 		}
 		isNumber := use.kind == "Service" && use.part[0] <= '9' // one is no misspelling of another
-		if !isNumber && len(findings) < mostSuggestions {
+		if !isNumber && len(findings) < mostKeySuggestions {
 			hint = schema.SuggestFrom(use.part, o.parts, hint)
 		}
 		message := fmt.Sprintf("the %s %s has no %s %s",

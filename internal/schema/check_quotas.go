@@ -34,10 +34,12 @@ func limitsInOrder(item Value) {
 func ratioWithinBounds(item Value) {
 	least, most := item.field("min").byKey(), item.field("max").byKey()
 	for name, v := range item.field("maxLimitRequestRatio").entries() {
-		if !least[name].isSet() || !most[name].isSet() {
+		low, _ := least.get(name)
+		high, _ := most.get(name)
+		if !low.isSet() || !high.isSet() {
 			continue
 		}
-		span := float64(most[name].amount().MilliValue()) / float64(least[name].amount().MilliValue())
+		span := float64(high.amount().MilliValue()) / float64(low.amount().MilliValue())
 		if ratio := float64(v.amount().MilliValue()) / 1000; ratio > span && span >= 1 {
 			v.Report(Conflict, fmt.Sprintf("the ratio for %s is above max divided by min (%.4g)", v.Label(), span),
 				"lower it")

@@ -53,7 +53,7 @@ func canOvercommit(name string) bool { return !isExtended(name) && !strings.HasP
 func requestsWithinLimits(resources Value) {
 	limits := resources.field("limits").byKey()
 	for name, request := range resources.field("requests").entries() {
-		limit, isLimited := limits[name]
+		limit, isLimited := limits.get(name)
 		if !isLimited {
 			if !canOvercommit(name) {
 				request.Report(Missing, request.Label()+" has a request and no limit", "add an equal limit")
@@ -99,7 +99,7 @@ func containersWithinPod(pod Value) {
 	limits, totals := resources.field("limits").byKey(), map[string]resource.Quantity{}
 	for container := range pod.field("containers").items() {
 		for name, v := range container.field("resources", "limits").entries() {
-			if limit, ok := limits[name]; ok && v.amount().Cmp(*limit.amount()) > 0 {
+			if limit, ok := limits.get(name); ok && v.amount().Cmp(*limit.amount()) > 0 {
 				v.Report(Conflict, fmt.Sprintf("the limit for %s is above the pod's (%s)", v.Label(), limit.Show()),
 					"lower it, or raise the pod's limit")
 			}

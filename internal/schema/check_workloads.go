@@ -20,7 +20,7 @@ func selectorMatchesTemplate(spec Value) {
 		return
 	}
 	for expression := range selector.field("matchExpressions").items() {
-		label, exists := labels[expression.field("key").text()]
+		label, exists := labels.get(expression.field("key").text())
 		isListed := exists && slices.ContainsFunc(slices.Collect(expression.field("values").items()),
 			func(v Value) bool { return string(v.Bytes()) == string(label.Bytes()) })
 		holds := map[string]bool{"In": isListed, "NotIn": !isListed, "Exists": exists, "DoesNotExist": !exists}
@@ -33,9 +33,9 @@ func selectorMatchesTemplate(spec Value) {
 }
 
 // matchLabels reports the first label of a selector that a template lacks, and whether there is none.
-func matchLabels(wanted Value, labels map[string]Value) bool {
+func matchLabels(wanted Value, labels keyIndex) bool {
 	for key, v := range wanted.entries() {
-		label, exists := labels[key]
+		label, exists := labels.get(key)
 		switch {
 		case !exists:
 			v.key().Report(Missing,

@@ -109,18 +109,30 @@ func (v Value) entries() iter.Seq2[string, Value] {
 	}
 }
 
-// byKey indexes a map, and byName a list's items, so that comparing two long ones takes linear time.
-func (v Value) byKey() map[string]Value {
+// keyIndex holds a map's values, so that comparing two long maps takes linear time.
+type keyIndex map[string]Value
+
+func (v Value) byKey() keyIndex {
 	if v.Len() == 0 {
 		return nil
 	}
-	index := make(map[string]Value, v.Len())
-	for key, value := range v.entries() {
-		index[key] = value
+	index := make(keyIndex, v.Len())
+	for key, value := range v.Pairs() {
+		v.w.doubt = v.w.doubt || v.w.faulty[key]
+		index[key.Text()] = v.Child(key, value, v.Elem)
 	}
 	return index
 }
 
+func (index keyIndex) get(key string) (v Value, found bool) {
+	v, found = index[key]
+	if found {
+		v = v.noted()
+	}
+	return v, found
+}
+
+// byName indexes a list's items by one of their fields.
 func (v Value) byName(path ...string) map[string]Value {
 	index := make(map[string]Value, v.Len())
 	for item := range v.items() {
