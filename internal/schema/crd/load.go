@@ -210,7 +210,7 @@ func (l *loader) scalar(k *keywords, typeName string) *schema.Type {
 	return t
 }
 
-// isBound leaves out what overflows when the server compares it with an integer, with results that cannot be foretold.
+// isBound leaves out what overflows when the server compares it with an integer.
 func isBound(n document.Node) bool {
 	return n.Kind() == document.Number && math.Abs(number(n)) < math.MaxInt64
 }

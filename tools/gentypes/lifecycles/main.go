@@ -23,7 +23,8 @@ func main() {
 	for _, s := range []*runtime.Scheme{scheme.Scheme, extensions.Scheme, aggregator.Scheme} {
 		for name, t := range s.AllKnownTypes() {
 			object := reflect.New(t)
-			if _, hasMetadata := object.Interface().(meta.Object); hasMetadata && !slices.Contains(subresources, name.Kind) {
+			_, hasMetadata := object.Interface().(meta.Object)
+			if hasMetadata && !slices.Contains(subresources, name.Kind) {
 				lines = append(lines, fmt.Sprintln(name.GroupVersion(), name.Kind,
 					release(object, "Introduced"), release(object, "Deprecated"), release(object, "Removed")))
 			}
