@@ -128,7 +128,7 @@ func (p *podPorts) judge() (findings []*problem.Problem) {
 				break
 			}
 			message := "the pods that this Service selects have no port named " + problem.Quote(port.part)
-			hint := schema.SuggestFrom(port.part, groups[0].parts, "give a container's port this name, or write its number")
+			hint := schema.SuggestFrom(port.part, groups[0].parts, "give a port this name, or write its number")
 			findings = append(findings, warningAt(port.at, service.from.key, message, hint))
 		}
 	}

@@ -88,7 +88,7 @@ func TestRules(t *testing.T) {
 		{object("v1", "Secret", "name: a, generateName: A-b-"), "invalid-name:3"},
 		{object("v1", "Secret", "generateName: a."), "invalid-name:3"},
 		{object("v1", "LimitRange", ""), ""},
-		{object("v1", "Secret", "nmae: a"), "unknown-field:3"},
+		{object("v1", "Secret", "Name: a"), "unknown-field:3"},
 		{configMap + "data: {a/b: x, c: x}\nbinaryData: {c: ''}", "invalid-name:4 invalid-name:5"},
 		{object("v1", "Secret", "name: a, labels: {a: 1.0+x, A.org/b: c}, annotations: {A.org/b: 1.0+x}"),
 			"invalid-label:3 invalid-label:3"},
