@@ -39,7 +39,6 @@ func (c *consumer[T]) countExcess(r *result[T]) error {
 
 // release finishes and emits what was held, now that the whole input is known.
 func (c *consumer[T]) release() error {
-	c.ended = true
 	for _, r := range c.held {
 		if o := r.waiting; o != nil {
 			r.waiting = nil

@@ -42,8 +42,6 @@ type Stage[T any] struct {
 	// Work is called for each selected object, on any goroutine. It may append
 	// text to dst. The object's nodes are valid only during the call.
 	Work func(dst []byte, o *kube.Object) ([]byte, T, error)
-	// Resume, if set, stands in for Work once the input has ended, for the objects that had to wait.
-	Resume func(dst []byte, o *kube.Object) ([]byte, T, error)
 	// Define, if set, is called for each CRD, selected or not, on any goroutine.
 	Define func(crd *kube.Object)
 	// Emit receives the results in order, on the goroutine that called Run.
@@ -67,10 +65,6 @@ type Stage[T any] struct {
 
 // ErrSkip is returned by Work to leave an object out.
 var ErrSkip = errors.New("skip this object")
-
-// ErrWait is returned by Work for an object that it can finish only when every
-// CRD has been seen. The stage must have Resume. The order of the results stays.
-var ErrWait = errors.New("wait for the end of the input")
 
 // Item is an object after Work.
 type Item[T any] struct {

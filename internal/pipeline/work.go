@@ -18,7 +18,6 @@ type worker[T any] struct {
 	expansion        kube.Expansion
 	largeList        int
 	parsers, batches sync.Pool
-	ended            bool // the input has, and only the objects that waited are left
 }
 
 func newWorker[T any](options *Options, stage *Stage[T]) *worker[T] {
@@ -123,15 +122,7 @@ func (w *worker[T]) finish(dst []byte, o *kube.Object, r *result[T]) []byte {
 		r.err = fault
 		return dst
 	}
-	work := w.stage.Work
-	if w.ended && w.stage.Resume != nil {
-		work = w.stage.Resume
-	}
-	out, value, err := work(dst, o)
-	if errors.Is(err, ErrWait) {
-		r.keepWaiting(o)
-		return dst
-	}
+	out, value, err := w.stage.Work(dst, o)
 	r.notes = o.Notes
 	if err != nil {
 		if !errors.Is(err, ErrSkip) {
