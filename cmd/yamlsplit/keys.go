@@ -36,7 +36,8 @@ func (a *app) keysCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		switch a.streaming(); {
+		a.streaming()
+		switch {
 		case topLevel:
 			return output.TopLevelKeys(a.stdout, options, asJSON)
 		case asJSON:

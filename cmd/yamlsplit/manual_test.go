@@ -57,7 +57,8 @@ func TestEveryRuleHasAnExample(t *testing.T) {
 	page := string(testkit.Read(t, "../../docs/checks.md"))
 	for _, rule := range check.RuleNames() {
 		_, section, _ := strings.Cut(page, "\n### "+rule+"\n")
-		if section, _, _ = strings.Cut(section, "\n### "); !strings.Contains(section, "["+rule+"]") {
+		section, _, _ = strings.Cut(section, "\n### ")
+		if !strings.Contains(section, "["+rule+"]") {
 			t.Errorf("docs/checks.md has no section that shows %s", rule)
 		}
 	}

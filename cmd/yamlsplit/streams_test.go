@@ -14,8 +14,10 @@ import (
 )
 
 var everyOutput = [][]string{
-	{"to-json"}, {"to-json", "--format", "array"}, {"to-json", "--format", "map", "--pretty"}, {"to-json", "--format", "terraform", "-n", "a"},
-	{"keys"}, {"keys", "--wide"}, {"split", "--stdout"}, {"check"}, {"check", "--format", "json"}, {"check", "--format", "github"}, {"check", "--format", "sarif"},
+	{"to-json"}, {"to-json", "--format", "array"}, {"to-json", "--format", "map", "--pretty"}, {"to-json", "--format",
+		"terraform", "-n", "a"},
+	{"keys"}, {"keys", "--wide"}, {"split", "--stdout"}, {"check"}, {"check", "--format", "json"}, {"check", "--format",
+		"github"}, {"check", "--format", "sarif"},
 }
 
 func TestADocumentComesOutWhileStdinIsOpen(t *testing.T) {
@@ -31,7 +33,8 @@ func TestADocumentComesOutWhileStdinIsOpen(t *testing.T) {
 				continue
 			}
 		}
-		if feed.Close(); <-done != exitDone {
+		feed.Close()
+		if <-done != exitDone {
 			t.Errorf("%v failed", args)
 		}
 	}
@@ -44,7 +47,8 @@ func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("no space left
 func TestAFailedWriteIsAnError(t *testing.T) {
 	for _, args := range everyOutput {
 		var stderr bytes.Buffer
-		if code := newApp(strings.NewReader(configMap("A")), fullDisk{}, &stderr).run(args); code != exitTrouble || !strings.Contains(stderr.String(), "no space left") {
+		if code := newApp(strings.NewReader(configMap("A")), fullDisk{}, &stderr).run(args); code != exitTrouble ||
+			!strings.Contains(stderr.String(), "no space left") {
 			t.Errorf("%v: exit %d, %s", args, code, &stderr)
 		}
 	}
@@ -54,7 +58,8 @@ func TestAnyNumberOfWorkersGivesTheSame(t *testing.T) {
 	g := testkit.NewGenerator(8)
 	var stream strings.Builder
 	for i := range 1500 {
-		stream.WriteString(configMap(fmt.Sprint("n", i)) + "data:\n  tagged: !x 1\n  padding: " + strings.Repeat("x", g.IntN(600)) + "\n")
+		stream.WriteString(configMap(fmt.Sprint("n", i)) + "data:\n  tagged: !x 1\n  padding: " +
+			strings.Repeat("x", g.IntN(600)) + "\n")
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for _, input := range []string{stream.String(), stream.String() + "---\na: b: c\n" + stream.String()} {
@@ -72,7 +77,8 @@ func TestTheItemsOfALargeListKeepTheirOrderAndLines(t *testing.T) {
 	var list strings.Builder
 	list.WriteString("kind: List\nitems:\n")
 	for i := range 2500 {
-		fmt.Fprintf(&list, "- {apiVersion: v1, kind: Secret, metadata: {name: n%d}, type: %s}\n", i, strings.Repeat("x", 2000))
+		fmt.Fprintf(&list, "- {apiVersion: v1, kind: Secret, metadata: {name: n%d}, type: %s}\n", i,
+			strings.Repeat("x", 2000))
 	}
 	keys := testkit.Lines[finding](t, []byte(invoke(list.String(), "keys", "--json").stdout))
 	for i, got := range keys {
@@ -88,12 +94,14 @@ func TestTheItemsOfALargeListKeepTheirOrderAndLines(t *testing.T) {
 func TestSavedFormsGiveTheSame(t *testing.T) {
 	clean := string(testkit.Read(t, "../../testdata/shop.yaml")) + "---\nnote: |\n  привет, 世界\n  end\n"
 	forms := map[string]string{
-		"CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "CR": strings.ReplaceAll(clean, "\n", "\r"), "mixed": strings.Replace(clean, "\n", "\r\n", 13),
+		"CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "CR": strings.ReplaceAll(clean, "\n",
+			"\r"), "mixed": strings.Replace(clean, "\n", "\r\n", 13),
 		"no last newline": strings.TrimSuffix(clean, "\n"), "BOM": "\uFEFF" + clean,
 	}
 	want := invoke(clean, "to-json")
 	for name, text := range forms {
-		if got := invoke(text, "to-json"); got != want || invoke(invoke(text, "split", "--stdout").stdout, "to-json") != want {
+		if got := invoke(text, "to-json"); got != want ||
+			invoke(invoke(text, "split", "--stdout").stdout, "to-json") != want {
 			t.Errorf("%s: %+v", name, got)
 		}
 	}
@@ -102,7 +110,8 @@ func TestSavedFormsGiveTheSame(t *testing.T) {
 func TestInputNeverReachesATerminalRaw(t *testing.T) {
 	input := configMap(`"a\e[2J\u009b\n::error::x"`) + "\"\\e]0;x\": 1\n---\n# Source: \u009b2J\n\u009b: b: c\n"
 	for _, args := range everyOutput {
-		if got := invoke(input, args...); args[0] != "split" && (strings.ContainsAny(got.stdout+got.stderr, "\x1B\u009B") || strings.Contains(got.stdout, "\n::error::x")) {
+		if got := invoke(input, args...); args[0] != "split" &&
+			(strings.ContainsAny(got.stdout+got.stderr, "\x1B\u009B") || strings.Contains(got.stdout, "\n::error::x")) {
 			t.Errorf("%v: %#v", args, got)
 		}
 	}
@@ -111,12 +120,14 @@ func TestInputNeverReachesATerminalRaw(t *testing.T) {
 func TestTerminals(t *testing.T) {
 	var stdout, stderr bytes.Buffer
 	a := newApp(nil, &stdout, &stderr)
-	if a.stdinIsTerminal = true; a.run([]string{"keys"}) != exitTrouble || !strings.Contains(stderr.String(), "no input") {
+	a.stdinIsTerminal = true
+	if a.run([]string{"keys"}) != exitTrouble || !strings.Contains(stderr.String(), "no input") {
 		t.Errorf("with no input: %s", &stderr)
 	}
 	a = newApp(strings.NewReader(configMap("a-name-that-is-long")), &stdout, &stderr)
 	a.columns = 40
-	if a.run([]string{"keys", "--wide"}); !strings.HasSuffix(stdout.String(), "\nConfigMap/a-name-that-is-long\n    v1  80 B  <stdin>:2\n") {
+	if a.run([]string{"keys", "--wide"}); !strings.HasSuffix(stdout.String(),
+		"\nConfigMap/a-name-that-is-long\n    v1  80 B  <stdin>:2\n") {
 		t.Errorf("on a narrow screen: %s", &stdout)
 	}
 }

@@ -2,7 +2,6 @@ package document
 
 import (
 	"iter"
-	"unsafe"
 
 	"yamlsplit/internal/syntax"
 )
@@ -68,12 +67,6 @@ func (n Node) Bytes() []byte {
 // Text returns a copy of Bytes.
 func (n Node) Text() string { return string(n.Bytes()) }
 
-// View returns Bytes as a string, without a copy. It must not outlive the tree.
-func (n Node) View() string {
-	text := n.Bytes()
-	return unsafe.String(unsafe.SliceData(text), len(text))
-}
-
 // Is reports whether the node is a scalar with this text.
 func (n Node) Is(text string) bool { return string(n.Bytes()) == text }
 
@@ -127,7 +120,8 @@ func (n Node) Scalars() iter.Seq[Node] {
 // Weight returns the bytes of text in and below the node, and one for each node.
 func (n Node) Weight() (weight int) {
 	for _, c := range n.t.Nodes[n.i : n.i+n.node().Span()] {
-		if weight++; !c.IsCollection() {
+		weight++
+		if !c.IsCollection() {
 			weight += int(c.Size)
 		}
 	}

@@ -63,6 +63,7 @@ func (r *resolver) remarkOnForms() {
 
 // sortRemarks also drops those that an alias's copy repeats from its anchor.
 func (d *Document) sortRemarks() {
-	slices.SortStableFunc(d.Remarks, func(a, b Remark) int { return cmp.Or(a.Offset-b.Offset, int(a.Kind)-int(b.Kind)) })
+	slices.SortStableFunc(d.Remarks,
+		func(a, b Remark) int { return cmp.Or(a.Offset-b.Offset, int(a.Kind)-int(b.Kind)) })
 	d.Remarks = slices.Compact(d.Remarks)
 }

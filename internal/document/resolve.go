@@ -154,7 +154,8 @@ func (r *resolver) value(n, key *syntax.Node) {
 	case !s.isFinite():
 		r.notJSON(n, "JSON has no infinity or NaN", "put the value in quotes to keep it as text")
 	case len(written) > longestRadixNumber && !r.kubernetes && n.Tag == syntax.NoTag && hasRadix(written):
-		r.notJSON(n, fmt.Sprintf("this number is longer than the limit of %d digits", longestRadixNumber), "put the value in quotes to keep it as text")
+		r.notJSON(n, fmt.Sprintf("this number is longer than the limit of %d digits", longestRadixNumber),
+			"put the value in quotes to keep it as text")
 	case r.doc.JSON && s.kind == String && isDecimalFloat(written):
 		r.fail(n, "the number is too large for kubectl", "put it in quotes, or use --schema core")
 	}
@@ -176,7 +177,8 @@ func (r *resolver) key(n *syntax.Node) {
 	} else if text != written {
 		if n.Tag == syntax.NoTag && r.wants(Ambiguity) {
 			r.remark(Ambiguity, int(n.Pos), fmt.Sprintf("kubectl reads the key %s as %s, YAML 1.2 tools as written",
-				r.Quote(int(n.Pos), []byte(written), "here"), r.Quote(int(n.Pos), []byte(text), "a boolean or number")), "put the key in quotes")
+				r.Quote(int(n.Pos), []byte(written), "here"), r.Quote(int(n.Pos), []byte(text),
+					"a boolean or number")), "put the key in quotes")
 		}
 		r.SetText(n, text)
 	}
@@ -193,7 +195,8 @@ func (r *resolver) compareValue(n, key *syntax.Node, written string, kubectl sca
 		remark.Field = string(r.Bytes(key))
 	}
 	if r.MayBeSecret(int(n.Pos), int(n.Pos)+len(written)) {
-		remark.Message = fmt.Sprintf("kubectl reads the value as %s, YAML 1.2 tools as %s of another value", kubectl.kind, core.kind)
+		remark.Message = fmt.Sprintf("kubectl reads the value as %s, YAML 1.2 tools as %s of another value",
+			kubectl.kind, core.kind)
 		remark.Hint = "put it in quotes if it is text; write true, false or a decimal number if not"
 	} else {
 		remark.Message = fmt.Sprintf("kubectl reads %.80s as %s, YAML 1.2 tools as %s", written, kubectl, core)
@@ -227,7 +230,8 @@ func (r *resolver) checkGluedMarker() {
 	}
 	for k := 1; k < len(r.Nodes); k += r.Nodes[k].Span() {
 		key := &r.Nodes[k]
-		if r.fault == nil && key.Kind == String && key.Style == syntax.Plain && bytes.HasPrefix(r.Bytes(key), []byte("---")) {
+		if r.fault == nil && key.Kind == String && key.Style == syntax.Plain &&
+			bytes.HasPrefix(r.Bytes(key), []byte("---")) {
 			r.fault = r.GluedMarker(int(key.Pos))
 			r.fault.Rule = problem.DuplicateKey
 		}

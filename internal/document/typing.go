@@ -116,7 +116,8 @@ func readCore(text string) scalar {
 	if parts == nil {
 		return scalar{kind: String, text: text}
 	}
-	sign, whole, fraction, exponent := strings.TrimPrefix(parts[1], "+"), strings.TrimLeft(parts[2], "0"), parts[3]+parts[4], parts[5]
+	sign, whole := strings.TrimPrefix(parts[1], "+"), strings.TrimLeft(parts[2], "0")
+	fraction, exponent := parts[3]+parts[4], parts[5]
 	if whole == "" {
 		whole = "0"
 	}
@@ -206,7 +207,8 @@ func (t *tree) isKubernetes() bool {
 	if kind == nil || kind.IsCollection() {
 		return false
 	}
-	return t.rawValue(0, "apiVersion") != nil || bytes.Equal(t.Bytes(kind), []byte("List")) && t.rawValue(0, "items") != nil
+	return t.rawValue(0, "apiVersion") != nil ||
+		bytes.Equal(t.Bytes(kind), []byte("List")) && t.rawValue(0, "items") != nil
 }
 
 // rawValue looks a key up in an untyped mapping and in what it merges.

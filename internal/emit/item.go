@@ -22,7 +22,8 @@ func Item(dst []byte, n document.Node) []byte {
 func appendDedented(dst []byte, n document.Node) ([]byte, bool) {
 	t, i := n.Raw()
 	pos := n.Offset()
-	if t.Indivisible || i == 0 || n.Kind() != document.Mapping || t.Nodes[i].Style != syntax.Plain || int(t.Nodes[i+1].Pos) != pos {
+	if t.Indivisible || i == 0 || n.Kind() != document.Mapping || t.Nodes[i].Style != syntax.Plain ||
+		int(t.Nodes[i+1].Pos) != pos {
 		return nil, false
 	}
 	line := split.LineStart(t.Src, pos)
@@ -55,7 +56,8 @@ func commentsAbove(t *syntax.Tree, i, line, col int) int {
 			above = split.LineStart(t.Src, above-1)
 		}
 		text := bytescan.SkipSpaces(t.Src, above)
-		mayEndQuote := t.Nodes[i-1].Style == syntax.Quoted && t.Nodes[i-1].Flags&syntax.InArena != 0 && bytes.ContainsAny(t.Src[text:line], `"'`)
+		mayEndQuote := t.Nodes[i-1].Style == syntax.Quoted && t.Nodes[i-1].Flags&syntax.InArena != 0 &&
+			bytes.ContainsAny(t.Src[text:line], `"'`)
 		if t.Src[text] != '#' || text-above > col || mayEndQuote {
 			break
 		}

@@ -29,7 +29,8 @@ var nonStringBytes = bytescan.Set("0123456789abcdefABCDEFxXoO+-._: tTZ")
 
 // fitsPlain reports whether every reader takes text, unquoted, as this string.
 func fitsPlain(text []byte) bool {
-	if len(text) == 0 || text[0] == '=' || text[0] == '<' || bytes.HasPrefix(text, []byte("---")) || bytes.HasPrefix(text, []byte("...")) {
+	if len(text) == 0 || text[0] == '=' || text[0] == '<' || bytes.HasPrefix(text, []byte("---")) ||
+		bytes.HasPrefix(text, []byte("...")) {
 		return false
 	}
 	if syntax.Indicators[text[0]] && (text[0] != '-' || len(text) == 1 || text[1] == ' ') {

@@ -10,7 +10,8 @@ import (
 
 // unlistedClusterKinds are built in but missing from the table, because they
 // have been removed from Kubernetes or have no client.
-var unlistedClusterKinds = []string{"policy:PodSecurityPolicy", "extensions:PodSecurityPolicy", "imagepolicy.k8s.io:ImageReview"}
+var unlistedClusterKinds = []string{"policy:PodSecurityPolicy", "extensions:PodSecurityPolicy",
+	"imagepolicy.k8s.io:ImageReview"}
 
 // BuiltInScope reports whether the kind is built in and, if so, whether it is cluster-scoped.
 func (id ID) BuiltInScope() (clusterScoped, builtIn bool) {

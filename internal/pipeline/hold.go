@@ -33,7 +33,8 @@ func (c *consumer[T]) countExcess(r *result[T]) error {
 		place = r.waiting.Root.Place()
 	}
 	return problem.New(place,
-		"alias expansion in the documents that wait for the end of the input is over the limit of "+problem.Size(maxExcess),
+		"alias expansion in the documents that wait for the end of the input "+
+			"is over the limit of "+problem.Size(maxExcess),
 		"look for aliases that repeat other aliases, or divide the input")
 }
 

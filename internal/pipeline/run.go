@@ -46,7 +46,7 @@ type consumer[T any] struct {
 	excess      int // of what is held
 	definitions map[string]*kube.Definition
 	generated   map[string]int // how often each generated name's key has come
-	keys        Register
+	used        Register
 }
 
 func (c *consumer[T]) flush() error {
@@ -110,7 +110,7 @@ func (c *consumer[T]) settleKey(r *result[T]) (isRepeat bool, err error) {
 	if !c.stage.Unique {
 		return false, nil
 	}
-	earlier := c.keys.Add(r.Key, r.Place, r.digest)
+	earlier := c.used.Add(r.Key, r.Place, r.digest)
 	if earlier == nil || earlier.Identical {
 		return earlier != nil, nil
 	}

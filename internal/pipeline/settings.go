@@ -15,7 +15,8 @@ func ReadSettings(path string) (settings document.Node, err error) {
 	err = Run(&options, &Stage[document.Node]{
 		Work: func(dst []byte, o *kube.Object) ([]byte, document.Node, error) { return dst, o.Root.Clone(), nil },
 		Emit: func(item *Item[document.Node]) error {
-			if settings = item.Value; item.Number > 1 {
+			settings = item.Value
+			if item.Number > 1 {
 				return problem.New(item.Place, "this file takes only one document", "")
 			}
 			return nil

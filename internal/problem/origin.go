@@ -49,7 +49,8 @@ func (o *Origin) Place(offset int) Place {
 	from := checkpoint{0, o.Position}
 	if offset > checkpointGap {
 		o.indexOnce.Do(o.index)
-		from = o.checkpoints[sort.Search(len(o.checkpoints), func(i int) bool { return o.checkpoints[i].offset > offset })-1]
+		from = o.checkpoints[sort.Search(len(o.checkpoints),
+			func(i int) bool { return o.checkpoints[i].offset > offset })-1]
 	}
 	at := from.Advance(o.Text[from.offset:offset])
 	return Place{File: o.File, Line: at.Line, Column: at.Column}
@@ -132,7 +133,8 @@ func (o *Origin) Source() string {
 func (o *Origin) LineAbove(offset int) int {
 	for end := split.LineStart(o.Text, offset); end > o.Start; {
 		end = split.LineStart(o.Text, end-1)
-		if i := bytescan.SkipSpaces(o.Text, max(end, o.Start)); i < len(o.Text) && !strings.ContainsRune("#\r\n", rune(o.Text[i])) {
+		if i := bytescan.SkipSpaces(o.Text, max(end, o.Start)); i < len(o.Text) &&
+			!strings.ContainsRune("#\r\n", rune(o.Text[i])) {
 			return i
 		}
 	}

@@ -163,7 +163,8 @@ func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) 
 // isSecretKind reports whether a word is a kind that begins or ends like Secret, however that is punctuated.
 func isSecretKind(before, word []byte) bool {
 	before = bytes.TrimRight(before, "\"' \t\r\n")
-	if last := bytes.LastIndexAny(before, " \t\n") + 1; last < len(before) && (before[last] == '&' || before[last] == '!') {
+	last := bytes.LastIndexAny(before, " \t\n") + 1
+	if last < len(before) && (before[last] == '&' || before[last] == '!') {
 		before = before[:last] // an anchor or a tag
 	}
 	before = bytes.TrimRightFunc(before, func(r rune) bool { return !isWordRune(r) })

@@ -15,7 +15,8 @@ func (s *Splitter) jsonDocument(p *Piece) (end int, ok bool) {
 	if c := s.at(p.Start); p.InJSONStream() || c == '{' || c == '[' {
 		return s.jsonLine(p.Start)
 	}
-	if end, ok = s.jsonLine(p.Start); !ok || p.Marker >= 0 {
+	end, ok = s.jsonLine(p.Start)
+	if !ok || p.Marker >= 0 {
 		return 0, false
 	}
 	// A scalar may be the first line of a YAML one, unless more JSON follows.
@@ -31,7 +32,8 @@ func (s *Splitter) jsonDocument(p *Piece) (end int, ok bool) {
 func (s *Splitter) jsonLine(i int) (end int, ok bool) {
 	isCollection := s.at(i) == '{' || s.at(i) == '['
 	// A date or a version has only a number's characters, but is YAML.
-	if end, ok = s.jsonValue(i); !ok || !isCollection && !json.Valid(s.data[i:end]) {
+	end, ok = s.jsonValue(i)
+	if !ok || !isCollection && !json.Valid(s.data[i:end]) {
 		return 0, false
 	}
 	next := s.skipBlanks(end)

@@ -167,7 +167,8 @@ func (s *Splitter) isMarker(i int) bool {
 func (s *Splitter) nextMarker(i int) int {
 	for {
 		if k := indexTriple(s.data[i:]); k >= 0 {
-			if i += k; s.isMarker(i) {
+			i += k
+			if s.isMarker(i) {
 				return i
 			}
 			i++
@@ -189,7 +190,8 @@ func (s *Splitter) beforeNextFile(end, marker int) int {
 			break
 		}
 		line, hasBOM := bytes.CutPrefix(s.data[from:i], []byte(BOM))
-		if line = bytes.TrimLeft(line, " \t"); len(line) > 0 && line[0] != '#' {
+		line = bytes.TrimLeft(line, " \t")
+		if len(line) > 0 && line[0] != '#' {
 			break
 		}
 		if hasBOM {

@@ -76,7 +76,8 @@ func TestSuiteDocumentCounts(t *testing.T) {
 		if !c.Valid {
 			continue
 		}
-		if valid++; len(contents(t, c.YAML)) != c.Documents {
+		valid++
+		if len(contents(t, c.YAML)) != c.Documents {
 			t.Errorf("%s: got %q, want %d documents", c.ID, contents(t, c.YAML), c.Documents)
 		}
 	}
@@ -124,7 +125,8 @@ func checkCover(t *testing.T, input string, next func() int) {
 	if string(joined) != input {
 		t.Fatalf("the pieces of %q make %q", input, joined)
 	}
-	if cut, err := readAll(chunked{strings.NewReader(input), next}, len(input)+1); err != nil || !reflect.DeepEqual(cut, whole) {
+	if cut, err := readAll(chunked{strings.NewReader(input), next}, len(input)+1); err != nil ||
+		!reflect.DeepEqual(cut, whole) {
 		t.Fatalf("%q: short reads give other pieces (%v)", input, err)
 	}
 }
@@ -134,7 +136,8 @@ func TestPiecesCoverTheInput(t *testing.T) {
 	for range 3000 {
 		input := ""
 		for range g.IntN(8) {
-			input += g.Pick(g.Document(), "---\n", "--- # c\r\n", "---", "...\n", "%YAML 1.2\n", "# c\n", split.BOM, `{"a":[1,"\""]}`, "12\n", "\n", "\r")
+			input += g.Pick(g.Document(), "---\n", "--- # c\r\n", "---", "...\n", "%YAML 1.2\n", "# c\n", split.BOM,
+				`{"a":[1,"\""]}`, "12\n", "\n", "\r")
 		}
 		if g.IntN(3) == 0 {
 			input = g.Damage(input)

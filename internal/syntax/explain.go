@@ -33,7 +33,8 @@ func (t *Tree) explain(e syntaxError) *problem.Problem {
 	t.NeedsRest = atEnd || e.text == unknownAnchor && t.mayHaveAnchor(e.at)
 	switch {
 	case e.text == secondDocument:
-		return t.SyntaxProblem(e.at, `"---" follows a Unicode line separator, which only YAML 1.1 takes for a line break`,
+		return t.SyntaxProblem(e.at,
+			`"---" follows a Unicode line separator, which only YAML 1.1 takes for a line break`,
 			"use an ordinary line break")
 	case strings.HasPrefix(e.text, "exceeded max depth"):
 		return t.tooDeep(e.at)
@@ -51,7 +52,8 @@ func (t *Tree) explain(e syntaxError) *problem.Problem {
 	if quote := t.unclosedQuote(e.at); quote >= 0 {
 		e.text, e.at = "found unexpected end of stream", quote
 	} else if t.inBrackets(e) && (atEnd || t.leftBrackets(e)) {
-		return t.SyntaxProblem(e.collection, "this bracket is never closed", "close it; if it is part of the text, "+quoteHint)
+		return t.SyntaxProblem(e.collection, "this bracket is never closed",
+			"close it; if it is part of the text, "+quoteHint)
 	}
 	return t.explainByMessage(e)
 }
@@ -104,22 +106,27 @@ func (t *Tree) explainByText(e syntaxError) *problem.Problem {
 		case opens("<<<<<<< "):
 			return t.SyntaxProblem(start, "an unresolved merge conflict", "resolve it and delete git's markers")
 		case opens("%") && indent == 0:
-			return t.SyntaxProblem(start, "a directive stands inside a document", `put a "..." line above it; if it is text, put it in quotes`)
+			return t.SyntaxProblem(start, "a directive stands inside a document",
+				`put a "..." line above it; if it is text, put it in quotes`)
 		case opens("---") && !opens("----") && indent == 0 && start > t.Marker:
 			return t.GluedMarker(start)
 		case oddSpace >= 0 && indentation().Match(text[:oddSpace]):
 			return t.oddSpace(start + oddSpace)
 		case at != e.at:
 		case string(bytes.TrimSpace(text)) == "---":
-			return t.SyntaxProblem(start+indent, `"---" is indented, so it does not start a document`, "move it to the first column")
+			return t.SyntaxProblem(start+indent, `"---" is indented, so it does not start a document`,
+				"move it to the first column")
 		case indent == 0 && len(bytes.Trim(text, "-–— ")) == 0 && len(bytes.TrimSpace(text)) > 1:
-			return t.SyntaxProblem(start, "this looks like a mistyped document marker", `write exactly three hyphens: "---"`)
+			return t.SyntaxProblem(start, "this looks like a mistyped document marker",
+				`write exactly three hyphens: "---"`)
 		case indent == 0 && (opens("WARNING: ") || opens("Warning: ") || opens("Error: ")):
-			return t.SyntaxProblem(start, "a program's message is mixed into the YAML", `keep its stderr out of the pipe: look for "2>&1"`)
+			return t.SyntaxProblem(start, "a program's message is mixed into the YAML",
+				`keep its stderr out of the pipe: look for "2>&1"`)
 		case bytes.Contains(l.Before, []byte("---apiVersion")):
 			return t.GluedMarker(start + bytes.Index(text, []byte("---apiVersion")))
 		case bytes.IndexByte(text[:indent], '\t') >= 0, bytes.HasPrefix(l.After, []byte("\t")):
-			return t.SyntaxProblem(start+bytes.IndexByte(text, '\t'), "a tab is used for indentation, and YAML allows only spaces", "replace the tab with spaces")
+			return t.SyntaxProblem(start+bytes.IndexByte(text, '\t'),
+				"a tab is used for indentation, and YAML allows only spaces", "replace the tab with spaces")
 		}
 	}
 	return nil
@@ -131,7 +138,8 @@ func (t *Tree) explainByMessage(e syntaxError) *problem.Problem {
 	has := func(words string) bool { return strings.Contains(e.text, words) }
 	switch {
 	case has("end of stream"):
-		return t.SyntaxProblem(e.at, "this quote is never closed", `close it; if a "---" or "..." line is part of the text, indent that line`)
+		return t.SyntaxProblem(e.at, "this quote is never closed",
+			`close it; if a "---" or "..." line is part of the text, indent that line`)
 	case has("could not find expected ':'"):
 		return t.missingColon(e.at)
 	case has("mapping values are not allowed"):
@@ -140,34 +148,42 @@ func (t *Tree) explainByMessage(e syntaxError) *problem.Problem {
 		return t.SyntaxProblem(e.at, "no anchor of this name stands earlier in the document",
 			`an alias cannot reach into another document: repeat the value here; if the "*" is text, `+quoteHint)
 	case has("alphabetic or numeric"):
-		return t.SyntaxProblem(e.token, `"*" and "&" begin an alias or an anchor, and this name is not one that kubectl and other Go tools take`, anchorHint)
+		return t.SyntaxProblem(e.token,
+			`"*" and "&" begin an alias or an anchor, and this is not a name that Go tools take`, anchorHint)
 	case has("escape"), has("hexdecimal"):
 		return t.SyntaxProblem(e.at, "kubectl and other Go tools do not know this backslash escape",
-			`use single quotes, or write "\\" for a backslash, "/" for "\/" and the character itself for a surrogate pair`)
+			`use single quotes, or write "\\" for a backslash and the character itself for a surrogate pair`)
 	case has("cannot start any token"):
 		return t.SyntaxProblem(e.at, "a value cannot begin with this character", quoteHint)
 	case has("comment or line break"):
-		return t.SyntaxProblem(e.token, `"|" and ">" begin a block of text, which starts on the next line`, "move the text down, or "+quoteHint)
+		return t.SyntaxProblem(e.token, `"|" and ">" begin a block of text, which starts on the next line`,
+			"move the text down, or "+quoteHint)
 	case has("sequence entries are not allowed"):
-		return t.SyntaxProblem(e.at, "a list cannot start on this line", "begin the list on a line of its own; if the dash is text, "+quoteHint)
+		return t.SyntaxProblem(e.at, "a list cannot start on this line",
+			"begin the list on a line of its own; if the dash is text, "+quoteHint)
 	case t.inBrackets(e) && bytes.HasPrefix(l.After, []byte("?")):
 		return t.SyntaxProblem(e.at, `inside brackets, kubectl and other Go tools refuse an unquoted "?"`, quoteHint)
 	case t.inBrackets(e):
-		return t.SyntaxProblem(e.at, "a comma, a value or a closing bracket is missing before this", "check the punctuation; put text that holds any of ,:[]{} in quotes")
+		return t.SyntaxProblem(e.at, "a comma, a value or a closing bracket is missing before this",
+			"check the punctuation; put text that holds any of ,:[]{} in quotes")
 	case has("expected key"), has("'-' indicator"), has("<document start>"):
 		if opensLine {
-			return t.SyntaxProblem(e.at, "the indentation of this line fits nothing above it", `line it up with the keys or dashes beside it, or add "---" if it starts a new document`)
+			return t.SyntaxProblem(e.at, "the indentation of this line fits nothing above it",
+				`line it up with the keys or dashes beside it, or add "---" if it starts a new document`)
 		}
-		return t.SyntaxProblem(e.at, "more text follows the end of a quoted or bracketed value", "put the whole value in one pair of quotes")
+		return t.SyntaxProblem(e.at, "more text follows the end of a quoted or bracketed value",
+			"put the whole value in one pair of quotes")
 	}
-	return t.SyntaxProblem(e.at, "invalid YAML: "+e.text, "check the punctuation here; if it is part of the text, "+quoteHint)
+	return t.SyntaxProblem(e.at, "invalid YAML: "+e.text,
+		"check the punctuation here; if it is part of the text, "+quoteHint)
 }
 
 func (t *Tree) missingColon(at int) *problem.Problem {
 	if word, _, _ := bytes.Cut(t.LineAt(at).After, []byte(" ")); bytes.IndexByte(word, ':') > 0 {
 		return t.SyntaxProblem(at, "a colon needs a space after it to end a key", `write "key: value"`)
 	}
-	return t.SyntaxProblem(at, `this line is neither "key: value" nor "- item"`, "add the colon or dash; if it continues the text above, indent it as far as that text")
+	return t.SyntaxProblem(at, `this line is neither "key: value" nor "- item"`,
+		"add the colon or dash; if it continues the text above, indent it as far as that text")
 }
 
 // strayColon explains a colon inside a plain scalar, which may have begun on the line above.
@@ -198,7 +214,9 @@ func (t *Tree) leftBrackets(e syntaxError) bool {
 }
 
 // opensValue matches a line as far as where its value begins.
-var opensValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ *(- +)*(- |[^\s#]+: +)$`) })
+var opensValue = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^ *(- +)*(- |[^\s#]+: +)$`)
+})
 
 // unclosedQuote returns the offset of a quote that opens a value on an earlier
 // line and was closed, by accident, on the line of the error; or -1.
@@ -217,7 +235,8 @@ func (t *Tree) unclosedQuote(at int) int {
 
 // Unrendered returns the problem of a template at an offset.
 func (t *Tree) Unrendered(offset int) *problem.Problem {
-	p := t.SyntaxProblem(offset, "an unrendered {{ template }}", "render it first, as with helm template; if the braces are text, "+quoteHint)
+	p := t.SyntaxProblem(offset, "an unrendered {{ template }}",
+		"render it first, as with helm template; if the braces are text, "+quoteHint)
 	p.Rule = problem.UnrenderedTemplate
 	return p
 }

@@ -19,7 +19,8 @@ func (t *Tree) checkFrame(chars survey) *problem.Problem {
 	}
 	if t.End < len(t.Text) {
 		if rest := bytes.TrimSpace(t.Text[t.End+len("..."):]); len(rest) > 0 && rest[0] != '#' {
-			return t.SyntaxProblem(t.End, `only a comment may follow "..." on its line`, "move the text to the next line")
+			return t.SyntaxProblem(t.End, `only a comment may follow "..." on its line`,
+				"move the text to the next line")
 		}
 	}
 	return t.checkDirectives()
@@ -37,7 +38,8 @@ func (t *Tree) checkDirectives() *problem.Problem {
 			tagBytes += len(line)
 		}
 		if tagBytes > split.MaxTagDirectives {
-			return t.SyntaxProblem(offset, "the %TAG directives are over the limit of "+problem.Size(split.MaxTagDirectives),
+			return t.SyntaxProblem(offset,
+				"the %TAG directives are over the limit of "+problem.Size(split.MaxTagDirectives),
 				"delete those that the document does not use")
 		}
 		line, _, _ = bytes.Cut(bytes.ReplaceAll(line, []byte("\t"), []byte(" ")), []byte(" #"))

@@ -83,7 +83,8 @@ func (t *Tree) refuseLarge(stopped *stop) *problem.Problem {
 	limit := fmt.Sprintf("up to the limit of %s or about %d entries in a document",
 		problem.Size(maxGeneralBytes), maxGeneralMarks)
 	if stopped.isUnusual {
-		return t.SyntaxProblem(stopped.at, "a line break other than LF or CRLF, or a byte order mark, is read only "+limit,
+		return t.SyntaxProblem(stopped.at,
+			"a line break other than LF or CRLF, or a byte order mark, is read only "+limit,
 			"save the file with LF line ends; inside double quotes, write the character as an escape")
 	}
 	if failure := t.errorAt(stopped); failure != nil {

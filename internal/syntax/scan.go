@@ -32,10 +32,11 @@ func (t *Tree) scanYAML() *stop {
 	s := scanner{Tree: t, awaited: -1, depth: t.content.depth}
 	start, onMarker := t.contentLine()
 	if t.Directive >= 0 || t.Inherited != nil {
-		var ok bool
-		if s.prefixes, ok = t.tagPrefixes(); !ok {
+		prefixes, ok := t.tagPrefixes()
+		if !ok {
 			return &stop{at: t.content.From}
 		}
+		s.prefixes = prefixes
 	}
 	if onMarker {
 		s.pos = t.content.From

@@ -139,10 +139,12 @@ func jsonEscape(text []byte) (r rune, size int) {
 		}
 		return -1
 	}
-	if r = unit(text); !utf16.IsSurrogate(r) {
+	r = unit(text)
+	if !utf16.IsSurrogate(r) {
 		return r, 6
 	}
-	if r = utf16.DecodeRune(r, unit(text[6:])); r == utf8.RuneError {
+	r = utf16.DecodeRune(r, unit(text[6:]))
+	if r == utf8.RuneError {
 		return -1, 0
 	}
 	return r, 12

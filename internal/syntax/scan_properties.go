@@ -140,7 +140,8 @@ func (s *scanner) decoratedValue(parent int, indicator byte) {
 func (s *scanner) findAnchor() (a anchor, end int, found bool) {
 	end = nameEnd(s.Src, s.pos+1)
 	name := s.Src[s.pos+1 : end]
-	if a, found = s.anchors[string(name)]; found || !bytes.HasSuffix(name, []byte(":")) {
+	a, found = s.anchors[string(name)]
+	if found || !bytes.HasSuffix(name, []byte(":")) {
 		return a, end, found
 	}
 	// To yaml.v3, "*name:" is an alias as a key. To YAML 1.2 the colon is part of the name.

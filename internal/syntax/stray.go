@@ -23,7 +23,7 @@ func (t *Tree) strayText(fault *problem.Problem) *problem.Problem {
 		line, rest = split.CutLine(rest)
 		if opensJSON(line) {
 			return t.SyntaxProblem(t.Start, "text that is not JSON stands before a JSON value",
-				`keep the program's messages out of the pipe: look for "2>&1"; if all this is one string, put it in quotes`)
+				`keep messages out of the pipe: look for "2>&1"; if all this is one string, put it in quotes`)
 		}
 	}
 	return nil

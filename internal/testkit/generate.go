@@ -79,14 +79,9 @@ func (g *Generator) endLine(indent string) string {
 func (g *Generator) mapping(indent string, depth int) (text string) {
 	for range 1 + g.IntN(4) {
 		key := g.key()
-		switch {
-		case g.sometimes(Rich, 30):
-			key = "? " + key + "\n" + indent
-		case g.sometimes(Rich, 30):
-			key = "&key " + key
-		case g.sometimes(Rich, 30):
-			key += "\t"
-		default:
+		if g.sometimes(Rich, 10) {
+			key = g.Pick("? "+key+"\n"+indent, "&key "+key, key+"\t")
+		} else {
 			key += g.Pick("", "", "", " ")
 		}
 		text += indent + key + ":" + g.value(indent, depth, true) + g.merge(indent)
