@@ -84,6 +84,9 @@ func isAPIVersion(s string) bool {
 var isIdentifier = matcher(`^[_a-zA-Z]\w{0,31}$`)
 
 func isAttribute(s string) bool {
+	if strings.Count(s, "/") > 1 { // the server does not look at such a name
+		return true
+	}
 	domain, name, hasDomain := strings.Cut(s, "/")
 	return !hasDomain && isIdentifier(s) || len(domain) <= 63 && anyCase(IsSubdomain)(domain) && isIdentifier(name)
 }
