@@ -22,6 +22,7 @@ type syntaxError struct {
 
 const (
 	unknownAnchor  = "unknown anchor"
+	unclosedScalar = "found unexpected end of stream"
 	secondDocument = "second document"
 	anchorHint     = `use only letters, digits, "-" and "_" in the name; if this is text, put it in quotes`
 	quoteHint      = "put the value in quotes"
@@ -38,7 +39,7 @@ func (t *Tree) explain(e syntaxError) *problem.Problem {
 			"use an ordinary line break")
 	case strings.HasPrefix(e.text, "exceeded max depth"):
 		return t.tooDeep(e.at)
-	case e.text == "could not find expected ':'", e.text == "found unexpected end of stream":
+	case e.text == "could not find expected ':'", e.text == unclosedScalar:
 		e.at = e.token
 		atEnd = false
 	}
@@ -50,7 +51,7 @@ func (t *Tree) explain(e syntaxError) *problem.Problem {
 		return p
 	}
 	if quote := t.unclosedQuote(e.at); quote >= 0 {
-		e.text, e.at = "found unexpected end of stream", quote
+		e.text, e.at = unclosedScalar, quote
 	} else if t.inBrackets(e) && (atEnd || t.leftBrackets(e)) {
 		return t.SyntaxProblem(e.collection, "this bracket is never closed",
 			"close it; if it is part of the text, "+quoteHint)

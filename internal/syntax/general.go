@@ -1,10 +1,8 @@
 package syntax
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
-	"slices"
 	"sync"
 
 	"yamlsplit/internal/bytescan"
@@ -19,7 +17,6 @@ const (
 	maxGeneralBytes = 32 << 20
 	maxGeneralMarks = 600_000 // each makes at most two nodes, or a comment
 	heavyMarks      = 30_000
-	longestExcerpt  = 256 << 10
 )
 
 var marks = bytescan.Set(",:-?[{#")
@@ -31,7 +28,7 @@ var heavy sync.Mutex
 type stop struct {
 	at        int
 	isUnusual bool   // it never began, because of the character there
-	read      []span // of each open collection, the entries that were sound; the innermost first
+	read      []span // of the large collections and the open ones, the entries before the last
 	forms     []Form
 }
 
@@ -90,72 +87,6 @@ func (t *Tree) refuseLarge(stopped *stop) *problem.Problem {
 	if failure := t.errorAt(stopped); failure != nil {
 		return t.explain(*failure)
 	}
-	return t.SyntaxProblem(stopped.at, "this rare form of YAML is read only "+limit,
+	return t.SyntaxProblem(stopped.at, "this is a mistake, or a rare form of YAML that is read only "+limit,
 		`write this part more plainly, or divide the document with "---" lines`)
-}
-
-// errorAt asks yaml.v3 about the place where the scanner stopped. It returns nil if all is well there.
-func (t *Tree) errorAt(stopped *stop) *syntaxError {
-	e := t.excerpt(stopped)
-	_, failure := newYAMLInput(t, e.text).parse()
-	if failure == nil || e.isCut && failure.at >= len(e.text) && stopped.at < e.end {
-		return nil
-	}
-	failure.at, failure.token = e.original(failure.at), e.original(failure.token)
-	if failure.collection >= 0 {
-		failure.collection = e.original(failure.collection)
-	}
-	if failure.text == unknownAnchor && failure.at != stopped.at { // it is in the text that was left out
-		return nil
-	}
-	return failure
-}
-
-// excerpt is a document less the entries that were sound, with its forms made plain.
-type excerpt struct {
-	text  []byte
-	gaps  []span // what was left out of the source, in order
-	end   int    // where it ends in the source
-	isCut bool   // the source goes on after that
-}
-
-func (t *Tree) excerpt(stopped *stop) excerpt {
-	e := excerpt{gaps: slices.Clone(stopped.read)}
-	slices.Reverse(e.gaps)
-	from := 0
-	add := func(to int) {
-		first := len(e.text)
-		e.text = append(e.text, t.Src[from:to]...)
-		makePlain(e.text[first:], from, stopped.forms)
-	}
-	for _, gap := range e.gaps {
-		add(gap.from)
-		from = gap.to
-	}
-	e.end = min(len(t.Src), max(from, t.content.From)+longestExcerpt)
-	e.isCut = e.end < len(t.Src)
-	add(e.end)
-	if e.isCut {
-		e.text = append(bytes.ToValidUTF8(e.text, nil), '\n')
-	}
-	return e
-}
-
-// makePlain overwrites the forms in text, which was copied from the source at an offset.
-func makePlain(text []byte, offset int, forms []Form) {
-	for _, f := range forms {
-		for i := max(int(f.From), offset); i < min(int(f.To), offset+len(text)); i++ {
-			text[i-offset] = formWords[f.Kind].filler
-		}
-	}
-}
-
-// original maps an offset in the excerpt to one in the source.
-func (e *excerpt) original(offset int) int {
-	for _, gap := range e.gaps {
-		if offset >= gap.from {
-			offset += gap.to - gap.from
-		}
-	}
-	return offset
 }

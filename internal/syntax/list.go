@@ -74,7 +74,7 @@ func cutYAML(text []byte, start, size int) (runs []Run) {
 		dash = lineAfter(text, dash)
 	}
 	indent := bytescan.SkipSpaces(text, dash) - dash
-	if !opensItem(text[dash+indent:]) {
+	if !opensItem(text[dash+indent:]) || hasLoneCR(text) {
 		return nil
 	}
 	end := itemsEnd(text, dash, indent)
@@ -157,6 +157,11 @@ func aboveComments(text []byte, line, column int) int {
 		}
 		line = above
 	}
+}
+
+// hasLoneCR reports whether some line ends in CR alone, which could hide a key from the search.
+func hasLoneCR(text []byte) bool {
+	return bytes.IndexByte(text, '\r') >= 0 && bytes.Count(text, []byte("\r")) > bytes.Count(text, []byte("\r\n"))
 }
 
 func opensItem(text []byte) bool { return len(text) > 1 && text[0] == '-' && text[1] <= ' ' }

@@ -78,9 +78,10 @@ func (s *scanner) descend(i int) {
 
 // leave closes a collection. Read is its text from the first entry up to the last.
 func (s *scanner) leave(i, children int, read span) {
+	const large = 32 << 10
 	s.depth--
 	s.Close(i, children)
-	if s.declined {
+	if s.declined || read.to-read.from > large {
 		s.stop.read = append(s.stop.read, read)
 	}
 }
