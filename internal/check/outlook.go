@@ -14,18 +14,20 @@ import (
 type outlook uint8
 
 const (
-	stays   outlook = iota
-	curable         // something that check cannot see may mend it, so it is only a warning
-	unused          // the file is applied nowhere, so it is only a warning
-	foreign         // the file may be another tool's, so it is only a warning
-	cured           // it is not reported
+	stays    outlook = iota
+	curable          // something that check cannot see may mend it, so it is only a warning
+	unused           // the file is applied nowhere, so it is only a warning
+	foreign          // the file may be another tool's, so it is only a warning
+	unfilled         // the file is a sample that nobody has written yet, so it is only a warning
+	cured            // it is not reported
 )
 
 // leniencies say why an error is only a warning.
 var leniencies = map[outlook]string{
-	curable: "this is only a warning, since a later step may mend it",
-	foreign: "this is only a warning, since the kind has no CRD here and may be another tool's",
-	unused:  "this is only a warning, since no kustomization uses the file",
+	curable:  "this is only a warning, since a later step may mend it",
+	foreign:  "this is only a warning, since the kind has no CRD here and may be another tool's",
+	unfilled: `this is only a warning, since the sample still says "Add fields here"`,
+	unused:   "this is only a warning, since no kustomization uses the file",
 }
 
 // textRules are about a file's text, and hold whatever the file is for.
@@ -51,6 +53,8 @@ func (r *run) outlook(f finding) outlook {
 		return stays
 	case role == repo.Dormant:
 		return unused
+	case role == repo.Scaffold:
+		return unfilled
 	case f.flaw == nil:
 		return stays
 	case f.flaw.isRelation():

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/git-pkgs/gitignore"
 
@@ -79,6 +80,9 @@ func (t *Tree) gitTop(named string) string {
 // IsMadeLater reports whether a path that is absent may be so by design: git
 // ignores it, as it does generated files and secrets, or it lies in a submodule that is not checked out.
 func (t *Tree) IsMadeLater(path string) bool {
+	if strings.HasSuffix(path, ".clusterserviceversion.yaml") { // operator-sdk writes it when it makes a bundle
+		return true
+	}
 	path = t.Resolve(path)
 	top := t.working
 	if root := t.folderOf(path).root(); root != nil {

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"bytes"
 	"maps"
 	"os"
 	"path/filepath"
@@ -20,6 +21,7 @@ const (
 	Unlisted             // it lies beside a kustomization that does not list it
 	Fragment             // it is merged into other objects, or read by a generator
 	Dormant              // it would be a patch, but no kustomization uses it
+	Scaffold             // it is a sample that Kubebuilder wrote, and nobody has filled in
 	Pattern              // a test runner compares objects with it
 )
 
@@ -42,6 +44,8 @@ func (t *Tree) findRole(file string) Role {
 	_, hasOtherUse := t.uses[file]
 	listers := t.listedBy[file]
 	switch {
+	case filepath.Base(folder.path) == "samples" && bytes.Contains(readSmall(file), []byte(" Add fields here")):
+		return Scaffold
 	case slices.ContainsFunc(listers, func(l *layer) bool { return len(l.users) > 0 }):
 		return Base
 	case slices.ContainsFunc(listers, t.isMeantAsBase):

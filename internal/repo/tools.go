@@ -11,7 +11,7 @@ import (
 // toolGroups are the API groups, with those below them, of files that a program reads for itself.
 var toolGroups = []string{
 	// Kubernetes' own components and tools: kustomize, the kubelet, the scheduler, kubeadm and so on.
-	"config.k8s.io", "config.kubernetes.io", "kubeadm.k8s.io", "audit.k8s.io", "apiserver.k8s.io",
+	"config.k8s.io", "config.kubernetes.io", "kubeadm.k8s.io", "audit.k8s.io",
 	"admission.k8s.io", "client.authentication.k8s.io", "abac.authorization.kubernetes.io",
 	"controller-runtime.sigs.k8s.io", "descheduler", "krew.googlecontainertools.github.com",
 	// Programs that make clusters.
@@ -36,6 +36,8 @@ func IsForAnotherTool(o *kube.Object) bool {
 		// "builtin" marks kustomize's transformers. Talos has versions with no group, but so has a mistyped Deployment.
 		isTalos := strings.HasPrefix(o.APIVersion, "v1alpha") && o.Root.Get("metadata").IsNull()
 		return o.APIVersion == "builtin" || isTalos || o.Kind == "Config" // a kubeconfig
+	case o.Group == "apiserver.k8s.io": // the groups below it are served
+		return true
 	case o.Group == "clusterctl.cluster.x-k8s.io":
 		return o.Kind == "Metadata"
 	}

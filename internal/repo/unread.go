@@ -23,9 +23,9 @@ func (t *Tree) SkipUnread(file string, looksTemplated bool) bool {
 	switch {
 	case bytes.HasPrefix(text, []byte("\x00GITCRYPT\x00")):
 		reason = "encrypted by git-crypt"
-	case yttDirective().Match(text):
+	case hasLine(text, "#@", yttDirective):
 		reason = "a template for ytt"
-	case scriptMark().Match(text):
+	case hasLine(text, ": ##", scriptMark), hasLine(text, "<%", scriptMark), hasLine(text, "%{", scriptMark):
 		reason = "a template that a script fills in"
 	case looksTemplated && t.isTemplate(path, text):
 		reason = "a template that another program renders"
@@ -38,15 +38,30 @@ func (t *Tree) SkipUnread(file string, looksTemplated bool) bool {
 	return true
 }
 
+// hasLine tries a pattern only on the lines that hold a clue, since a pattern is slow on a large file.
+func hasLine(text []byte, clue string, pattern func() *regexp.Regexp) bool {
+	for {
+		i := bytes.Index(text, []byte(clue))
+		if i < 0 {
+			return false
+		}
+		line, rest := split.CutLine(text[split.LineStart(text, i):])
+		if pattern().Match(line) {
+			return true
+		}
+		text = rest
+	}
+}
+
 func lazyPattern(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
 var (
 	// An indented directive may be part of a value, as in a ConfigMap that carries a template.
-	yttDirective = lazyPattern(`(?m)^#@( ?load\(| def | if | for | \w+ = |data/values|overlay/)`)
+	yttDirective = lazyPattern(`^#@( ?load\(| def | if | for | \w+ = |data/values|overlay/)`)
 	// YAML takes the first of these for a comment. The others are ERB's and Terraform's.
-	scriptMark = lazyPattern(`(?m): ##[A-Z_]+##|^<%.*%>|^%\{~? *(if|for) `)
+	scriptMark = lazyPattern(`: ##[A-Z_]+##|^<%.*%>|^%\{~? *(if|for) `)
 	apiGroup   = lazyPattern(`apiVersion["': ]*([\w.-]*)`)
 	helmValue  = lazyPattern(`\{\{[^}]*\.(Values|Release|Chart)\b`)
 )
@@ -82,7 +97,9 @@ func (t *Tree) isTemplate(path string, text []byte) bool {
 		return false
 	case t.uses[path] == Input, folder.nearest(helmProjects...) != nil, isChartLike(folder):
 		return true
-	case helmValue().Match(text): // it means nothing outside a chart
+	case !t.named[path] && templateName().MatchString(filepath.Base(path)):
+		return true
+	case hasLine(text, "{{", helmValue): // it means nothing outside a chart
 		return false
 	case folder.nearest(jinjaProjects...) != nil:
 		return true
@@ -90,7 +107,7 @@ func (t *Tree) isTemplate(path string, text []byte) bool {
 		return false
 	}
 	// A Go program embeds its templates under any name.
-	return !mayBeManifest(text) || folder.nearest("go.mod") != nil || t.isNamedAsTemplate(path)
+	return !mayBeManifest(text) || folder.nearest("go.mod") != nil || t.isAmongTemplates(path)
 }
 
 // isReadByHelm reports whether a file is one of those in a chart that Helm does not render.
@@ -112,10 +129,10 @@ func isChartLike(f *folder) bool {
 	})
 }
 
-func (t *Tree) isNamedAsTemplate(path string) bool {
-	relative, _ := below(t.walkOf(path), path)
-	return templatePath().MatchString(relative)
-}
+// templateName matches "web.tmpl.yaml" and "web-template.yaml", but not "template.yaml", which may be any object's.
+var templateName = lazyPattern(`(?i)[-_.](template|tmpl|tpl|j2|jinja2?)\.`)
 
-// The word stands in a folder's name, or at the end of a longer name of a file.
-var templatePath = lazyPattern(`(?i)(templates?|tmpl|tpl|skeleton)[^/]*/|[-_.](template|tmpl|tpl|j2|jinja2?)\.\w+$`)
+func (t *Tree) isAmongTemplates(path string) bool {
+	folders, _ := below(t.walkOf(path), filepath.Dir(path))
+	return hasWord(folders, "template", "templates", "tmpl", "tpl", "skeleton")
+}
