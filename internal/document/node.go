@@ -58,10 +58,12 @@ func (n Node) Offset() int { return int(n.node().Pos) }
 // Bytes returns a string's content or another scalar's JSON form, and nil for
 // null and collections. The bytes belong to the tree.
 func (n Node) Bytes() []byte {
-	if k := n.Kind(); k <= Null || k >= Sequence {
-		return nil
+	if n.t != nil {
+		if c := &n.t.Nodes[n.i]; c.Kind > Null && c.Kind < Sequence {
+			return n.t.Bytes(c)
+		}
 	}
-	return n.t.Bytes(n.node())
+	return nil
 }
 
 // Text returns a copy of Bytes.
@@ -131,16 +133,23 @@ func (n Node) Weight() (weight int) {
 // Get follows a path of keys through mappings.
 func (n Node) Get(path ...string) Node {
 	for _, name := range path {
-		found := Node{}
-		for key, value := range n.Pairs() {
-			if key.Is(name) {
-				found = value
-				break
-			}
+		if n.Kind() != Mapping {
+			return Node{}
 		}
-		n = found
+		n = n.value(name)
 	}
 	return n
+}
+
+// value looks a key up in a mapping. The rules do little else, so it runs through the array itself.
+func (n Node) value(name string) Node {
+	nodes := n.t.Nodes[:n.i+n.node().Span()]
+	for i := n.i + 1; i+1 < len(nodes); i += 1 + nodes[i+1].Span() {
+		if key := &nodes[i]; int(key.Size) == len(name) && string(n.t.Bytes(key)) == name {
+			return Node{n.t, i + 1}
+		}
+	}
+	return Node{}
 }
 
 // Key returns the key of a node that is a mapping's value.

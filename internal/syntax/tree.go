@@ -72,10 +72,11 @@ type Tree struct {
 
 // Bytes returns a scalar's text.
 func (t *Tree) Bytes(n *Node) []byte {
+	text := t.Src
 	if n.Flags&InArena != 0 {
-		return t.Arena[n.From : n.From+n.Size]
+		text = t.Arena
 	}
-	return t.Src[n.From : n.From+n.Size]
+	return text[n.From : n.From+n.Size]
 }
 
 // SetText replaces a scalar's text.
