@@ -7,7 +7,6 @@ import (
 	"maps"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -104,10 +103,12 @@ var steadyDefault = regexp.MustCompile(strings.Join([]string{
 // as yamlsplit completes it. The two must be the same, and the server must have had nothing of note to add to ours.
 func TestDefaultsAgreeWithTheServer(t *testing.T) {
 	c := startCluster(t)
-	ours, err := filepath.Glob("testdata/[adu]*.yaml")
-	must(t, err)
+	others := []string{
+		"testdata/awkward.yaml", "testdata/defaults.yaml", "testdata/upgrade.1.yaml", "testdata/upgrade.2.yaml",
+		testkit.Shared(t, "cases/terraform-awkward.jsonl"),
+	}
 	compared := 0
-	for _, path := range slices.Concat(testkit.Corpus(t), ours, []string{testkit.Shared(t, "cases/terraform-awkward.jsonl")}) {
+	for _, path := range append(testkit.Corpus(t), others...) {
 		completed := map[string]object{}
 		for _, group := range convert(t, path) {
 			for _, entry := range group {
@@ -146,7 +147,8 @@ func compareStored(c *cluster, original, manifest object) {
 	}
 	written := flatten(manifest)
 	for path, text := range stored[1] {
-		if added := original.text("kind") + path + "=" + text; written[path] == "" && !steadyDefault.MatchString(added) {
+		added := original.text("kind") + path + "=" + text
+		if written[path] == "" && !steadyDefault.MatchString(added) {
 			c.t.Errorf("%s: the server adds %s", original, added)
 		}
 	}

@@ -6,10 +6,14 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"yamlsplit/internal/testkit"
@@ -37,7 +41,8 @@ const fromFile = `file = "manifests.json"`
 
 // block returns the module's block, named "app".
 func (m module) block(arguments ...string) string {
-	return fmt.Sprintf("module \"app\" {\nsource = %q\n%s\n%s\n}\n", m.source, m.settings, strings.Join(arguments, "\n"))
+	body := strings.Join(append(arguments, m.settings), "\n")
+	return fmt.Sprintf("module \"app\" {\nsource = %q\n%s\n}\n", m.source, body)
 }
 
 // workspace is a Terraform configuration that has the modules in ./yamlsplit.
@@ -49,9 +54,26 @@ type workspace struct {
 
 func newWorkspace(t *testing.T, program, configuration string) *workspace {
 	w := &workspace{t: t, program: program, dir: t.TempDir()}
+	write(t, w.dir, "backend.tf", fmt.Sprintf("terraform {\nbackend \"http\" { address = %q }\n}", serveState(t)))
 	w.installModules(filepath.Join(testkit.Root(), "terraform"))
 	w.configure(configuration)
 	return w
+}
+
+// serveState keeps a state in memory. To a file, Terraform would write
+// the whole state after each object, which takes most of an apply's time.
+func serveState(t *testing.T) (url string) {
+	var state atomic.Value
+	state.Store([]byte{})
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet {
+			_, _ = w.Write(state.Load().([]byte)) // Terraform reports a failure
+		} else if body, err := io.ReadAll(r.Body); err == nil {
+			state.Store(body)
+		}
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
 }
 
 func (w *workspace) installModules(from string) {
@@ -88,10 +110,8 @@ func (w *workspace) try(args ...string) ([]byte, error) {
 	command := exec.Command(w.program, args...)
 	command.Dir = w.dir
 	// The kubectl provider keeps a cache in the home folder.
-	command.Env = append(os.Environ(), "HOME="+w.dir, "CHECKPOINT_DISABLE=1", "TF_INPUT=0", "TF_CLI_ARGS=-no-color")
-	if args[0] == "state" {
-		command.Env = append(command.Env, "TF_CLI_ARGS=")
-	}
+	command.Env = append(os.Environ(), "HOME="+w.dir, "CHECKPOINT_DISABLE=1", "TF_INPUT=0", "GOGC=400",
+		"TF_CLI_ARGS_plan=-no-color", "TF_CLI_ARGS_apply=-no-color", "TF_CLI_ARGS_destroy=-no-color")
 	out, err := command.CombinedOutput()
 	w.printed = append(w.printed, out...)
 	return out, err

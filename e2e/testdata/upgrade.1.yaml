@@ -17,7 +17,12 @@ spec: {type: LoadBalancer, selector: {app: a}, ports: [{port: 80}]}
 apiVersion: v1
 kind: Service
 metadata: {name: from-load-balancer}
-spec: {type: LoadBalancer, externalTrafficPolicy: Local, sessionAffinity: ClientIP, selector: {app: a}, ports: [{port: 80}]}
+spec:
+  type: LoadBalancer
+  externalTrafficPolicy: Local
+  sessionAffinity: ClientIP
+  selector: {app: a}
+  ports: [{port: 80}]
 ---
 apiVersion: v1
 kind: Service

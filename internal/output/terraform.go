@@ -1,8 +1,6 @@
 package output
 
 import (
-	"bytes"
-	"encoding/json"
 	"io"
 
 	"yamlsplit/internal/emit"
@@ -44,12 +42,11 @@ func (t Terraform) Write(w io.Writer, in *pipeline.Options) error {
 	for _, g := range groups {
 		compact = appendEntries(appendKey(compact, g.name), g.entries)
 	}
-	var pretty bytes.Buffer
-	if err := json.Indent(&pretty, append(compact, "}\n"...), "", "  "); err != nil {
+	out := newWriter(w)
+	if err := emit.Indent(out, append(compact, "}\n"...), ""); err != nil {
 		return err
 	}
-	_, err = pretty.WriteTo(w)
-	return err
+	return out.Flush()
 }
 
 func appendEntries(dst []byte, entries []*terraform.Entry) []byte {

@@ -111,5 +111,6 @@ func (t Options) needsForm(o *kube.Object) *problem.Problem {
 	default:
 		return nil
 	}
-	return o.Root.Problem(o.Key()+" "+reason+", so Terraform may destroy it unless you choose the documents' form", hint)
+	message := o.Key() + " " + reason + ", so Terraform may destroy it unless you choose the documents' form"
+	return o.Root.Problem(message, hint)
 }

@@ -6,10 +6,12 @@ locals {
     for key, entry in local.entries : key => try(tostring(entry.plain), jsonencode(module.input.plain[key]))
   }
 
+  placeholders = formatlist("$${%s}", keys(var.values))
+  # The values of Secrets that hold a placeholder, decoded.
   secret_texts = {
     for key, data in module.input.secret_data : key => {
       for name, value in data : name => base64decode(value)
-      if anytrue([for placeholder in keys(var.values) : try(strcontains(base64decode(value), "$${${placeholder}}"), false)])
+      if anytrue([for placeholder in local.placeholders : try(strcontains(base64decode(value), placeholder), false)])
     }
   }
 
@@ -17,7 +19,9 @@ locals {
   templates = {
     texts     = local.texts
     immutable = module.input.immutable
-    secrets   = merge([for key, texts in local.secret_texts : { for name, text in texts : "${key} ${name}" => jsonencode(text) }]...)
+    secrets = merge([
+      for key, texts in local.secret_texts : { for name, text in texts : "${key} ${name}" => jsonencode(text) }
+    ]...)
   }
   escaped_values = { for name, value in var.values : name => regex("^\"(.*)\"$", jsonencode(value))[0] }
 
@@ -36,7 +40,8 @@ locals {
 
   secret_data = {
     for key, data in module.input.secret_data : key => merge(data, {
-      for name in keys(local.secret_texts[key]) : name => base64encode(jsondecode(local.filled.secrets["${key} ${name}"]))
+      for name in keys(local.secret_texts[key]) :
+      name => base64encode(jsondecode(local.filled.secrets["${key} ${name}"]))
     })
   }
 
@@ -46,10 +51,20 @@ locals {
     if length(local.secret_texts[key]) > 0 || contains(keys(var.keep_secrets), key)
   })
 
-  immutable_digests = merge({ for key, text in local.filled.immutable : key => sha256(text) }, {
-    for key, data in local.secret_data : key => sensitive(sha256(jsonencode([
-      try(module.input.plain[key].type, "Opaque"),
-      try(module.input.plain[key].immutable, false) ? jsonencode(data) : "",
-    ])))
-  })
+  immutable_digests = merge(
+    {
+      for key, text in local.filled.immutable : key => sha256(lookup({
+        # The apply that goes back to client-side would not remove the key that made it large.
+        "ConfigMap" = "${text} ${local.server_side[key]}"
+        # Only a change that the guard of its claims can see.
+        "StatefulSet.apps" = module.input.immutable[key]
+      }, local.kinds[key], text))
+    },
+    {
+      for key, data in local.secret_data : key => sensitive(sha256(jsonencode([
+        try(module.input.plain[key].type, "Opaque"),
+        try(module.input.plain[key].immutable, false) ? jsonencode(data) : "",
+      ])))
+    },
+  )
 }

@@ -13,7 +13,8 @@ module "input" {
 }
 
 # The objects are applied in this order, with the wait for rollouts between webhooks and custom. `wait` here is for
-# deletions, so that a replacement does not meet the old object.
+# deletions, so that a replacement does not meet the old object. `config` goes without it, because it would wait for
+# ever on what the cluster puts back at once, such as the default ServiceAccount.
 
 resource "kubectl_manifest" "first" {
   for_each          = local.stages.first
@@ -21,6 +22,7 @@ resource "kubectl_manifest" "first" {
   server_side_apply = local.server_side[each.key]
   force_conflicts   = var.force_conflicts
   ignore_fields     = local.ignore_fields[each.key]
+  sensitive_fields  = local.hidden_fields[each.key]
   apply_only        = local.never_deleted[each.key]
   wait_for_rollout  = false
   wait              = true
@@ -34,10 +36,9 @@ resource "kubectl_manifest" "config" {
   server_side_apply = local.server_side[each.key]
   force_conflicts   = var.force_conflicts
   ignore_fields     = local.ignore_fields[each.key]
+  sensitive_fields  = local.hidden_fields[each.key]
   apply_only        = local.never_deleted[each.key]
   wait_for_rollout  = false
-  wait              = true
-  delete_cascade    = "Background"
   depends_on        = [kubectl_manifest.first]
 
   lifecycle {
@@ -51,6 +52,7 @@ resource "kubectl_manifest" "main" {
   server_side_apply = local.server_side[each.key]
   force_conflicts   = var.force_conflicts
   ignore_fields     = local.ignore_fields[each.key]
+  sensitive_fields  = local.hidden_fields[each.key]
   apply_only        = local.never_deleted[each.key]
   wait_for_rollout  = false
   wait              = true
@@ -68,10 +70,9 @@ resource "kubectl_manifest" "webhooks" {
   server_side_apply = local.server_side[each.key]
   force_conflicts   = var.force_conflicts
   ignore_fields     = local.ignore_fields[each.key]
+  sensitive_fields  = local.hidden_fields[each.key]
   apply_only        = local.never_deleted[each.key]
   wait_for_rollout  = false
-  wait              = true
-  delete_cascade    = "Background"
   depends_on        = [kubectl_manifest.main]
 }
 
@@ -81,6 +82,7 @@ resource "kubectl_manifest" "custom" {
   server_side_apply = local.server_side[each.key]
   force_conflicts   = var.force_conflicts
   ignore_fields     = local.ignore_fields[each.key]
+  sensitive_fields  = local.hidden_fields[each.key]
   apply_only        = local.never_deleted[each.key]
   wait_for_rollout  = false
   wait              = true
@@ -98,9 +100,9 @@ resource "terraform_data" "immutable" {
 resource "kubectl_manifest" "deleter" {
   for_each          = toset([for key, is_custom in module.input.custom : key if is_custom])
   yaml_body         = local.bodies[each.key]
-  server_side_apply = true
+  server_side_apply = local.server_side[each.key]
   force_conflicts   = var.force_conflicts
-  sensitive_fields  = setsubtract(keys(module.input.plain[each.key]), ["apiVersion", "kind", "metadata"])
+  sensitive_fields  = local.content_fields[each.key] # the plan shows them once, above
   wait_for_rollout  = false
   wait              = true
   delete_cascade    = "Background"

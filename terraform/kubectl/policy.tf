@@ -35,14 +35,22 @@ locals {
     name => toset([for key, stage in local.stage_of_key : key if stage == name])
   }
 
-  # Client-side apply copies the object into an annotation, which holds 256 KiB, and prints the patch in its errors.
-  # The choice goes by kind where it can, because the apply that changes back to client-side removes no fields.
+  # Client-side apply gives kubectl's result, and removes a field whoever else has set it. But it copies the object
+  # into an annotation, which holds 256 KiB, and its errors print the values.
   server_side = {
     for key, kind in local.kinds : key => (
-      contains(["ConfigMap", "Secret", "CustomResourceDefinition.apiextensions.k8s.io"], kind) ||
-      module.input.custom[key] || length(base64encode(local.texts[key])) * 3 / 4 > 240 * 1024
+      contains(["Secret", "CustomResourceDefinition.apiextensions.k8s.io"], kind) ||
+      length(base64encode(local.texts[key])) * 3 / 4 > 240 * 1024
     )
   }
+
+  # What the plan must not show of an object that holds a sensitive value.
+  content_fields = {
+    for key, object in module.input.plain :
+    key => concat(["metadata.annotations"], [for field in keys(object) : field if !contains(local.identity, field)])
+  }
+  identity      = ["apiVersion", "kind", "metadata"]
+  hidden_fields = { for key, text in local.filled.texts : key => issensitive(text) ? local.content_fields[key] : null }
 
   # The provider writes an index as "a.0.b".
   ignore_fields = {
@@ -55,7 +63,8 @@ locals {
   system_namespaces = ["default", "kube-node-lease", "kube-public", "kube-system"]
   never_deleted = {
     for key, object in module.input.plain : key => (
-      module.input.custom[key] || local.kinds[key] == "Namespace" && contains(local.system_namespaces, object.metadata.name)
+      module.input.custom[key] ||
+      local.kinds[key] == "Namespace" && contains(local.system_namespaces, object.metadata.name)
     )
   }
 }

@@ -45,7 +45,7 @@ resource "kubectl_manifest" "rollout" {
   server_side_apply = local.server_side[each.key]
   force_conflicts   = var.force_conflicts
   ignore_fields     = local.ignore_fields[each.key]
-  sensitive_fields  = ["spec"] # the plan shows it once, in main
+  sensitive_fields  = local.content_fields[each.key] # the plan shows them once, in main
   apply_only        = true
   wait_for_rollout  = false
   depends_on        = [kubectl_manifest.webhooks]

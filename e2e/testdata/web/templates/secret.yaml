@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: Secret
+metadata:
+  name: {{ .Release.Name }}
+data:
+  password: {{ randAlphaNum 24 | b64enc }}
+  user: {{ .Values.user | default "first" | b64enc }}
