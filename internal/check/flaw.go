@@ -77,14 +77,20 @@ func (f *flaw) dependsOn(own, root document.Node) document.Node {
 	return own
 }
 
-// textOf returns a scalar's text, or that of a blank such as [PROJECT_ID], which YAML takes for a collection.
+// textOf returns a scalar's text. YAML takes the blanks [MY_ID] and {MY_ID} for collections, and both give the first.
 func textOf(n document.Node) string {
-	if n.Len() == 1 {
-		for inner := range n.Scalars() {
-			return "[" + shortText(inner) + "]"
+	if n.Len() != 1 {
+		return shortText(n)
+	}
+	for item := range n.Items() {
+		return "[" + shortText(item) + "]"
+	}
+	for key, value := range n.Pairs() {
+		if value.IsNull() {
+			return "[" + shortText(key) + "]"
 		}
 	}
-	return shortText(n)
+	return ""
 }
 
 // shortText bounds what each of many faults under one long key may keep.

@@ -20,10 +20,10 @@ var variable = anyOf(
 
 // blank is what a person or a script fills in.
 var blank = anyOf(
-	`<[\w#:/. |-]+>`,      // <your-domain>, and Argo CD's Vault plugin
-	`\(\([\w.-]+\)\)`,     // ((NAME))
-	`\{[A-Za-z]\w+\}`,     // {name}
-	`\[[A-Z][A-Z0-9_]+\]`, // [NAME]
+	`<[\w#:/. |-]+>`,  // <your-domain>, and Argo CD's Vault plugin
+	`\(\([\w.-]+\)\)`, // ((NAME))
+	`\{[A-Za-z]\w+\}`, // {name}
+	`\[[A-Z]+_\w+\]`,  // [PROJECT_ID]
 	`__\w+__`, `\$\$\w+\$\$`, `%[A-Z_]+%`, `@[A-Z_]+@`,
 	`PLACEHOLDER`, `CHANGE[_-]?ME`, `REPLACE`, `YOUR[_-]`, `\.\.\.`, `goes here`,
 )
