@@ -28,10 +28,11 @@ func TestValues(t *testing.T) {
 		"[//host/share, /*]": `["//host/share","/*"]`,
 		"see\n[the list]":    `"see [the list]"`,
 		"<<: [{a: 1}, {a: 2, b: 2}]\n<<: {<<: {c: 3}, b: 3}": `{"a":1,"b":3,"c":3}`,
-		"v: ! 12":                          `{"v":"12"}`,
-		`{"a":"\/\ud83d\ude00"}`:           `{"a":"/😀"}`,
-		object + "[yes, 0644, 2024-01-15]": objectJSON + `[true,420,"2024-01-15"]}`,
-		object + "{x: 2, <<: {x: 1}}":      objectJSON + `{"x":1}}`,
+		"a: &b.c |\r  x\r\r\nd: [e?f]\r":                     `{"a":"x\n","d":["e?f"]}`,
+		"v: ! 12":                                            `{"v":"12"}`,
+		`{"a":"\/\ud83d\ude00"}`:                             `{"a":"/😀"}`,
+		object + "[yes, 0644, 2024-01-15]":                   objectJSON + `[true,420,"2024-01-15"]}`,
+		object + "{x: 2, <<: {x: 1}}":                        objectJSON + `{"x":1}}`,
 	} {
 		if got, err := trees.ToJSON(input, document.Options{}); got != want {
 			t.Errorf("%q: got %s (%v), want %s", input, got, err, want)
@@ -71,6 +72,11 @@ func TestFaults(t *testing.T) {
 		{"{\"a\": 1}\n// note\n", "2:1", "comment"},
 		{"Fetching...\n\n[1]\n[2]\n", "1:1", "before a JSON value"},
 		{"Fetching...\r{\n  \"a\": 1\n}\n", "1:1", "before a JSON value"},
+		{"Fetching...\n1\n2\n", "1:1", "before a JSON value"},
+		{"Fetching...\n  \"a\"\n", "1:1", "before a JSON value"},
+		{"WARN: slow\n{\"a\":1}\n", "1:1", "before a JSON value"},
+		{"[INFO] go\n{\"a\":1}\n", "1:1", "before a JSON value"},
+		{"a: [\n{\"b\":1}\nc: 2\n", "1:4", "never closed"},
 		{"!t a: 1\n", "1:1", "tag of a key"},
 		{"<<: !t {a: 1}\n", "1:5", "tag of a merged"},
 		{"%TAG !a! b\n--- !a!c 1\n--- !a!c 2\n", "3:5", "tag handle"},

@@ -17,7 +17,8 @@ import (
 type survey struct {
 	invalid     int  // offset of a byte that is not UTF-8, or of an ASCII control character; or -1
 	unprintable int  // offset of a character that JSON allows and YAML does not; or -1
-	unusual     int  // offset of a byte order mark past the start, or a line break other than LF and CRLF; or -1
+	unusual     int  // offset of a byte order mark past the start, or a line break of YAML 1.1 only; or -1
+	loneCR      bool // some line ends in CR alone
 	oddSpace    bool // there is a character that looks like a space, or like nothing
 }
 
@@ -28,9 +29,7 @@ func surveyText(text []byte, from int) survey {
 		r, size := utf8.DecodeRune(text[i:])
 		switch {
 		case r == '\r':
-			if !bytes.HasPrefix(text[i:], []byte("\r\n")) {
-				s.unusual = earlier(s.unusual, i)
-			}
+			s.loneCR = s.loneCR || !bytes.HasPrefix(text[i:], []byte("\r\n"))
 		case r == '\t':
 		case r < ' ', r == utf8.RuneError && size == 1:
 			s.invalid = i

@@ -81,8 +81,8 @@ func (t *Tree) refuseLarge(stopped *stop) *problem.Problem {
 		problem.Size(maxGeneralBytes), maxGeneralMarks)
 	if stopped.isUnusual {
 		return t.SyntaxProblem(stopped.at,
-			"a line break other than LF or CRLF, or a byte order mark, is read only "+limit,
-			"save the file with LF line ends; inside double quotes, write the character as an escape")
+			"a Unicode line break, or a byte order mark, is read only "+limit,
+			"delete the character, or write it as an escape inside double quotes")
 	}
 	if failure := t.errorAt(stopped); failure != nil {
 		return t.explain(*failure)

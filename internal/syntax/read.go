@@ -4,6 +4,7 @@
 package syntax
 
 import (
+	"bytes"
 	"fmt"
 
 	"yamlsplit/internal/problem"
@@ -66,7 +67,10 @@ func (t *Tree) readYAML(chars survey) *problem.Problem {
 		return t.badCharacter(chars.unprintable)
 	}
 	t.endLastLine()
-	t.Indivisible = chars.unusual >= 0 || t.Directive >= 0 || t.Inherited != nil
+	if chars.loneCR {
+		t.replaceLoneCRs()
+	}
+	t.Indivisible = chars.unusual >= 0 || chars.loneCR || t.Directive >= 0 || t.Inherited != nil
 	stopped := &stop{at: chars.unusual, isUnusual: true}
 	if chars.unusual < 0 {
 		stopped = t.scanYAML()
@@ -85,6 +89,16 @@ func (t *Tree) readYAML(chars survey) *problem.Problem {
 func (t *Tree) endLastLine() {
 	if last := t.Src[len(t.Src)-1]; last != '\n' && last != '\r' {
 		t.Src = append(t.Src[:len(t.Src):len(t.Src)], '\n')
+	}
+}
+
+// replaceLoneCRs has the readers see a line feed in their place, which means the same.
+func (t *Tree) replaceLoneCRs() {
+	t.Src = bytes.Clone(t.Src)
+	for i, c := range t.Src {
+		if c == '\r' && (i+1 == len(t.Src) || t.Src[i+1] != '\n') {
+			t.Src[i] = '\n'
+		}
 	}
 }
 

@@ -44,7 +44,8 @@ func compareReaders(t *testing.T, text string) (taken, declined int) {
 			continue
 		}
 		fast, slow := ready(p), ready(p)
-		if chars.unprintable >= 0 || chars.unusual >= 0 || fast.checkFrame(chars) != nil || fast.scanYAML() != nil {
+		if chars.unprintable >= 0 || chars.unusual >= 0 || chars.loneCR || fast.checkFrame(chars) != nil ||
+			fast.scanYAML() != nil {
 			declined++
 			continue
 		}
