@@ -22,7 +22,7 @@ func unknownKinds(s *subject) {
 // that we know, could serve the object. An unknown group may be any operator's.
 func (s *subject) unknownKind() *problem.Problem {
 	if s.lacksAPIVersion() {
-		return firstKey(s.Root).Problem(fmt.Sprintf("this %s has no apiVersion", s.Kind), s.adviseVersion("add", s.Kind))
+		return firstKey(s.Root).Problem("this "+s.Kind+" has no apiVersion", s.adviseVersion("add", s.Kind))
 	}
 	if !s.goesToServer || s.version != nil || s.IsList() {
 		return nil
@@ -45,7 +45,8 @@ func (s *subject) unknownKind() *problem.Problem {
 
 // lacksAPIVersion reports whether the document is a built-in object in all but that.
 func (s *subject) lacksAPIVersion() bool {
-	return s.APIVersion == "" && len(lifecycle.Versions(s.Kind)) > 0 && s.Root.Get("metadata").Kind() == document.Mapping
+	return s.APIVersion == "" && len(lifecycle.Versions(s.Kind)) > 0 &&
+		s.Root.Get("metadata").Kind() == document.Mapping
 }
 
 // headerProblem points at the apiVersion or the kind. The item of a typed List need not have them.
@@ -192,7 +193,8 @@ func removedAPIs(s *subject) {
 	case api.IsRemovedIn(release):
 		s.add(s.wrongVersion(fmt.Sprintf("%s was removed in Kubernetes %s", name, api.Removed), hint))
 	case api.Removed != 0:
-		s.warn(s.wrongVersion(fmt.Sprintf("%s is deprecated, and is removed in Kubernetes %s", name, api.Removed), hint))
+		message := fmt.Sprintf("%s is deprecated, and is removed in Kubernetes %s", name, api.Removed)
+		s.warn(s.wrongVersion(message, hint))
 	default:
 		s.warn(s.wrongVersion(fmt.Sprintf("%s is deprecated since Kubernetes %s", name, api.Deprecated), hint))
 	}

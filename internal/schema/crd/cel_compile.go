@@ -61,7 +61,13 @@ var undeclared = sync.OnceValue(func() *regexp.Regexp {
 
 // compile returns errors.ErrUnsupported for an expression that may be right, and that we cannot run.
 func compile(env *cel.Env, text string, result *cel.Type) (*cel.Ast, error) {
-	ast, issues := env.Compile(text)
+	ast, issues := env.Parse(text)
+	if issues.Err() == nil {
+		if mayBlowUp(ast.NativeRep()) {
+			return nil, errors.ErrUnsupported
+		}
+		ast, issues = env.Check(ast)
+	}
 	if issues.Err() == nil {
 		if !ast.OutputType().IsExactType(result) {
 			return nil, fmt.Errorf("it must give a %s, and gives %s", result, ast.OutputType())

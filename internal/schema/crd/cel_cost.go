@@ -1,14 +1,8 @@
 package crd
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/checker"
-	"github.com/google/cel-go/common/types"
-	"github.com/google/cel-go/common/types/ref"
-	"github.com/google/cel-go/common/types/traits"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/schema"
@@ -35,29 +29,6 @@ func excess(env *cel.Env, ast *cel.Ast, self *model, values float64) float64 {
 		values = float64(requestBytes / (self.fewestBytes() + 1))
 	}
 	return float64(estimate.Max) * values / estimateBudget
-}
-
-// callCosts charges for the functions that go through a whole string or list, which cel-go counts as one step.
-type callCosts struct{}
-
-var linearFunctions = strings.Fields(`isSorted sum min max indexOf lastIndexOf find findAll split replace join
-	lowerAscii upperAscii substring trim charAt url isURL validate`)
-
-func (callCosts) CallCost(function, _ string, args []ref.Val, _ ref.Val) *uint64 {
-	if !slices.Contains(linearFunctions, function) {
-		return nil
-	}
-	const bytesPerStep = 10
-	total := uint64(1)
-	for _, arg := range args {
-		switch arg := arg.(type) {
-		case types.String:
-			total += uint64(len(arg) / bytesPerStep)
-		case traits.Lister:
-			total += uint64(native[int64](arg.Size()))
-		}
-	}
-	return &total
 }
 
 // sizer tells cel-go how large the values that a rule reads can be.

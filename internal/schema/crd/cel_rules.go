@@ -17,15 +17,6 @@ import (
 	"yamlsplit/internal/schema"
 )
 
-// The server's limits, in CEL's units of cost.
-const (
-	ruleBudget   = 1_000_000
-	objectBudget = 10_000_000
-)
-
-// mostItems bounds the lists and maps that a rule may read. cel-go takes quadratic time to count the cost of a loop.
-const mostItems = 4000
-
 // rule is an entry of x-kubernetes-validations. Each of its programs is compiled
 // on first use, and is nil if it cannot run here.
 type rule struct {
@@ -46,8 +37,7 @@ func newRule(entry document.Node, self *model) *rule {
 				return nil
 			}
 			// Running needs no schema, and programs of the one env share its functions.
-			program, _ := baseEnv().Program(ast,
-				cel.CostLimit(ruleBudget), cel.CostTracking(callCosts{}), cel.EvalOptions(cel.OptOptimize))
+			program, _ := baseEnv().Program(ast, append(metered(), cel.EvalOptions(cel.OptOptimize))...)
 			return program
 		})
 	}

@@ -142,7 +142,8 @@ func checkSpec(t *testing.T, specSchema, object string) []schema.Fault {
 
 func TestRulesThatWeCannotRunAreSkipped(t *testing.T) {
 	for _, rule := range []string{
-		"isSemver(self)", "self.fromTheFuture()", "self >", "size([quantity('1e999999999').asInteger()].distinct()) > 0",
+		"isSemver(self)", "self.fromTheFuture()", "self >",
+		"size([quantity('1e999999999').asInteger()].distinct()) > 0",
 	} {
 		specSchema := fmt.Sprintf("{type: string, x-kubernetes-validations: [{rule: %q}]}", rule)
 		wantOnly(t, rule, checkSpec(t, specSchema, "spec: a"), "")
@@ -173,6 +174,25 @@ func TestFunctionsPayForWhatTheyRead(t *testing.T) {
 	const specSchema = `{type: array, items: {type: integer},
               x-kubernetes-validations: [{rule: "self.all(n, self.isSorted())"}]}`
 	wantOnly(t, "sorted", checkSpec(t, specSchema, "spec: ["+strings.Repeat("0,", 2000)+"]"), "cost too much")
+}
+
+func TestRulesThatWouldBlowUpDoNotRun(t *testing.T) {
+	object := "spec: " + strings.Repeat("a,", 3000)
+	doubling := strings.Repeat("[[self, self]].all(self, ", 30) + "false" + strings.Repeat(")", 30)
+	for rule, says := range map[string]string{
+		"self.replace('a', self).replace('a', self) == ''":            "",
+		"self.split(',').join(self) == ''":                            "",
+		"'%.999999999f'.format([1.0]) == ''":                          "",
+		"size([1]" + strings.Repeat(".map(a, {a: a})", 30) + ") == 0": "",
+		"size(self.split('').distinct()) == 0":                        "cost too much",
+		doubling:                                                      "",
+		"size(lists.range(900000).distinct()) == 0":                   "cost too much",
+		"self.split(',').map(a, self.split(',').map(b, self)) == []":  "cost too much",
+		"self.replace('a', 'bb').split(',').join('-') + self == ''":   "breaks a rule",
+	} {
+		specSchema := fmt.Sprintf("{type: string, x-kubernetes-validations: [{rule: %q}]}", rule)
+		wantOnly(t, rule, checkSpec(t, specSchema, object), says)
+	}
 }
 
 func TestABoundBeyond64BitsIsLeftOut(t *testing.T) {
