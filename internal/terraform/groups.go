@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"yamlsplit/internal/document"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/problem"
@@ -67,6 +68,10 @@ func convert(o *kube.Object, clusterScoped []string, crds *definitions) (*Entry,
 	}
 	if fault := normalise(o); fault != nil {
 		return nil, fault
+	}
+	if text := firstWithControl(o.Root); text.Kind() != document.Missing {
+		return nil, text.Problem("this text has a control character that Terraform's providers cannot send",
+			"remove it, or put the value in base64, as binaryData takes it")
 	}
 	e, fault := newEntry(o, crds)
 	if fault == nil && e.Inexact != "" {

@@ -211,6 +211,14 @@ func TestWhatTheProviderWouldAlterIsInexact(t *testing.T) {
 	}
 }
 
+func TestControlCharactersAreRefusedOutsideBase64(t *testing.T) {
+	_, err := Options{}.Groups(inputOf(objectText("v1", "ConfigMap", `data: {a: "one\Ntwo"}`)))
+	if err == nil || !strings.Contains(err.Error(), "control character") {
+		t.Errorf("the error is %v", err)
+	}
+	entryOf(t, objectText("v1", "Secret", `stringData: {a: "one\Ntwo"}`))
+}
+
 func TestProtectedTextSurvivesComposing(t *testing.T) {
 	for _, text := range []string{"é", "e\u0301", "\n\u0301", "\u212B", "\u1100\u1161", "😀e\u0301", "\U0001D15E"} {
 		encoded, _ := json.Marshal(text)

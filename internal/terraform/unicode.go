@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"bytes"
 	"fmt"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -10,9 +11,20 @@ import (
 	"yamlsplit/internal/document"
 )
 
-// Terraform composes accents in every string that it holds: it puts the string in Unicode form NFC.
+// firstWithControl returns the first text that neither provider can send, or the zero Node. Both write JSON
+// with these characters as they are, and it is then read as YAML, which refuses them or turns U+0085 into a space.
+func firstWithControl(root document.Node) document.Node {
+	isControl := func(r rune) bool { return r >= 0x7F && r <= 0x9F || r == 0xFFFE || r == 0xFFFF }
+	for n := range root.Scalars() {
+		if bytes.ContainsFunc(n.Bytes(), isControl) {
+			return n
+		}
+	}
+	return document.Node{}
+}
 
 // firstUncomposed returns the first text that Terraform would change, or the zero Node.
+// Terraform composes the accents in every string that it holds: it puts the string in Unicode form NFC.
 func firstUncomposed(root document.Node) document.Node {
 	for n := range root.Scalars() {
 		if !norm.NFC.IsNormal(n.Bytes()) {
