@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	editCount = flag.Int("edits", 300, "how many blind edits go through each module; -short takes a tenth")
+	editCount = flag.Int("edits", 300, "how many blind edits go through each module; -short takes a tenth of them")
 	editSeed  = flag.Uint64("edit-seed", 1, "the seed of the blind edits")
 )
 

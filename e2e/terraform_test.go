@@ -70,6 +70,7 @@ func TestAwkwardObjectsSettle(t *testing.T) {
 }
 
 func TestOurAwkwardObjectsSettleWithOpenTofu(t *testing.T) {
+	skipIfShort(t)
 	forEachModule(t, func(t *testing.T, m module) { applyFile(t, "tofu", m, "testdata/awkward.yaml") })
 }
 

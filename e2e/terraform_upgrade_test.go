@@ -173,6 +173,7 @@ func TestClaimsAreNotReplaced(t *testing.T) {
 }
 
 func TestACustomResourceOutlivesItsVersion(t *testing.T) {
+	skipIfShort(t)
 	forEachModule(t, func(t *testing.T, m module) {
 		c := startFullCluster(t)
 		w := newWorkspace(t, "terraform", m.block(fromFile))
