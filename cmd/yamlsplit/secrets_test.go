@@ -121,3 +121,10 @@ func TestAKustomizationShowsNoSecret(t *testing.T) {
 		}
 	}
 }
+
+func TestYAMLInPlaceOfAPathIsNotEchoed(t *testing.T) {
+	got := invoke("", "to-json", "kind: Secret\nstringData: {a: "+secretMarker+"}")
+	if got.code != exitTrouble || strings.Contains(got.stderr, secretMarker) {
+		t.Errorf("got %+v", got)
+	}
+}

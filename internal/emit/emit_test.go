@@ -103,6 +103,12 @@ func TestWrittenDocumentsReadBack(t *testing.T) {
 	}
 }
 
+func TestAMarkerStaysBeforeANoBreakSpace(t *testing.T) {
+	if checkWriters(t, "--- \u00A0a\n") != 1 {
+		t.Error("the document was not read")
+	}
+}
+
 func FuzzWriters(f *testing.F) {
 	testkit.SeedDocuments(f)
 	f.Fuzz(func(t *testing.T, text string) { checkWriters(t, text) })

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"strings"
+	"unicode/utf8"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/problem"
@@ -14,7 +15,13 @@ import (
 // KeepsMarker reports whether the document's text would mean something else without its "---".
 func KeepsMarker(d *document.Document) bool {
 	return d.Directive >= 0 || usesInheritedTags(d) ||
-		d.ContentOnMarker() && strings.IndexByte("-.%", d.Text[d.Start]) >= 0 || resemblesJSONStream(d)
+		d.ContentOnMarker() && cannotOpenLine(d.Text[d.Start:]) || resemblesJSONStream(d)
+}
+
+// cannotOpenLine reports whether text might pass for a marker, a directive or indentation in the first column.
+func cannotOpenLine(text []byte) bool {
+	first, _ := utf8.DecodeRune(text)
+	return strings.ContainsRune("-.%", first) || syntax.IsOddSpace(first)
 }
 
 // usesInheritedTags reports whether the text may use a handle that an earlier document declared.

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -81,6 +82,8 @@ func (s *search) run() error {
 	}
 	info, err := os.Stat(s.argument)
 	switch {
+	case err != nil && (strings.Contains(s.argument, "\n") || strings.Contains(s.argument, ": ")): // it may be a Secret
+		return errors.New("an argument looks like YAML, and is no file: pipe the text in, or name its file")
 	case err != nil:
 		return fmt.Errorf("cannot read %s: %w", s.argument, cause(err))
 	case s.skips(s.argument, info.IsDir()):
