@@ -10,7 +10,14 @@ builds:
     env: [CGO_ENABLED=0]
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
-    flags: [-trimpath]
+    flags:
+      - -trimpath
+      # No inlining in CEL and what it needs keeps every binary under 20 MB. A CEL rule runs about a fifth slower.
+      - -gcflags=github.com/google/cel-go/...=-l
+      - -gcflags=github.com/antlr4-go/...=-l
+      - -gcflags=google.golang.org/...=-l
+      - -gcflags=go.yaml.in/...=-l
+      - -gcflags=github.com/fxamacker/...=-l
     ldflags: ["-s -w -X main.release={{ .Version }}"]
 
 snapshot:
