@@ -15,7 +15,8 @@ import (
 
 // recipe returns the first block of code under a heading of the manual.
 func recipe(t *testing.T, page, heading string) string {
-	found := regexp.MustCompile("(?s)\n## " + heading + "\n.*?```\\w+\n(.*?)```").FindSubmatch(testkit.Read(t, "../docs/"+page))
+	firstBlock := regexp.MustCompile("(?s)\n## " + heading + "\n.*?```\\w+\n(.*?)```")
+	found := firstBlock.FindSubmatch(testkit.Read(t, "../docs/"+page))
 	if found == nil {
 		t.Fatalf("%s has no recipe under %q", page, heading)
 	}
@@ -30,7 +31,8 @@ func TestCIRecipes(t *testing.T) {
 // TestPreCommit uses the project's last commit.
 func TestPreCommit(t *testing.T) {
 	commit := strings.TrimSpace(string(run(t, "git", "rev-parse", "HEAD")))
-	config := strings.NewReplacer("YAMLSPLIT_CLONE", testkit.Root(), "YAMLSPLIT_COMMIT", commit).Replace(recipe(t, "ci.md", "pre-commit"))
+	blanks := strings.NewReplacer("YAMLSPLIT_CLONE", testkit.Root(), "YAMLSPLIT_COMMIT", commit)
+	config := blanks.Replace(recipe(t, "ci.md", "pre-commit"))
 	// pre-commit gives the hook a GOPATH of its own, and would download every module again.
 	t.Setenv("GOMODCACHE", strings.TrimSpace(string(run(t, "go", "env", "GOMODCACHE"))))
 	t.Setenv("PRE_COMMIT_HOME", t.TempDir())

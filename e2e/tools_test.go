@@ -48,10 +48,12 @@ func TestKubectlAndKustomizeReadTheFolder(t *testing.T) {
 			entries, err := os.ReadDir(out)
 			must(t, err)
 			if got := readByKubectl(t, out); len(entries)-1 != len(want) || !slices.Equal(got, want) {
-				t.Errorf("%s as %s: %d files and %d objects, want the same %d", path, format, len(entries)-1, len(got), len(want))
+				t.Errorf("%s as %s: %d files and %d objects, want the same %d",
+					path, format, len(entries)-1, len(got), len(want))
 			}
 			run(t, "yamlsplit", "split", path, "-o", out, "--format", format, "--kustomization")
-			if built := pipe(t, run(t, "kustomize", "build", out), "yamlsplit", "keys"); bytes.Count(built, []byte("\n")) != len(want) {
+			built := pipe(t, run(t, "kustomize", "build", out), "yamlsplit", "keys")
+			if bytes.Count(built, []byte("\n")) != len(want) {
 				t.Errorf("%s as %s: kustomize builds\n%s", path, format, built)
 			}
 		}

@@ -18,7 +18,8 @@ func addCompletions(root *cobra.Command) {
 // addCompletion tells the shell what a flag's value can be. Without it, shells offer file names.
 func addCompletion(command *cobra.Command, f *pflag.Flag) {
 	offer := func(words []string, directive cobra.ShellCompDirective) {
-		_ = command.RegisterFlagCompletionFunc(f.Name, cobra.FixedCompletions(words, directive)) // fails only for an unknown flag
+		// It fails only for an unknown flag.
+		_ = command.RegisterFlagCompletionFunc(f.Name, cobra.FixedCompletions(words, directive))
 	}
 	c, isChoice := f.Value.(choice)
 	switch {

@@ -44,7 +44,8 @@ func TestCorpus(t *testing.T) {
 		byKey := func(path string) map[string]any {
 			return testkit.Lines[map[string]any](t, []byte(invoke("", "to-json", "--format", "map", path).stdout))[0]
 		}
-		if files := readFiles(t, dir); len(files) != len(want)+1 || !maps.EqualFunc(byKey(dir), byKey(path), reflect.DeepEqual) {
+		files := readFiles(t, dir)
+		if len(files) != len(want)+1 || !maps.EqualFunc(byKey(dir), byKey(path), reflect.DeepEqual) {
 			t.Errorf("%s: the folder's %d files differ from the stream", path, len(files))
 		}
 		if got := invoke("", "check", path, "--disable", "too-large", "--strict"); got.code != exitDone {
@@ -65,7 +66,9 @@ func TestSARIFIsValid(t *testing.T) {
 	}
 	dir := t.TempDir()
 	t.Chdir(dir)
-	writeFiles(t, map[string]string{"clean.yaml": configMap("a"), "é #1 100%.yaml": configMap("A") + "date: 1\n---\na: b: c\n"})
+	writeFiles(t, map[string]string{
+		"clean.yaml": configMap("a"), "é #1 100%.yaml": configMap("A") + "date: 1\n---\na: b: c\n",
+	})
 	for _, path := range []string{"clean.yaml", "é #1 100%.yaml", dir, "-"} {
 		got := invoke("", "check", "--format", "sarif", path)
 		log, err := jsonschema.UnmarshalJSON(strings.NewReader(got.stdout))

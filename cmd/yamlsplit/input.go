@@ -48,7 +48,8 @@ func (a *app) newInput(command *cobra.Command) *input {
 			"`ENDINGS` of the files to read in a folder")
 		choiceVar(f, &in.schema, "schema", "how plain values are typed",
 			string(document.Auto), string(document.Kubernetes), string(document.Core))
-		choiceVar(f, &in.tags, "tags", "what JSON does with a tag such as !Ref, outside Kubernetes objects", "keep", "drop")
+		choiceVar(f, &in.tags, "tags", "what JSON does with a tag such as !Ref, outside Kubernetes objects",
+			"keep", "drop")
 		choiceVar(f, &in.duplicateKeys, "duplicate-keys",
 			"what to do about a key repeated with another value", "error", "last")
 		f.BoolVar(&in.KeepLists, "keep-lists", false, "do not expand a Kubernetes List into its items")
@@ -121,7 +122,8 @@ func (in *input) options(args []string) (_ *pipeline.Options, err error) {
 	in.Document = document.Options{
 		Typing: document.Typing(in.schema), LastKeyWins: in.duplicateKeys == "last", DropTags: in.tags == "drop",
 	}
-	in.Warn, in.Progress = in.console.Warn, in.console.Progress("read %d documents")
+	in.Warn = in.console.Warn
+	in.Progress = in.console.Progress("read %d documents")
 	if in.Sources == nil {
 		err = in.findSources(in.paths(args))
 	}
@@ -135,7 +137,8 @@ func (in *input) findSources(paths []string) (err error) {
 		}
 		paths = []string{"-"}
 	}
-	in.finder.Stdin, in.finder.Stdout = in.stdin, in.stdout
+	in.finder.Stdin = in.stdin
+	in.finder.Stdout = in.stdout
 	in.finder.Warn = in.console.Warn
 	in.Sources, err = in.finder.Find(paths)
 	return err

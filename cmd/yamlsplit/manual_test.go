@@ -21,12 +21,14 @@ var update = flag.Bool("update", false, "rewrite the output of the manual's exam
 // "$ cat NAME", for a file that does not exist yet, makes it from the lines below.
 func TestManual(t *testing.T) {
 	pages, _ := filepath.Glob(filepath.Join(testkit.Root(), "docs", "*.md"))
-	block, example := regexp.MustCompile("(?s)```console\n.*?```\n"), regexp.MustCompile("(?m)^\\$ (.*)\n((?:(?:[^$`\n].*)?\n)*)")
+	block := regexp.MustCompile("(?s)```console\n.*?```\n")
+	example := regexp.MustCompile("(?m)^\\$ (.*)\n((?:(?:[^$`\n].*)?\n)*)")
 	for _, page := range append(pages, filepath.Join(testkit.Root(), "README.md")) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			text := string(testkit.Read(t, page))
 			t.Chdir(t.TempDir())
-			writeFiles(t, map[string]string{"testdata/shop.yaml": string(testkit.Read(t, filepath.Join(testkit.Root(), "testdata", "shop.yaml")))})
+			shop := testkit.Read(t, filepath.Join(testkit.Root(), "testdata", "shop.yaml"))
+			writeFiles(t, map[string]string{"testdata/shop.yaml": string(shop)})
 			fresh := block.ReplaceAllStringFunc(text, func(transcript string) string {
 				return example.ReplaceAllStringFunc(transcript, func(shown string) string {
 					parts := example.FindStringSubmatch(shown)

@@ -13,7 +13,8 @@ import (
 
 // This command is behind a build tag to keep the man page generator out of the binary.
 func init() {
-	buildCommands = append(buildCommands, &cobra.Command{Use: "manuals DIR", Hidden: true, Args: cobra.ExactArgs(1), RunE: writeManuals})
+	buildCommands = append(buildCommands,
+		&cobra.Command{Use: "manuals DIR", Hidden: true, Args: cobra.ExactArgs(1), RunE: writeManuals})
 }
 
 // writeManuals writes the man pages and shell completions that a release carries.

@@ -52,7 +52,8 @@ func secretTexts(g *testkit.Generator) []string {
 	return []string{
 		inYAML,
 		configMap("b") + "---\n" + inYAML + configMap("c"),
-		"apiVersion: v1\nitems:\n" + item(configMap("b")[4:]) + item(inYAML) + item(configMap("c")[4:]) + "kind: List\n",
+		"apiVersion: v1\nitems:\n" + item(configMap("b")[4:]) + item(inYAML) + item(configMap("c")[4:]) +
+			"kind: List\n",
 		asJSON + "\n" + other, indented(asJSON), list, indented(list),
 	}
 }
@@ -60,7 +61,8 @@ func secretTexts(g *testkit.Generator) []string {
 func TestNoMessageShowsASecret(t *testing.T) {
 	g := testkit.NewGenerator(13)
 	commands := [][]string{
-		{"check"}, {"check"}, {"check", "--format", "json"}, {"check", "--format", "github"}, {"check", "--format", "sarif"},
+		{"check"}, {"check"}, {"check", "--format", "json"},
+		{"check", "--format", "github"}, {"check", "--format", "sarif"},
 		{"to-json"}, {"to-json", "--format", "terraform", "-n", "a", "--trim-secrets"}, {"split", "--stdout"},
 	}
 	messages := 0
@@ -83,8 +85,8 @@ func TestNoMessageShowsASecret(t *testing.T) {
 			for i := range len(text) {
 				try(text[:i])
 				try(text[:i] + text[min(len(text), i+1+g.IntN(3)):])
-				try(text[:i] + g.Pick("\n", "\n---\n", "\n- ", "\t", `"`, "'", ":", ": ", ",", "{", "}", "[", "@", "*", "&", "!",
-					" ", "#", `\`, "{{ .x }}", "\x01", "\xFF") + text[i:])
+				try(text[:i] + g.Pick("\n", "\n---\n", "\n- ", "\t", `"`, "'", ":", ": ", ",",
+					"{", "}", "[", "@", "*", "&", "!", " ", "#", `\`, "{{ .x }}", "\x01", "\xFF") + text[i:])
 			}
 		}
 	}
@@ -101,7 +103,8 @@ func TestLinesOutsideASecretKeepTheirExcerpts(t *testing.T) {
 		"apiVersion: v1\nkind: ConfigMap\ndata:\n  a: @shown\n",
 		"apiVersion: example.org/v1\nkind: Gateway\nspec:\n  ref: {kind: Secret}\n  a: @shown\n",
 		"apiVersion: v1\nkind: Secret\n---\napiVersion: v1\nkind: Pod\nspec: @shown\n",
-		"apiVersion: v1\nkind: List\nitems:\n" + secretItem + "- apiVersion: v1\n  kind: Pod\n  spec: @shown\n" + secretItem,
+		"apiVersion: v1\nkind: List\nitems:\n" + secretItem +
+			"- apiVersion: v1\n  kind: Pod\n  spec: @shown\n" + secretItem,
 	} {
 		if got := invoke(input, "to-json"); !strings.Contains(got.stderr, "@shown") {
 			t.Errorf("%q gives:\n%s", input, got.stderr)

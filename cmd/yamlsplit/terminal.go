@@ -18,5 +18,6 @@ func isPipe(f *os.File) bool {
 }
 
 func style(f *os.File) report.Style {
-	return report.Style{Colour: isTerminal(f) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && takesColour(f)}
+	isWanted := os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return report.Style{Colour: isTerminal(f) && isWanted && takesColour(f)}
 }

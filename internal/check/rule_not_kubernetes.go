@@ -9,7 +9,8 @@ import (
 // notKubernetes masks its excerpt, since a stray "---" may have cut the document from a Secret.
 func notKubernetes(s *subject) []*problem.Problem {
 	// The run clears the identity of another tool's object, so it is read again here.
-	if s.IsKubernetes() || kube.Identify(s.Root).IsKubernetes() || s.Root.IsNull() || s.IsList() || s.lacksAPIVersion() {
+	if s.IsKubernetes() || kube.Identify(s.Root).IsKubernetes() ||
+		s.Root.IsNull() || s.IsList() || s.lacksAPIVersion() {
 		return nil
 	}
 	missing := "apiVersion"

@@ -79,7 +79,8 @@ func TestRules(t *testing.T) {
 
 		{object("rbac.authorization.k8s.io/v1", "Role", "name: 'a:B'"), ""},
 		{object("apps/v1", "StatefulSet", "name: a.b"), "missing-field:1 invalid-name:3"},
-		{object("batch/v1", "CronJob", "name: "+long(53)) + "spec: {schedule: '@daily', jobTemplate: {" + jobSpec + "}}",
+		{object("batch/v1", "CronJob", "name: "+long(53)) +
+			"spec: {schedule: '@daily', jobTemplate: {" + jobSpec + "}}",
 			"invalid-name:3"},
 		{object("v1", "Service", "name: 1a") + headless, "invalid-name:3?"},
 		{object("v1", "Service", "") + headless, "invalid-name:1"},

@@ -65,8 +65,8 @@ func isPaddedLine(text []byte) bool {
 const whitespace = " \t\r\n\u00A0"
 
 var (
-	fileExtensions = strings.Fields(`.yaml .yml .json .toml .ini .conf .config .cfg .cnf .properties .env .xml .hcl .tfvars
-		.sh .py .js .lua .sql .tmpl .tpl .csv .acl .crt .cert .cer .pem .key .pub .csr .ca
+	fileExtensions = strings.Fields(`.yaml .yml .json .toml .ini .conf .config .cfg .cnf .properties .env
+		.xml .hcl .tfvars .sh .py .js .lua .sql .tmpl .tpl .csv .acl .crt .cert .cer .pem .key .pub .csr .ca
 		.dockerconfigjson .dockercfg .htpasswd .netrc .npmrc .pgpass .gitconfig .git-credentials`)
 	fileNames = strings.Fields("config kubeconfig htpasswd known_hosts authorized_keys ssh-privatekey ssh-publickey")
 )

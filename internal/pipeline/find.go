@@ -24,7 +24,8 @@ type Finder struct {
 	Output string
 	// Skip, if set, is asked about each argument, and about each file and subfolder that a walk would read.
 	Skip func(Candidate) bool
-	// Index, if set, is asked about each file that a walk finds. In place of an index, the files that it lists are read.
+	// Index, if set, is asked about each file that a walk finds.
+	// In place of an index, the files that it lists are read.
 	Index func(path string) (listed []string, isIndex bool)
 	// KeepGoing makes a file or subfolder that cannot be opened a fault of the input, in its place among the rest.
 	KeepGoing bool

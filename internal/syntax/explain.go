@@ -103,7 +103,8 @@ func (t *Tree) explainByText(e syntaxError) *problem.Problem {
 		case at == e.at && template >= 0:
 			return t.Unrendered(start + template)
 		case opens("```") && (at == e.at || indent == 0):
-			return t.SyntaxProblem(start+indent, "a Markdown code fence was pasted with the YAML", "delete the ``` lines")
+			return t.SyntaxProblem(start+indent, "a Markdown code fence was pasted with the YAML",
+				"delete the ``` lines")
 		case opens("<<<<<<< "):
 			return t.SyntaxProblem(start, "an unresolved merge conflict", "resolve it and delete git's markers")
 		case opens("%") && indent == 0:

@@ -20,7 +20,8 @@ func GitHub(w io.Writer, findings []*problem.Problem) error {
 		// GitHub shows only ten annotations of a step, and logs only the message of each.
 		message := fmt.Sprintf("%s: %s", problem.Printable(place.String()), fullMessage(p))
 		fmt.Fprintf(out, "::%s file=%s,line=%d,col=%d,title=%s::%s\n",
-			p.Severity, problem.Printable(property.Replace(place.File)), p.Line, p.Column, p.Rule, data.Replace(message))
+			p.Severity, problem.Printable(property.Replace(place.File)), p.Line, p.Column,
+			p.Rule, data.Replace(message))
 	}
 	return out.Flush()
 }
