@@ -30,7 +30,7 @@ func ignoreComments(o *kube.Object) ([]ignore, error) {
 	doc := o.Document()
 	text := doc.Text[:min(o.To, len(doc.Text))]
 	from := max(0, o.From-reach)
-	if !bytes.Contains(text[from:], []byte(ignoreWord)) {
+	if !hasIgnoreComment(text[from:]) {
 		return nil, nil
 	}
 	inScalars := wordsInScalars(o)
@@ -59,6 +59,17 @@ func ignoreComments(o *kube.Object) ([]ignore, error) {
 		}
 	}
 	return ignored, nil
+}
+
+// hasIgnoreComment goes from one "#" to the next, since they are rare.
+func hasIgnoreComment(text []byte) bool {
+	for found := true; found; {
+		_, text, found = bytes.Cut(text, []byte("#"))
+		if bytes.HasPrefix(bytes.TrimLeft(text, " \t"), []byte(ignoreWord)) {
+			return true
+		}
+	}
+	return false
 }
 
 func ignoredRules(text string) ([]string, error) {

@@ -20,8 +20,8 @@ func kubectlMisreads(s *subject) (found []*problem.Problem) {
 			`move "items" under "spec"`)
 	}
 	from, to := max(d.Start, s.From), min(d.End, s.To)
-	if i := bytes.Index(d.Text[from:max(from, to)], []byte("\n---")); i >= 0 {
-		report(from+i+1, `kubectl takes any line that starts with "---" for a separator`, "indent the line")
+	if i := split.IndexDashedLine(d.Text[from:max(from, to)]); i >= 0 {
+		report(from+i, `kubectl takes any line that starts with "---" for a separator`, "indent the line")
 	}
 	for _, r := range s.Remarks() {
 		if r.Kind == document.Misread {

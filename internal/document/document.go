@@ -54,10 +54,11 @@ func (d *Document) Expansion() int {
 // are used after that. Node.Clone keeps one longer.
 type Parser struct {
 	Options
-	last    *tree
-	spare   syntax.Tree // the memory of the released tree
-	settler settler
-	hashes  []uint64
+	last     *tree
+	spare    syntax.Tree // the memory of the released tree
+	resolver resolver
+	settler  settler
+	hashes   []uint64
 }
 
 // Parse reads a piece. It returns a nil Document for one that YAML does not count as a document.
@@ -81,8 +82,8 @@ func (p *Parser) next(origin *problem.Origin) *Document {
 }
 
 func (p *Parser) resolve(d *Document) (*Document, *problem.Problem) {
-	r := resolver{tree: &d.tree, parser: p, kubernetes: d.AsKubectl}
-	if fault := r.resolve(); fault != nil {
+	p.resolver = resolver{tree: &d.tree, parser: p, kubernetes: d.AsKubectl}
+	if fault := p.resolver.resolve(); fault != nil {
 		return nil, fault
 	}
 	d.sortRemarks()
@@ -94,6 +95,7 @@ func (p *Parser) resolve(d *Document) (*Document, *problem.Problem) {
 func (p *Parser) Release() {
 	if p.last != nil {
 		p.spare = p.last.Spare()
-		p.last, p.settler.resolver = nil, nil
+		p.last = nil
+		p.resolver = resolver{}
 	}
 }

@@ -98,9 +98,8 @@ func (r *resolver) mapping(i int) {
 			repeated |= seen[hash/64] & (1 << (hash % 64))
 			seen[hash/64] |= 1 << (hash % 64)
 		}
-		// This is needsTyping spelt out, because the compiler does not inline that.
-		if value := &nodes[v]; value.Kind == String && mayBeTyped(value, r.Bytes(value)) {
-			r.value(value, key)
+		if r.needsTyping(&nodes[v]) {
+			r.value(&nodes[v], key)
 		}
 	}
 	if !settled || repeated != 0 && r.repeatsKey(i) {
@@ -146,6 +145,8 @@ func (r *resolver) value(n, key *syntax.Node) {
 		return
 	case string(text) == "true", string(text) == "false":
 		n.Kind = Bool
+		return
+	case bytes.HasPrefix(text, []byte("--")): // a program's flag
 		return
 	}
 	written := string(r.Bytes(n))

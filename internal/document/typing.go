@@ -38,21 +38,26 @@ func (s scalar) isFinite() bool {
 	return s.kind != Number || !strings.Contains(s.text, "n")
 }
 
-// typedStarts are the first bytes of all plain scalars that either schema reads as other than a string.
-var typedStarts = bytescan.Set("0123456789+-.~nNtTfFyYoO")
+// The plain scalars that either schema reads as other than a string fall into a few families. These
+// tables have a bit for each family that can begin, and that can end, with a byte.
+var typedStarts, typedEnds = func() (starts, ends [256]uint8) {
+	for i, family := range [...]struct{ starts, ends string }{
+		{"0123456789+-.~", "0123456789abcdefABCDEF._~nN"}, // numbers, .inf, .nan and ~
+		{"nN", "nNoOlL"}, {"yY", "yYsS"}, {"oO", "nNfF"}, {"tTfF", "eE"},
+	} {
+		for _, c := range family.starts {
+			starts[c] |= 1 << i
+		}
+		for _, c := range family.ends {
+			ends[c] |= 1 << i
+		}
+	}
+	return starts, ends
+}()
 
-// isSurelyString is the quick test that most scalars pass.
+// isSurelyString is the quick test that nearly all text passes.
 func isSurelyString(text []byte) bool {
-	if len(text) == 0 {
-		return false
-	}
-	if !typedStarts[text[0]] {
-		return true
-	}
-	if text[0] < 'A' {
-		return len(text) > 1 && text[1] == '-'
-	}
-	return len(text) > len("false") || string(text) == "name" || string(text) == "type"
+	return len(text) > 0 && typedStarts[text[0]]&typedEnds[text[len(text)-1]] == 0
 }
 
 // sharedWord reads the words that mean the same in both schemas.

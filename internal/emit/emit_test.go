@@ -126,6 +126,20 @@ func TestJSONStringsMeanTheSameToGoYAML(t *testing.T) {
 	}
 }
 
+func TestSpareRoomDoesNotChangeAString(t *testing.T) {
+	for _, odd := range []string{"", "\"", "\n", "é", "\u2028"} {
+		for at := range 40 {
+			roomy := []byte(strings.Repeat("x", at) + odd + strings.Repeat("y\"", 20))
+			for _, text := range [][]byte{roomy[:at], roomy[:at+len(odd)+1]} {
+				got, want := emit.String(make([]byte, 0, 100), text), emit.String(nil, text)
+				if string(got) != string(want) {
+					t.Errorf("got %s, want %s", got, want)
+				}
+			}
+		}
+	}
+}
+
 func BenchmarkJSON(b *testing.B) {
 	var roots []document.Node
 	for _, p := range testkit.CorpusPieces(b) {

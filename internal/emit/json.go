@@ -71,25 +71,28 @@ func appendValue(dst []byte, t *syntax.Tree, i int) ([]byte, int) {
 // String appends text as a string that JSON and go-yaml read alike: no
 // "\/", no surrogate pairs, and escapes for all that YAML refuses or folds.
 func String(dst, text []byte) []byte {
-	// Most text is short and plain, and is copied as two words, even past its end.
-	const short = 16
+	// Most text is plain. It is tested and copied two words at a time, even past its end.
+	const step = 16
 	n, start := len(text), len(dst)
-	if n < short && cap(text) >= short && cap(dst)-start >= short+2 {
-		in, out := text[:short], dst[start:start+short+2]
-		low, high := bytescan.Word(in, 0), bytescan.Word(in, 8)
+	if cap(text) < n+step || cap(dst)-start < n+step+2 {
+		return appendEscaped(append(dst, '"'), text)
+	}
+	in, out := text[:n+step], dst[start:start+n+step+2]
+	out[0] = '"'
+	for i := 0; ; i += step {
+		low, high := bytescan.Word(in, i), bytescan.Word(in, i+8)
+		binary.LittleEndian.PutUint64(out[i+1:], low)
+		binary.LittleEndian.PutUint64(out[i+9:], high)
 		plain := bytescan.First(special(low))
-		if plain == 8 {
-			plain += bytescan.First(special(high))
-		}
-		if plain >= n {
-			out[0] = '"'
-			binary.LittleEndian.PutUint64(out[1:], low)
-			binary.LittleEndian.PutUint64(out[9:], high)
+		plain += bytescan.First(special(high)) & -(plain / 8) // only if all of low is plain, with no branch
+		switch {
+		case i+plain >= n:
 			out[n+1] = '"'
 			return dst[:start+n+2]
+		case plain < step:
+			return appendEscaped(dst[:start+1+i+plain], text[i+plain:])
 		}
 	}
-	return appendLongString(dst, text)
 }
 
 // special tests for the bytes that are not printable ASCII, and for the quote and the backslash.
@@ -98,8 +101,8 @@ func special(w uint64) uint64 {
 	return ((w - ' '*ones) | ((w ^ '"'*ones) - ones) | ((w ^ '\\'*ones) - ones) | (w + ones) | w) & bytescan.Tops
 }
 
-func appendLongString(dst, text []byte) []byte {
-	dst = append(dst, '"')
+// appendEscaped appends the rest of a string, and its closing quote.
+func appendEscaped(dst, text []byte) []byte {
 	for len(text) > 0 {
 		n := plainPrefix(text)
 		dst = append(dst, text[:n]...)

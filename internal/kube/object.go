@@ -1,6 +1,5 @@
-// Package kube owns what yamlsplit knows about Kubernetes: identity, Lists,
-// selection, install order and the form in which the API
-// server stores an object.
+// Package kube owns what yamlsplit knows about Kubernetes objects: identity, Lists,
+// selection, install order, and what a cluster writes into them.
 package kube
 
 import (
@@ -41,13 +40,17 @@ func (id ID) GroupKind() string {
 // Key returns "Kind.group/namespace/name", or "" if the object is not named.
 // Keys are Terraform state addresses, so this format must never change.
 func (id ID) Key() string {
-	switch {
-	case !id.IsNamed():
+	if !id.IsNamed() {
 		return ""
-	case id.Namespace == "":
-		return id.GroupKind() + "/" + id.Name
 	}
-	return id.GroupKind() + "/" + id.Namespace + "/" + id.Name
+	dot, slash := ".", "/"
+	if id.Group == "" {
+		dot = ""
+	}
+	if id.Namespace == "" {
+		slash = ""
+	}
+	return id.Kind + dot + id.Group + "/" + id.Namespace + slash + id.Name
 }
 
 // Object is one unit of output: a document, or an item of a List. It need not
@@ -72,24 +75,19 @@ type Object struct {
 // Identify reads the identity of a document or a List's item.
 func Identify(root document.Node) ID {
 	var id ID
-	var metadata document.Node
-	for key, value := range root.Pairs() {
-		switch string(key.Bytes()) {
-		case "apiVersion":
-			id.APIVersion = value.Text()
-		case "kind":
-			id.Kind = value.Text()
-		case "metadata":
-			metadata = value
-		}
+	metadata := root.Get("metadata")
+	version, kind := root.Get("apiVersion").Bytes(), root.Get("kind").Bytes()
+	namespace, name := metadata.Get("namespace").Bytes(), metadata.Get("name").Bytes()
+	if len(name) == 0 {
+		name = metadata.Get("generateName").Bytes()
+		id.Generated = len(name) > 0
 	}
+	rest := string(version) + string(kind) + string(namespace) + string(name) // one allocation for all four
+	id.APIVersion, rest = rest[:len(version)], rest[len(version):]
+	id.Kind, rest = rest[:len(kind)], rest[len(kind):]
+	id.Namespace, id.Name = rest[:len(namespace)], rest[len(namespace):]
 	if group, _, ok := strings.Cut(id.APIVersion, "/"); ok {
 		id.Group = group
-	}
-	id.Namespace, id.Name = metadata.Get("namespace").Text(), metadata.Get("name").Text()
-	if id.Name == "" {
-		id.Name = metadata.Get("generateName").Text()
-		id.Generated = id.Name != ""
 	}
 	return id
 }

@@ -1,7 +1,10 @@
-// Package memory owns the allocation of large buffers.
+// Package memory owns the allocation of large buffers, and the collector's pace.
 package memory
 
-import "runtime/debug"
+import (
+	"runtime/debug"
+	"sync"
+)
 
 const large = 8 << 20
 
@@ -26,4 +29,15 @@ func CollectSooner(size int) (undo func()) {
 	}
 	usual := debug.SetGCPercent(10)
 	return func() { debug.SetGCPercent(usual) }
+}
+
+var (
+	expected sync.Once
+	// ballast is never touched, so it takes no memory. The collector counts it all the same, and waits longer.
+	ballast []byte //nolint:unused // it need only exist
+)
+
+// ExpectMuch is for a long input. So little of a stream is live that the collector would run every few megabytes.
+func ExpectMuch() {
+	expected.Do(func() { ballast = make([]byte, large) })
 }

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/memory"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/split"
 )
@@ -13,6 +15,7 @@ import (
 const (
 	batchPieces = 512
 	batchBytes  = 128 << 10
+	longInput   = 8 * batchBytes
 )
 
 // TooLarge is the rule under which a document over the size limit is reported.
@@ -24,7 +27,8 @@ type reader[T any] struct {
 	yield   func(job[*batch[T]]) bool
 	stopped bool
 	inputs  []document.Input // not yet in a job
-	size    int
+	size    int              // of the inputs
+	total   int64            // the bytes read so far
 }
 
 func (w *worker[T]) jobs(yield func(job[*batch[T]]) bool) {
@@ -51,11 +55,14 @@ func (r *reader[T]) submitError(err error) {
 }
 
 func (r *reader[T]) flush() {
-	if inputs := r.inputs; len(inputs) > 0 {
-		r.submit(r.size, func() *batch[T] { return r.parseBatch(inputs) })
-		r.inputs = make([]document.Input, 0, len(inputs))
-		r.size = 0
+	if len(r.inputs) == 0 {
+		return
 	}
+	inputs := slices.Clone(r.inputs)
+	r.submit(r.size, func() *batch[T] { return r.parseBatch(inputs) })
+	clear(r.inputs)
+	r.inputs = r.inputs[:0]
+	r.size = 0
 }
 
 func (r *reader[T]) read(source Source) error {
@@ -65,10 +72,10 @@ func (r *reader[T]) read(source Source) error {
 	}
 	defer file.Close()
 
-	// Any read may block, so the documents gathered so far go out before each.
-	splitter := split.New(hookedReader{file, r.flush}, r.MaxDocumentSize)
+	splitter := split.New(watchedFile[T]{file, r}, r.MaxDocumentSize)
 	if source.Info != nil {
 		splitter.Expect(source.Info.Size())
+		expect(source.Info.Size())
 	}
 	in := document.Input{File: source.Name}
 	var trail problem.Trail
@@ -104,12 +111,23 @@ func unread(in document.Input, rule, message, hint string) *problem.Problem {
 	return p
 }
 
-type hookedReader struct {
-	io.Reader
-	before func()
+// watchedFile lets the reader act around each read of the splitter's.
+type watchedFile[T any] struct {
+	file   io.Reader
+	reader *reader[T]
 }
 
-func (h hookedReader) Read(p []byte) (int, error) {
-	h.before()
-	return h.Reader.Read(p)
+func (w watchedFile[T]) Read(p []byte) (int, error) {
+	w.reader.flush() // the read may block
+	n, err := w.file.Read(p)
+	w.reader.total += int64(n)
+	expect(w.reader.total)
+	return n, err
+}
+
+// expect notes that the input has at least this size.
+func expect(size int64) {
+	if size > longInput {
+		memory.ExpectMuch()
+	}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"yamlsplit/internal/bytescan"
 )
 
 // This file reads, from text that may be broken, the signs of what an object is.
@@ -127,7 +129,7 @@ func firstDataKey(text []byte) int {
 
 // secretGenerator returns the offset of the key under which a kustomization lists a Secret's values, or nowhere.
 func secretGenerator(text []byte) int {
-	if i := bytes.Index(text, []byte("secretGenerator")); i >= 0 {
+	if i := bytescan.IndexByRare(text, "secretGenerator", len("secret")); i >= 0 {
 		return i
 	}
 	return nowhere

@@ -12,9 +12,11 @@ var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Ku
 
 // IsKustomization reports whether a document is one that kustomize reads. Flux has a kind of the same name.
 func IsKustomization(file string, root document.Node) bool {
+	if !slices.Contains(kustomizationNames, filepath.Base(file)) || root.Kind() != document.Mapping {
+		return false
+	}
 	version := root.Get("apiVersion").Text()
-	return slices.Contains(kustomizationNames, filepath.Base(file)) && root.Kind() == document.Mapping &&
-		(version == "" || strings.HasPrefix(version, "kustomize.config.k8s.io/"))
+	return version == "" || strings.HasPrefix(version, "kustomize.config.k8s.io/")
 }
 
 // HasKustomization reports whether kustomize can build a folder.

@@ -22,7 +22,7 @@ func (v Value) Child(above, n document.Node, t *Type) Value { return Value{n, t,
 
 // Try returns the faults that the value would have as another type, and reports none.
 func (v Value) Try(t *Type) []Fault {
-	w := Walker{Release: v.w.Release, root: v.w.root}
+	w := Walker{Release: v.w.Release, root: v.w.root, accepted: v.w.accepted}
 	return w.run(Value{v.Node, t, v.Above, &w})
 }
 
@@ -147,7 +147,12 @@ func (v Value) key() Value { return v.Child(v.Above, v.Above, unknownType) }
 // isSet reports whether the value is written.
 func (v Value) isSet() bool { return !v.IsNull() }
 
-func (v Value) has(path ...string) bool { return v.field(path...).isSet() }
+func (v Value) has(path ...string) bool {
+	if v.w.errors == 0 && v.Get(path...).IsNull() { // the usual case needs no types
+		return false
+	}
+	return v.field(path...).isSet()
+}
 
 func (v Value) text() string {
 	if v.IsNull() {

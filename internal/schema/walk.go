@@ -35,8 +35,9 @@ type Walker struct {
 	// doubt is set once the running check has read a faulty or stray field. Its faults are then dropped.
 	doubt bool
 
-	claims  map[string]bool // the names of a StatefulSet's claim templates, once they are needed
-	scratch []byte
+	claims   map[string]bool // the names of a StatefulSet's claim templates, once they are needed
+	scratch  []byte
+	accepted *acceptedTexts
 }
 
 // pending is a value whose checks have yet to run.
@@ -49,7 +50,12 @@ type pending struct {
 
 // Walk returns the faults of an object. They are valid until the next call, and for as long as its nodes.
 func (w *Walker) Walk(root document.Node, t *Type) []Fault {
-	*w = Walker{Release: w.Release, faults: w.faults[:0], pending: w.pending[:0], scratch: w.scratch}
+	if w.accepted == nil {
+		w.accepted = new(acceptedTexts)
+	}
+	*w = Walker{
+		Release: w.Release, faults: w.faults[:0], pending: w.pending[:0], scratch: w.scratch, accepted: w.accepted,
+	}
 	w.root = Value{Node: root, Type: t, w: w}
 	return w.run(w.root)
 }

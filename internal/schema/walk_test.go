@@ -83,3 +83,10 @@ func TestVerdictsThatDependOnTheRelease(t *testing.T) {
 		}
 	}
 }
+
+func TestTextThatFitsOneFormatIsStillHeldToAnother(t *testing.T) {
+	var w Walker
+	if faults := faultsOf(t, &w, "v1 ConfigMap metadata: {name: a, labels: {b/c: b/c}}"); len(faults) != 1 {
+		t.Errorf("got %q", faults)
+	}
+}

@@ -202,6 +202,21 @@ func (s *Splitter) beforeNextFile(end, marker int) int {
 	return end
 }
 
+// IndexDashedLine returns the offset of the first line that begins with "---", the text's first aside, or -1.
+func IndexDashedLine(text []byte) int {
+	for i := 1; i < len(text); i++ {
+		k := indexTriple(text[i:])
+		if k < 0 {
+			break
+		}
+		i += k
+		if text[i-1] == '\n' && text[i] == '-' {
+			return i
+		}
+	}
+	return -1
+}
+
 // indexTriple returns the offset of the first "---" or "..." in text, or -1.
 func indexTriple(text []byte) int {
 	for i := 0; i+3 <= len(text); {

@@ -184,3 +184,11 @@ func TestALargeDocumentIsRefusedEarly(t *testing.T) {
 		t.Errorf("at the limit: got %d pieces and %v", len(pieces), err)
 	}
 }
+
+func TestIndexDashedLine(t *testing.T) {
+	for text, want := range map[string]int{"": -1, "---\n": -1, "a ---\n...\n--": -1, "a---\n----b": 5} {
+		if got := split.IndexDashedLine([]byte(text)); got != want {
+			t.Errorf("%q: got %d, want %d", text, got, want)
+		}
+	}
+}
