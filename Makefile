@@ -18,6 +18,8 @@ RELEASE = $(shell sed -n 's/^\#\# //p' CHANGELOG.md | head -n 1)
 VERSION ?= $(RELEASE)$(if $(filter v$(RELEASE),$(shell git describe --tags --dirty 2>/dev/null)),,-g$(shell git rev-parse --short HEAD))
 
 FUZZTIME ?= 15m
+# Go would otherwise stop for up to a minute at each new input, to shorten it.
+FUZZ_FLAGS = -fuzztime $(FUZZTIME) -fuzzminimizetime 200ms
 BENCH_MB ?= 30
 
 .PHONY: build test race lint e2e e2e-short fuzz bench generate dist manuals clean
@@ -42,9 +44,9 @@ e2e-short:
 	$(MAKE) e2e E2E_FLAGS=-short
 
 fuzz:
-	go test ./internal/syntax -run '^$$' -fuzz FuzzScanner -fuzztime $(FUZZTIME)
-	go test ./internal/emit -run '^$$' -fuzz FuzzWriters -fuzztime $(FUZZTIME)
-	go test ./internal/split -run '^$$' -fuzz FuzzSplitter -fuzztime $(FUZZTIME)
+	go test ./internal/syntax -run '^$$' -fuzz FuzzScanner $(FUZZ_FLAGS)
+	go test ./internal/emit -run '^$$' -fuzz FuzzWriters $(FUZZ_FLAGS)
+	go test ./internal/split -run '^$$' -fuzz FuzzSplitter $(FUZZ_FLAGS)
 
 bench: build $(TOOLS)/bin/gojq $(TOOLS)/bin/yq
 	../shared/bench-inputs build/bench $(BENCH_MB)

@@ -53,7 +53,7 @@ func essence(stored object) map[string]string {
 			delete(leaves, path)
 		case allocatedPath.MatchString(path):
 			leaves[path] = "allocated"
-		case path == ".metadata.name", strings.HasSuffix(path, "job-name"), strings.HasSuffix(path, "metadata.name"):
+		case path == ".metadata.name", strings.HasSuffix(path, "job-name"), strings.HasSuffix(path, "/metadata.name"):
 			leaves[path] = name.Replace(text)
 		default:
 			leaves[path] = allocatedText.ReplaceAllString(text, "allocated")
