@@ -120,7 +120,12 @@ func TestDefaultsAgreeWithTheServer(t *testing.T) {
 		c.addNamespaces(originals, nil)
 		for _, original := range originals {
 			manifest := completed[c.collection(original)+"/"+original.text("metadata", "name")]
-			if c.collection(original) != "" && manifest != nil {
+			// This server has no admission, which would give the original the token volume that yamlsplit adds.
+			gainsToken := original.text("kind") == "Pod" && original.at("spec")["volumes"] != nil
+			if gainsToken && manifest != nil {
+				_, err := c.fresh(manifest)
+				must(t, err)
+			} else if c.collection(original) != "" && manifest != nil {
 				compareStored(c, original, manifest)
 				compared++
 			}

@@ -50,7 +50,7 @@ func adapt(root *value, id kube.ID) (computed []string) {
 		}
 	case "CustomResourceDefinition.apiextensions.k8s.io":
 		for _, version := range root.get("spec", "versions").all() {
-			moveNullableEnums(version.get("schema", "openAPIV3Schema"))
+			dropNullChoices(version.get("schema", "openAPIV3Schema"))
 		}
 	}
 	if metadata.get("finalizers") != nil {
@@ -85,6 +85,7 @@ func addTokenVolume(spec *value) {
 	if len(volumes.all()) > 0 && spec.textAt("automountServiceAccountToken") != "false" &&
 		!slices.ContainsFunc(volumes.children, isToken) {
 		volumes.add("", parseValue(tokenVolume))
+		spec.ensure("serviceAccountName", stringValue("default")) // a server with no such admission asks for it
 	}
 }
 

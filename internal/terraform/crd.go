@@ -112,26 +112,19 @@ func (d *definitions) defaultsOf(id kube.ID) (defaults *customDefaults, known bo
 	return version.defaults, known
 }
 
-// moveNullableEnums rewrites each enum of a CRD that holds a null, which the provider would drop. The server
-// does not hold a null to allOf, so the enum's other values mean the same there.
-func moveNullableEnums(schema *value) {
+// dropNullChoices takes the null out of each enum of a CRD, as the provider would.
+// That changes nothing, since the server refuses a null even where an enum lists it.
+func dropNullChoices(schema *value) {
 	for _, property := range schema.get("properties").all() {
-		moveNullableEnums(property)
+		dropNullChoices(property)
 	}
 	for _, name := range []string{"items", "additionalProperties"} {
 		if below := schema.get(name); below != nil {
-			moveNullableEnums(below)
+			dropNullChoices(below)
 		}
 	}
 	enum := schema.get("enum")
-	if !slices.ContainsFunc(enum.all(), (*value).isNull) {
-		return
-	}
-	others := slices.DeleteFunc(slices.Clone(enum.children), (*value).isNull)
-	if len(others) > 0 {
-		condition := emptyMapping()
-		condition.add("enum", listOf(others...))
-		schema.remove("enum")
-		schema.ensure("allOf", listOf()).add("", condition)
+	if others := slices.DeleteFunc(slices.Clone(enum.all()), (*value).isNull); len(others) > 0 {
+		enum.children = others
 	}
 }

@@ -107,7 +107,12 @@ func TestManifests(t *testing.T) {
 		"a null in an enum": {
 			input: objectText("apiextensions.k8s.io/v1", "CustomResourceDefinition",
 				"spec: {versions: [{schema: {openAPIV3Schema: {properties: {enum: {enum: [b, null]}}}}}]}"),
-			has: `"properties":{"enum":{"allOf":[{"enum":["b"]}]}}`,
+			has: `"properties":{"enum":{"enum":["b"]}}`,
+		},
+		"a bare Pod with a volume": {
+			input:    objectText("v1", "Pod", "spec: {volumes: [{name: a}]}"),
+			has:      `"serviceAccountName":"default"`,
+			computes: "spec",
 		},
 		"an annotation that a controller rewrites": {
 			input: `{apiVersion: v1, kind: ConfigMap,
