@@ -28,14 +28,16 @@ function shape(node, doc) {
   return node?.value ?? "";
 }
 for (const text of JSON.parse(require("fs").readFileSync(0, "utf8"))) {
-  // This parser wrongly refuses some comment lines that begin with a tab, or hold only one.
-  const doc = YAML.parseDocument(text.replace(/^\t(?=#|\r?\n)/gm, "#"), {schema: "failsafe", uniqueKeys: false});
+  // This parser takes no lone CR for a line break, and refuses some comment lines that begin with a tab.
+  const mended = text.replace(/\r(?!\n)/g, "\n").replace(/^\t(?=#|\r?\n)/gm, "#");
+  const doc = YAML.parseDocument(mended, {schema: "failsafe", uniqueKeys: false});
   console.log(JSON.stringify(doc.errors.length > 0 ? {error: doc.errors[0].message} : shape(doc.contents, doc)));
 }
 `
 
-// tabBelowComment is valid text that the parser refuses when the comment is indented.
-var tabBelowComment = regexp.MustCompile(`\n +#.*\n +\t`)
+// tripsParser is valid text that the parser gets wrong: a tab below an indented comment,
+// a tab between a dash and an anchor or tag, and an empty line after an escaped line break.
+var tripsParser = regexp.MustCompile(`\n +#.*\n +\t|- *\t[ \t]*[&!]|\\\r?\n\s*\n`)
 
 // shape returns a node's structure and text, with no types.
 func shape(tree *syntax.Tree, i int) any {
@@ -65,7 +67,7 @@ func TestRareFormsAgreeWithYAML12(t *testing.T) {
 			text = g.Damage(text)
 		}
 		pieces := testkit.Pieces(text)
-		if len(pieces) != 1 || !strings.HasSuffix(text, "\n") || tabBelowComment.MatchString(text) {
+		if len(pieces) != 1 || !strings.HasSuffix(text, "\n") || tripsParser.MatchString(text) {
 			continue
 		}
 		var tree syntax.Tree
