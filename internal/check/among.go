@@ -2,9 +2,13 @@ package check
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"yamlsplit/internal/problem"
 )
+
+// mostInFile bounds a rule's findings in one file, which may be millions of documents of another kind.
+const mostInFile = 10_000
 
 // amongObjects is the gatherer of a rule whose findings count only in a file that holds Kubernetes objects.
 type amongObjects struct {
@@ -12,18 +16,24 @@ type amongObjects struct {
 	findings   []*problem.Problem
 	hasObjects map[string]bool // by file
 	noteObject fact            // made once, since most objects need no other
+	counts     map[string]int  // of the findings, by file
+	// full is the last file that reached mostInFile. What is yet to be gathered of it would be dropped.
+	full atomic.Pointer[string]
 }
 
 func onlyAmongObjects(find func(*subject) []*problem.Problem) func(*run) gatherer {
 	return func(*run) gatherer {
-		a := &amongObjects{find: find, hasObjects: map[string]bool{}}
+		a := &amongObjects{find: find, hasObjects: map[string]bool{}, counts: map[string]int{}}
 		a.noteObject = func(e entry) { a.hasObjects[e.place.File] = true }
 		return a
 	}
 }
 
 func (a *amongObjects) gather(s *subject) fact {
-	found := a.find(s)
+	var found []*problem.Problem
+	if full := a.full.Load(); full == nil || *full != s.document.File {
+		found = a.find(s)
+	}
 	isObject := s.IsKubernetes()
 	switch {
 	case len(found) > 0:
@@ -38,9 +48,18 @@ func (a *amongObjects) gather(s *subject) fact {
 		}
 		for _, p := range found {
 			p.Key = e.key
+			a.keep(p)
 		}
-		a.findings = append(a.findings, found...)
 	}
+}
+
+func (a *amongObjects) keep(p *problem.Problem) {
+	if a.counts[p.File] == mostInFile {
+		a.full.Store(&p.File)
+		return
+	}
+	a.counts[p.File]++
+	a.findings = append(a.findings, p)
 }
 
 func (a *amongObjects) judge() []*problem.Problem {

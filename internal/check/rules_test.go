@@ -167,3 +167,10 @@ func TestNoFindingShowsASecret(t *testing.T) {
 		}
 	}
 }
+
+func TestFindingsAmongObjectsAreBounded(t *testing.T) {
+	got := findings(t, strings.Repeat("--- 1\n", 3*mostInFile)+"---\n"+configMap)
+	if want := 2 * mostInFile; len(got) != want || got[want-1].Line != mostInFile {
+		t.Errorf("got %d findings, want two rules' first %d", len(got), mostInFile)
+	}
+}
