@@ -70,7 +70,7 @@ func (f *referenceFinder) backend(service document.Node) {
 // add leaves out what can be no key or port, which another rule reports.
 func (f *referenceFinder) add(to target, part document.Node) {
 	if text := part.Text(); schema.IsDataKey(text) && schema.IsSubdomain(to.name) {
-		f.found = append(f.found, reference{target: to, part: text, at: part.Problem("", "")})
+		f.found = append(f.found, reference{target: to, part: text, at: part.PublicProblem("", "")})
 	}
 }
 

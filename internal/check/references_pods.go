@@ -36,6 +36,7 @@ func labelsOf(namespace string, labels document.Node) (all []string) {
 	if len(namespace) > schema.LabelName.Longest {
 		return nil
 	}
+	all = make([]string, 0, labels.Len())
 	for key, value := range labels.Pairs() {
 		all = append(all, namespace+" "+string(key.Bytes())+"="+string(value.Bytes()))
 	}
@@ -79,7 +80,7 @@ func (p *podPorts) gatherService(s *subject) fact {
 	var service namedTargets
 	for port := range s.Root.Get("spec", "ports").Items() {
 		if name := port.Get("targetPort"); name.Kind() == document.String && schema.IsPortName(name.Text()) {
-			service.ports = append(service.ports, reference{part: name.Text(), at: name.Problem("", "")})
+			service.ports = append(service.ports, reference{part: name.Text(), at: name.PublicProblem("", "")})
 		}
 	}
 	if len(service.ports) == 0 {

@@ -21,7 +21,11 @@ const (
 )
 
 func tooLarge(s *subject) {
-	const mostGrowth = 6 // JSON may spell a byte as \u003c
+	const mostGrowth = 6  // JSON may spell a byte as \u003c
+	const small = 8 << 10 // so far below every limit that the weight need not be worked out
+	if s.To-s.From+s.document.Expansion() < small {
+		return
+	}
 	weight := s.Root.Weight()
 	if !s.goesToServer || s.IsList() || (mostGrowth+1)*weight+len(kube.LastApplied) <= maxAnnotations {
 		return

@@ -179,3 +179,13 @@ func TestAParserDoesNotGrowWithTheStream(t *testing.T) {
 		room = cap(tree.Nodes)
 	}
 }
+
+func TestAPublicProblemShowsNoOtherValue(t *testing.T) {
+	root := trees.Parse(t, "kind: Secret\ndata:\n  a: one\n  b: two # hidden\n  c: {d: three, e: hidden}\n").Root
+	for path, want := range map[string]string{"a": "  a: one", "b": "  b: <hidden>", "c d": ""} {
+		p := root.Get("data").Get(strings.Fields(path)...).PublicProblem("", "")
+		if got := p.Excerpt.Before + p.Excerpt.After; got != want {
+			t.Errorf("%s: got %q, want %q", path, got, want)
+		}
+	}
+}

@@ -27,6 +27,21 @@ func (n Node) Problem(message, hint string) *problem.Problem {
 	return p
 }
 
+// PublicProblem is like Problem, for a mapping's value that is known to be no secret.
+// If its line holds only the key and the value, the rest of the document need not be read.
+func (n Node) PublicProblem(message, hint string) *problem.Problem {
+	d := n.Document()
+	l := d.LineAt(n.Offset())
+	key, hasColon := bytes.CutSuffix(bytes.TrimLeft(l.Before, " -"), []byte(": "))
+	if !hasColon || !bytes.Equal(key, n.Key().Bytes()) || !bytes.Equal(l.After, n.Bytes()) {
+		return n.Problem(message, hint)
+	}
+	p := problem.New(n.Place(), message, hint)
+	p.Source = d.Source()
+	p.Excerpt = l.Excerpt()
+	return p
+}
+
 // MaskedProblem is like Problem, but its excerpt shows no value, whatever the document.
 func (n Node) MaskedProblem(message, hint string) *problem.Problem {
 	p := n.Document().Problem(n.Offset(), message, hint)

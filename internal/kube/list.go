@@ -18,18 +18,18 @@ const (
 )
 
 // EachObject yields the document as an object or, if it is a List to expand, its items.
-// An Object is valid until the next one is yielded.
-func EachObject(doc *document.Document, expand Expansion, yield func(*Object) bool) {
+// An Object is valid until the next one is yielded. It reports whether there was any.
+func EachObject(doc *document.Document, expand Expansion, yield func(*Object) bool) (found bool) {
 	e := expander{expand: expand, yield: yield, from: doc.From}
 	e.add(Object{ID: Identify(doc.Root), Root: doc.Root})
-	e.flush(doc.To)
+	return e.flush(doc.To)
 }
 
 // EachItem is EachObject for a run of a List's items, whose root is their sequence.
-func EachItem(run *document.Document, list ID, expand Expansion, yield func(*Object) bool) {
+func EachItem(run *document.Document, list ID, expand Expansion, yield func(*Object) bool) (found bool) {
 	e := expander{expand: expand, yield: yield, from: run.From}
 	e.addItems(list, run.Root)
-	e.flush(run.To)
+	return e.flush(run.To)
 }
 
 // expander holds each object back until the next one shows where its share of the text ends.
@@ -41,12 +41,14 @@ type expander struct {
 	from    int // where its share begins
 }
 
-func (e *expander) flush(to int) {
-	if e.last.Root.Kind() != document.Missing && !e.stopped {
+func (e *expander) flush(to int) (found bool) {
+	found = e.last.Root.Kind() != document.Missing
+	if found && !e.stopped {
 		e.last.From, e.last.To = e.from, max(e.from, to)
 		e.from = e.last.To
 		e.stopped = !e.yield(&e.last)
 	}
+	return found
 }
 
 func (e *expander) add(o Object) {

@@ -75,6 +75,9 @@ type Object struct {
 // Identify reads the identity of a document or a List's item.
 func Identify(root document.Node) ID {
 	var id ID
+	if root.Kind() != document.Mapping {
+		return id
+	}
 	metadata := root.Get("metadata")
 	version, kind := root.Get("apiVersion").Bytes(), root.Get("kind").Bytes()
 	namespace, name := metadata.Get("namespace").Bytes(), metadata.Get("name").Bytes()

@@ -41,6 +41,7 @@ func writeJSON(out *bufio.Writer, compact []byte, pretty bool, margin string) er
 func NDJSON(w io.Writer, in *pipeline.Options, pretty bool) error {
 	out := newWriter(w)
 	stage := jsonStage(out)
+	stage.IgnoresKeys = true
 	stage.Emit = func(item *pipeline.Item[none]) error {
 		if err := writeJSON(out, item.Text, pretty, ""); err != nil {
 			return err
@@ -90,7 +91,9 @@ func (c container) write(w io.Writer, in *pipeline.Options) error {
 		newline, colon = "\n"+c.margin, ": "
 	}
 	stage := jsonStage(out)
-	stage.Unique, stage.NeedsInput = c.keyed, c.keyed
+	stage.Unique = c.keyed
+	stage.NeedsInput = c.keyed
+	stage.IgnoresKeys = !c.keyed
 	stage.Emit = func(item *pipeline.Item[none]) error {
 		out.WriteString(before + newline)
 		before = ","

@@ -73,6 +73,15 @@ func (w *worker[T]) parseBatch(inputs []document.Input) *batch[T] {
 	parser := w.borrowParser()
 	defer w.returnParser(parser)
 	b := w.newBatch()
+	stopped := false
+	add := func(o *kube.Object) bool {
+		stopped = b.done > 0 && b.isFull()
+		if !stopped {
+			w.add(b, o)
+			b.done++
+		}
+		return !stopped
+	}
 	for i, in := range inputs {
 		b.rest, b.done = inputs[i:], 0
 		b.list = w.cutList(in)
@@ -80,12 +89,9 @@ func (w *worker[T]) parseBatch(inputs []document.Input) *batch[T] {
 			return b
 		}
 		doc, fault := parser.Parse(in)
-		for o := range w.objects(b, doc, fault, nil) {
-			if b.done > 0 && b.isFull() {
-				return b
-			}
-			w.add(b, o)
-			b.done++
+		w.eachObject(b, doc, fault, nil, add)
+		if stopped {
+			return b
 		}
 	}
 	b.rest = nil
@@ -134,36 +140,37 @@ func (w *worker[T]) parseRun(list *document.List, run int, id kube.ID) *batch[T]
 	return b
 }
 
-// objects yields the objects of what the parser returned: a document or, given
-// its List, a run. A fault that concerns them all is added to the batch instead.
+// objects is eachObject as an iterator, which costs a few allocations.
 func (w *worker[T]) objects(
 	b *batch[T], doc *document.Document, fault *problem.Problem, list *kube.ID,
 ) iter.Seq[*kube.Object] {
-	return func(yield func(*kube.Object) bool) {
-		if doc != nil {
-			fault = w.faultIn(doc)
-		}
-		if fault != nil {
+	return func(yield func(*kube.Object) bool) { w.eachObject(b, doc, fault, list, yield) }
+}
+
+// eachObject yields the objects of what the parser returned: a document or, given
+// its List, a run. A fault that concerns them all is added to the batch instead.
+func (w *worker[T]) eachObject(
+	b *batch[T], doc *document.Document, fault *problem.Problem, list *kube.ID, yield func(*kube.Object) bool,
+) {
+	if doc != nil {
+		fault = w.faultIn(doc)
+	}
+	if fault != nil {
+		b.results = append(b.results, result[T]{err: fault})
+	}
+	if fault != nil || doc == nil || doc.Root.IsNull() && !w.KeepEmpty {
+		return
+	}
+	b.expansion += excess(doc)
+	var found bool
+	if list != nil {
+		found = kube.EachItem(doc, *list, w.expansion, yield)
+	} else {
+		found = kube.EachObject(doc, w.expansion, yield)
+	}
+	if !found { // an empty List, so no rule will see its keys
+		if fault := conflictIn(doc); fault != nil {
 			b.results = append(b.results, result[T]{err: fault})
-		}
-		if fault != nil || doc == nil || doc.Root.IsNull() && !w.KeepEmpty {
-			return
-		}
-		b.expansion += excess(doc)
-		found := false
-		each := func(o *kube.Object) bool {
-			found = true
-			return yield(o)
-		}
-		if list != nil {
-			kube.EachItem(doc, *list, w.expansion, each)
-		} else {
-			kube.EachObject(doc, w.expansion, each)
-		}
-		if !found { // an empty List, so no rule will see its keys
-			if fault := conflictIn(doc); fault != nil {
-				b.results = append(b.results, result[T]{err: fault})
-			}
 		}
 	}
 }

@@ -52,10 +52,11 @@ type Stage[T any] struct {
 	// A key repeated with another value is then left to Work, and documents have all their remarks.
 	Broken func(*problem.Problem)
 
-	NeedsJSON  bool // refuse what JSON cannot express, and warn of dropped tags
-	NeedsYAML  bool // Work writes each object's own text
-	NeedsInput bool // having no objects is an error
-	Unique     bool // two different objects with one key are an error, and a repeat is dropped
+	NeedsJSON   bool // refuse what JSON cannot express, and warn of dropped tags
+	NeedsYAML   bool // Work writes each object's own text
+	NeedsInput  bool // having no objects is an error
+	Unique      bool // two different objects with one key are an error, and a repeat is dropped
+	IgnoresKeys bool // Emit does not read an Item's Key
 	// WaitsForCRDs holds every custom resource back until the input has ended,
 	// so that Work sees its Definition wherever the CRD stands.
 	WaitsForCRDs bool

@@ -98,6 +98,9 @@ func (c *consumer[T]) emit(r *result[T]) error {
 
 // settleKey numbers a document that needs it, and holds the stage to unique keys if it asks.
 func (c *consumer[T]) settleKey(r *result[T]) (isRepeat bool, err error) {
+	if c.stage.IgnoresKeys {
+		return false, nil
+	}
 	if r.Key == "" {
 		r.Key = naming.Numbered(r.Number)
 	}

@@ -117,7 +117,7 @@ func (w *worker[T]) finish(dst []byte, o *kube.Object, r *result[T]) []byte {
 			}
 		}
 	}
-	key, fault := w.Keyer.Key(o)
+	key, fault := w.key(o)
 	if fault != nil {
 		r.err = fault
 		return dst
@@ -136,4 +136,11 @@ func (w *worker[T]) finish(dst []byte, o *kube.Object, r *result[T]) []byte {
 		r.digest = o.Root.Digest()
 	}
 	return out
+}
+
+func (w *worker[T]) key(o *kube.Object) (string, *problem.Problem) {
+	if w.stage.IgnoresKeys {
+		return "", nil
+	}
+	return w.Keyer.Key(o)
 }

@@ -88,7 +88,7 @@ func (o *Origin) Problem(offset int, message, hint string) *Problem {
 	p := New(o.Place(offset), message, hint)
 	p.Source = o.Source()
 	if l := o.LineAt(offset); !o.MayBeSecret(max(0, offset-len(l.Before)), offset+len(l.After)) {
-		p.Excerpt = l.excerpt()
+		p.Excerpt = l.Excerpt()
 	}
 	return p
 }
@@ -100,8 +100,8 @@ func (o *Origin) SyntaxProblem(offset int, message, hint string) *Problem {
 	return p
 }
 
-// excerpt crops a long line around the caret.
-func (l Line) excerpt() Excerpt {
+// Excerpt crops a long line around the caret.
+func (l Line) Excerpt() Excerpt {
 	const side = 60
 	e := Excerpt{Before: string(l.Before), After: string(l.After)}
 	if utf8.RuneCountInString(e.Before) > side {

@@ -45,7 +45,7 @@ func IsLabelValue(value string) bool {
 // IsDataKey reports whether key may be a key of a ConfigMap or a Secret.
 func IsDataKey(key string) bool {
 	isPath := key == "." || strings.HasPrefix(key, "..")
-	return key != "" && len(key) <= 253 && !isPath && isWord("a"+key+"a", inLabelValue)
+	return key != "" && len(key) <= 253 && !isPath && classesIn(key)&^inLabelValue == 0
 }
 
 // IsPortName reports whether name may be the name of a container's port.
@@ -55,11 +55,14 @@ func IsPortName(name string) bool {
 
 // isWord accepts letters and digits, and between them any other characters that are allowed.
 func isWord(s string, allowed class) bool {
-	var used class
+	return s != "" && classesIn(s)&^allowed == 0 && (classOf[s[0]]|classOf[s[len(s)-1]])&(dash|dot|lowLine) == 0
+}
+
+func classesIn(s string) (used class) {
 	for i := range len(s) {
 		used |= classOf[s[i]]
 	}
-	return s != "" && used&^allowed == 0 && (classOf[s[0]]|classOf[s[len(s)-1]])&(dash|dot|lowLine) == 0
+	return used
 }
 
 // class is a set of sorts of character.
