@@ -98,8 +98,9 @@ func (r *resolver) mapping(i int) {
 			repeated |= seen[hash/64] & (1 << (hash % 64))
 			seen[hash/64] |= 1 << (hash % 64)
 		}
-		if r.needsTyping(&nodes[v]) {
-			r.value(&nodes[v], key)
+		// This is needsTyping spelt out, because the compiler does not inline that.
+		if value := &nodes[v]; value.Kind == String && mayBeTyped(value, r.Bytes(value)) {
+			r.value(value, key)
 		}
 	}
 	if !settled || repeated != 0 && r.repeatsKey(i) {

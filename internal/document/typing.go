@@ -57,7 +57,7 @@ var typedStarts, typedEnds = func() (starts, ends [256]uint8) {
 
 // isSurelyString is the quick test that nearly all text passes.
 func isSurelyString(text []byte) bool {
-	return len(text) > 0 && typedStarts[text[0]]&typedEnds[text[len(text)-1]] == 0
+	return len(text) > 0 && typedStarts[text[0]]&typedEnds[text[len(text)-1]] == 0 || string(text) == "type"
 }
 
 // sharedWord reads the words that mean the same in both schemas.
