@@ -22,16 +22,17 @@ FUZZTIME ?= 15m
 FUZZ_FLAGS = -fuzztime $(FUZZTIME) -fuzzminimizetime 200ms
 BENCH_MB ?= 30
 
-.PHONY: build test race lint e2e e2e-short fuzz bench generate dist manuals clean
+.PHONY: build test race lint e2e e2e-short fuzz bench profile generate dist manuals clean
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/yamlsplit
 
+# With the profile, everything would be compiled twice.
 test:
-	go test ./...
+	go test -pgo off ./...
 
 race:
-	go test -race ./...
+	go test -pgo off -race ./...
 
 lint: $(TOOLS)/bin/golangci-lint
 	$< run
@@ -52,6 +53,11 @@ bench: build $(TOOLS)/bin/gojq $(TOOLS)/bin/yq
 	../shared/bench-inputs build/bench $(BENCH_MB)
 	go run ./tools/bench bin/yamlsplit build/bench
 	go test ./internal/syntax ./internal/document ./internal/emit -run '^$$' -bench .
+
+# go build finds this profile by its name, and optimises what it shows to be hot.
+profile:
+	go test ./cmd/yamlsplit -pgo off -trimpath -run '^$$' -bench 'Commands//(to-json|check)' -benchtime 5s \
+		-o build/profile.test -cpuprofile cmd/yamlsplit/default.pgo
 
 generate:
 	mkdir -p build

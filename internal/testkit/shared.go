@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -18,9 +17,16 @@ import (
 
 // Root returns the project's folder.
 func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+	}
+	panic("no go.mod above " + start)
 }
+
+// start is the folder of the package under test, before any test leaves it.
+var start, _ = os.Getwd()
 
 // Shared returns a path in ../shared. If it is absent the test is skipped, or fails when REQUIRE_SHARED is set.
 func Shared(tb testing.TB, name string) string {
