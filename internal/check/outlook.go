@@ -42,7 +42,7 @@ func (r *run) outlook(f finding) outlook {
 	}
 	role := repo.Fragment
 	if !f.isInline {
-		role = r.tree.Role(f.File)
+		role = r.Tree.Role(f.File)
 	}
 	switch {
 	case role == repo.Pattern:
@@ -110,7 +110,7 @@ func (r *run) valueOutlook(f finding, role repo.Role) outlook {
 	if isStandIn { // earlier patches may have moved its item
 		items = nil
 	}
-	reach := r.tree.Overwrites(f.File, f.object, f.flaw.field, items)
+	reach := r.Tree.Overwrites(f.File, f.object, f.flaw.field, items)
 	isSlip := f.flaw.class == schema.WrongType || f.flaw.class == schema.UnknownField
 	switch {
 	case isStandIn && (reach != repo.NoBuild || role == repo.OpenBase):
@@ -125,7 +125,7 @@ func (r *run) valueOutlook(f finding, role repo.Role) outlook {
 		return foreign
 	case f.flaw.class == schema.UnknownField:
 		return stays
-	case repo.IsBlank(f.flaw.value), r.tree.IsSampleValue(f.File, f.flaw.value):
+	case repo.IsBlank(f.flaw.value), r.Tree.IsSampleValue(f.File, f.flaw.value):
 		return curable
 	}
 	return stays
@@ -141,7 +141,7 @@ func (f *flaw) extent() repo.Field {
 
 // relationOutlook is for what is missing or does not agree, which a change elsewhere in the object can cure.
 func (r *run) relationOutlook(f finding, role repo.Role) outlook {
-	touches := func(field repo.Field) bool { return r.tree.Touches(f.File, f.object, field) }
+	touches := func(field repo.Field) bool { return r.Tree.Touches(f.File, f.object, field) }
 	supplies := func(keys string) bool { return touches(slices.Concat(f.flaw.field, strings.Split(keys, "."))) }
 	lacks := f.flaw.lacks
 	isBase := role == repo.Base || role == repo.OpenBase

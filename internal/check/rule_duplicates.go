@@ -68,7 +68,7 @@ func describeRepeat(key string, earlier problem.Place, isIdentical bool) (messag
 func (d *duplicates) judge() (findings []*problem.Problem) {
 	all := d.findings
 	inFolder := map[string][]*problem.Problem{}
-	for _, repeat := range d.tree.Repeats(d.fileNames, d.objects) {
+	for _, repeat := range d.Tree.Repeats(d.fileNames, d.objects) {
 		p := repeatProblem(repeat)
 		switch {
 		case d.ignored[ignore{p.File, p.Line, duplicateResource}]:

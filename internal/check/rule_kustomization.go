@@ -56,10 +56,10 @@ func (m *missingFiles) gather(s *subject) fact {
 }
 
 func (m *missingFiles) add(a absence) {
-	if m.tree.IsMadeLater(a.path) {
+	if m.Tree.IsMadeLater(a.path) {
 		return
 	}
-	if script := m.tree.ScriptThatNames(a.path); script != "" {
+	if script := m.Tree.ScriptThatNames(a.path); script != "" {
 		a.Severity = problem.Warning
 		a.Hint = "if " + script + " makes the file, list it in .gitignore"
 	}

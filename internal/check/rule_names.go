@@ -92,10 +92,7 @@ func (s *subject) checkPrefix(prefix document.Node, format schema.Format) (isVal
 	if format.Longest > 0 && format.Fits("a.b") {
 		format.Longest = schema.SubdomainName.Longest
 	}
-	if len(text) > 1 && strings.HasSuffix(text, "-") {
-		text = text[:len(text)-2] + "a" // as the server does
-	}
-	return s.checkName(prefix, text, &format)
+	return s.checkName(prefix, schema.MaskPrefix(text), &format)
 }
 
 // missingName keeps quiet if the name is there, but of the wrong type, misspelt or out of place.

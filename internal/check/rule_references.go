@@ -76,8 +76,8 @@ func (r *run) mayChange(e entry, fields ...string) bool {
 	if !r.isFile(file) {
 		return false
 	}
-	touches := func(field string) bool { return r.tree.Touches(file, e.ID, repo.Field{field}) }
-	switch r.tree.Role(file) {
+	touches := func(field string) bool { return r.Tree.Touches(file, e.ID, repo.Field{field}) }
+	switch r.Tree.Role(file) {
 	case repo.Fragment, repo.Pattern, repo.OpenBase:
 		return true
 	case repo.Base: // an overlay's generator may merge keys into it

@@ -39,7 +39,6 @@ type Result struct {
 // run is the state of one check. Only judge is called on other goroutines, and it must not use the tree.
 type run struct {
 	Options
-	tree      *repo.Tree
 	files     map[string]pipeline.Source // the inputs that are not piped in
 	fileNames []string
 
@@ -140,7 +139,7 @@ func read(in pipeline.Options, options Options) (*run, error) {
 
 func newRun(sources []pipeline.Source, options Options) *run {
 	r := &run{
-		Options: options, tree: options.Tree, files: map[string]pipeline.Source{},
+		Options: options, files: map[string]pipeline.Source{},
 		documents: map[string]int{}, ignored: map[ignore]bool{},
 	}
 	r.subjects.New = func() any { return new(subject) }

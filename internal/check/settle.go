@@ -55,7 +55,7 @@ func (r *run) skipOtherLanguages() map[string]bool {
 	}
 	skipped := map[string]bool{}
 	for _, name := range r.fileNames {
-		if hasErrors[name] && r.tree.SkipUnread(name, looksTemplated[name]) {
+		if hasErrors[name] && r.Tree.SkipUnread(name, looksTemplated[name]) {
 			skipped[name] = true
 			delete(r.documents, name)
 		}
@@ -65,7 +65,7 @@ func (r *run) skipOtherLanguages() map[string]bool {
 
 func (r *run) isOff(p *problem.Problem) bool {
 	isOffHere := func(each PathRules) bool {
-		return slices.Contains(each.Rules, p.Rule) && r.isFile(p.File) && r.tree.Matches(each.Paths, p.File)
+		return slices.Contains(each.Rules, p.Rule) && r.isFile(p.File) && r.Tree.Matches(each.Paths, p.File)
 	}
 	return slices.Contains(r.Disabled, p.Rule) || r.ignored[ignore{p.File, p.Line, p.Rule}] ||
 		slices.ContainsFunc(r.DisabledIn, isOffHere)

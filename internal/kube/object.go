@@ -40,17 +40,13 @@ func (id ID) GroupKind() string {
 // Key returns "Kind.group/namespace/name", or "" if the object is not named.
 // Keys are Terraform state addresses, so this format must never change.
 func (id ID) Key() string {
-	if !id.IsNamed() {
+	switch {
+	case !id.IsNamed():
 		return ""
+	case id.Namespace == "":
+		return id.GroupKind() + "/" + id.Name
 	}
-	dot, slash := ".", "/"
-	if id.Group == "" {
-		dot = ""
-	}
-	if id.Namespace == "" {
-		slash = ""
-	}
-	return id.Kind + dot + id.Group + "/" + id.Namespace + slash + id.Name
+	return id.GroupKind() + "/" + id.Namespace + "/" + id.Name
 }
 
 // Object is one unit of output: a document, or an item of a List. It need not

@@ -129,7 +129,7 @@ func (v Value) checkProfile(standard ...string) {
 	}
 }
 
-var isPolicyVersion = matcher(`^(latest|v1\.(0|[1-9]\d*))$`)
+var isPolicyVersion = Matcher(`^(latest|v1\.(0|[1-9]\d*))$`)
 
 // podSecurityLabels checks the labels of a Namespace that the Pod Security admission reads.
 func podSecurityLabels(labels Value) {

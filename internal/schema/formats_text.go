@@ -14,8 +14,8 @@ import (
 	"github.com/robfig/cron/v3"
 )
 
-// matcher is for rare fields. It compiles its pattern on first use.
-func matcher(pattern string) func(string) bool {
+// Matcher is for rare fields. It compiles its pattern on first use, which keeps start-up short.
+func Matcher(pattern string) func(string) bool {
 	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 	return func(s string) bool { return compiled().MatchString(s) }
 }
@@ -49,9 +49,7 @@ func allParts(s, separator string, fits func(string) bool) bool {
 func isPathSegment(s string) bool { return s != "." && s != ".." && !strings.ContainsAny(s, "/%") }
 
 // isSourceName lets a "-" end the name, because the server holds it to the rule for a prefix.
-func isSourceName(s string) bool {
-	return IsSubdomain(s) || len(s) > 1 && strings.HasSuffix(s, "-") && IsSubdomain(s[:len(s)-2]+"a")
-}
+func isSourceName(s string) bool { return IsSubdomain(MaskPrefix(s)) }
 
 func isPoolName(s string) bool { return allParts(s, "/", IsSubdomain) }
 
@@ -74,14 +72,12 @@ func isSignerName(s string) bool {
 
 func isGroupVersion(s string) bool { return strings.Count(s, "/") < 2 }
 
-func isVersion(s string) bool { return IsLabel(s) && s[0] > '9' }
-
 func isAPIVersion(s string) bool {
 	group, version, hasGroup := strings.Cut(s, "/")
-	return !hasGroup && isVersion(s) || (group == "" || IsSubdomain(group)) && isVersion(version)
+	return !hasGroup && IsLetterLabel(s) || (group == "" || IsSubdomain(group)) && IsLetterLabel(version)
 }
 
-var isIdentifier = matcher(`^[_a-zA-Z]\w{0,31}$`)
+var isIdentifier = Matcher(`^[_a-zA-Z]\w{0,31}$`)
 
 func isAttribute(s string) bool {
 	if strings.Count(s, "/") > 1 { // the server does not look at such a name
@@ -95,7 +91,7 @@ func isEnvName(s string) bool {
 	return s != "" && !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '=' })
 }
 
-func isHeaderName(s string) bool { return s != "" && isWord("a"+s+"a", inDNSLabel|upper) }
+func isHeaderName(s string) bool { return s != "" && classesIn(s)&^(inDNSLabel|upper) == 0 }
 
 func isSysctl(s string) bool {
 	isPart := func(part string) bool { return isWord(strings.ReplaceAll(part, "_", "-"), inDNSLabel) }
@@ -133,12 +129,14 @@ func isIngressPath(s string) bool {
 		allParts(s, "/", func(step string) bool { return step != "." && step != ".." })
 }
 
-func isWebhookPath(s string) bool {
+// IsWebhookPath reports whether s may be the path at which a Service has a webhook.
+func IsWebhookPath(s string) bool {
 	steps, isAbsolute := strings.CutPrefix(s, "/")
 	return steps == "" || isAbsolute && allParts(strings.TrimSuffix(steps, "/"), "/", IsSubdomain)
 }
 
-func isWebhookURL(s string) bool {
+// IsWebhookURL reports whether s may be a webhook's address.
+func IsWebhookURL(s string) bool {
 	u, err := url.Parse(s)
 	return err == nil && u.Scheme == "https" && u.Host != "" && u.User == nil && u.Fragment == "" && u.RawQuery == ""
 }

@@ -10,6 +10,9 @@ func IsLabel(name string) bool {
 	return len(name) <= 63 && isWord(name, inDNSLabel)
 }
 
+// IsLetterLabel reports whether name is a label that begins with a letter, as DNS-1035 has it.
+func IsLetterLabel(name string) bool { return IsLabel(name) && name[0] > '9' }
+
 // IsSubdomain reports whether name is a DNS-1123 subdomain.
 func IsSubdomain(name string) bool {
 	if len(name) > 253 {
@@ -51,6 +54,14 @@ func IsDataKey(key string) bool {
 // IsPortName reports whether name may be the name of a container's port.
 func IsPortName(name string) bool {
 	return len(name) <= 15 && IsLabel(name) && !strings.Contains(name, "--") && strings.Trim(name, "0123456789-") != ""
+}
+
+// MaskPrefix returns a name's prefix as the server judges it: a final "-", and the byte before it, become a letter.
+func MaskPrefix(prefix string) string {
+	if len(prefix) > 1 && strings.HasSuffix(prefix, "-") {
+		return prefix[:len(prefix)-2] + "a"
+	}
+	return prefix
 }
 
 // isWord accepts letters and digits, and between them any other characters that are allowed.

@@ -1,8 +1,6 @@
 package crd
 
 import (
-	"strings"
-
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
@@ -13,17 +11,12 @@ import (
 // formatFunctions are Kubernetes' named formats, as in format.dns1123Label().validate(self).
 func formatFunctions() []cel.EnvOption {
 	prefix := func(fits func(string) bool) func(string) bool {
-		return func(text string) bool { // the server masks a final hyphen, and the character before it
-			if len(text) > 1 && strings.HasSuffix(text, "-") {
-				text = text[:len(text)-2] + "a"
-			}
-			return fits(text)
-		}
+		return func(text string) bool { return fits(schema.MaskPrefix(text)) }
 	}
 	formats := map[string]func(string) bool{
 		"dns1123Label": schema.IsLabel, "dns1123LabelPrefix": prefix(schema.IsLabel),
 		"dns1123Subdomain": schema.IsSubdomain, "dns1123SubdomainPrefix": prefix(schema.IsSubdomain),
-		"dns1035Label": isLetterLabel, "dns1035LabelPrefix": prefix(isLetterLabel),
+		"dns1035Label": schema.IsLetterLabel, "dns1035LabelPrefix": prefix(schema.IsLetterLabel),
 		"qualifiedName": schema.IsLabelKey, "labelValue": schema.IsLabelValue,
 	}
 	for _, name := range []string{"uri", "uuid", "byte", "date", "datetime"} {

@@ -8,6 +8,8 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"yamlsplit/internal/schema"
 )
 
 // opaque is a CEL value that only functions can look into.
@@ -36,7 +38,7 @@ func (o opaque[T]) ConvertToType(t ref.Type) ref.Val {
 }
 
 // isQuickToParse keeps out a quantity such as 1e999999999, which the parser would work out digit by digit.
-var isQuickToParse = matcher(`^[^eE]{0,1000}([eE].{0,5})?$`)
+var isQuickToParse = schema.Matcher(`^[^eE]{0,1000}([eE].{0,5})?$`)
 
 func quantityFunctions() []cel.EnvOption {
 	quantityType := cel.OpaqueType("kubernetes.Quantity")

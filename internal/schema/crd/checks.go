@@ -117,10 +117,7 @@ func replicasAt(path string) schema.Check {
 }
 
 // IsKindName reports whether a CRD could give its kind this name.
-func IsKindName(name string) bool { return isLetterLabel(strings.ToLower(name)) }
-
-// isLetterLabel reports whether the text is a DNS label that begins with a letter.
-func isLetterLabel(text string) bool { return schema.IsLabel(text) && text[0] >= 'a' }
+func IsKindName(name string) bool { return schema.IsLetterLabel(strings.ToLower(name)) }
 
 // embeddedHeader checks what makes a value a whole object.
 func embeddedHeader(v schema.Value) {

@@ -46,7 +46,7 @@ func formatNamed(name string) *schema.Format {
 	case "uuid", "uuid3", "uuid4", "uuid5":
 		return format("UUID", "6ba7b810-9dad-41d1-80b4-00c04fd430c8", isUUID)
 	case "hexcolor":
-		return format("colour", "#ff8800", matcher(`^#?([0-9a-fA-F]{3}){1,2}$`))
+		return format("colour", "#ff8800", schema.Matcher(`^#?([0-9a-fA-F]{3}){1,2}$`))
 	}
 	return nil
 }
@@ -58,23 +58,17 @@ func parses[T any](parse func(string) (T, error)) func(string) bool {
 	}
 }
 
-// matcher compiles its pattern on first use, which keeps start-up short.
-func matcher(pattern string) func(string) bool {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-	return func(text string) bool { return compiled().MatchString(text) }
-}
-
 var (
-	isUUID   = matcher(`(?i)^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$`)
-	isBase64 = matcher(`^([A-Za-z0-9+/]{4})*[A-Za-z0-9+/]{2}([A-Za-z0-9+/]{2}|[A-Za-z0-9+/]=|==)$`)
-	isClock  = matcher(`^([01]\d|2[0-3]):[0-5]\d:[0-5]\d(.\d+)?(z|[+-]\d\d:\d\d)$`)
+	isUUID   = schema.Matcher(`(?i)^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$`)
+	isBase64 = schema.Matcher(`^([A-Za-z0-9+/]{4})*[A-Za-z0-9+/]{2}([A-Za-z0-9+/]{2}|[A-Za-z0-9+/]=|==)$`)
+	isClock  = schema.Matcher(`^([01]\d|2[0-3]):[0-5]\d:[0-5]\d(.\d+)?(z|[+-]\d\d:\d\d)$`)
 
 	// This is more lenient than the server's net/mail, which would add 200 KB to the program.
-	isEmail = matcher(`(?s)^.+@.+$`)
+	isEmail = schema.Matcher(`(?s)^.+@.+$`)
 
 	// A lone label may have a hyphen only as its second character.
-	isLoneLabel  = matcher(`^[0-9\pS\pL]-?[0-9\pS\pL]*$`)
-	isDomainName = matcher(`^([0-9\pS\pL]([-0-9\pS\pL]*[0-9\pS\pL])?\.)+\pL\pL+$`)
+	isLoneLabel  = schema.Matcher(`^[0-9\pS\pL]-?[0-9\pS\pL]*$`)
+	isDomainName = schema.Matcher(`^([0-9\pS\pL]([-0-9\pS\pL]*[0-9\pS\pL])?\.)+\pL\pL+$`)
 )
 
 func isDate(text string) bool {

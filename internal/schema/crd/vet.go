@@ -132,7 +132,7 @@ func (v *vetter) choose(n document.Node, choices ...string) {
 }
 
 func (v *vetter) label(n document.Node, noun string) {
-	if !isLetterLabel(n.Text()) {
+	if !schema.IsLetterLabel(n.Text()) {
 		v.report(schema.BadName, n, fmt.Sprintf("%s is not a valid %s", n.Shown(), noun),
 			`use at most 63 lower-case letters, digits and "-", with a letter first and no "-" last`)
 	}

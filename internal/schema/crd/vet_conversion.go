@@ -1,9 +1,7 @@
 package crd
 
 import (
-	"net/url"
 	"slices"
-	"strings"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/schema"
@@ -42,8 +40,7 @@ func (v *vetter) client(config document.Node) {
 	case address.IsNull() == service.IsNull():
 		v.conflict(config, `"clientConfig" needs exactly one of "url" and "service"`, "give one of them")
 	case service.IsNull():
-		u, err := url.Parse(address.Text())
-		if err != nil || u.Scheme != "https" || u.Host == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+		if !schema.IsWebhookURL(address.Text()) {
 			v.fail(address, "a webhook's URL must be https, with a host and no user, query or fragment",
 				"write it like https://example.org/convert")
 		}
@@ -52,18 +49,8 @@ func (v *vetter) client(config document.Node) {
 		if port := service.Get("port"); !port.IsNull() && (number(port) < 1 || number(port) > 65535) {
 			v.fail(port, `"port" must be from 1 to 65535`, "use the Service's port")
 		}
-		if path := service.Get("path"); !isServicePath(path.Text()) {
+		if path := service.Get("path"); !schema.IsWebhookPath(path.Text()) {
 			v.fail(path, path.Shown()+" is not a valid path for a webhook", "write it like /convert, in lower case")
 		}
 	}
-}
-
-func isServicePath(path string) bool {
-	if path == "" || path == "/" {
-		return true
-	}
-	steps, isAbsolute := strings.CutPrefix(strings.TrimSuffix(path, "/"), "/")
-	return isAbsolute && !slices.ContainsFunc(strings.Split(steps, "/"), func(step string) bool {
-		return !schema.IsSubdomain(step)
-	})
 }
