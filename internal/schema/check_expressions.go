@@ -107,8 +107,7 @@ func (v Value) checkExpression(visible scope) {
 	ast.PreOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) { parts = append(parts, e) }))
 	local := declaredIn(parts)
 	for _, e := range parts {
-		if message, hint := visible.fault(v, e, local); message != "" {
-			v.Report(Missing, message, hint)
+		if visible.reportUndeclared(v, e, local) {
 			return
 		}
 	}
@@ -129,26 +128,28 @@ func declaredIn(parts []ast.Expr) map[string]bool {
 	return local
 }
 
-// fault says what is wrong with one part of an expression, if anything.
-func (s scope) fault(v Value, e ast.Expr, local map[string]bool) (message, hint string) {
+// reportUndeclared reports one part of an expression if it names something that the expression cannot see.
+func (s scope) reportUndeclared(v Value, e ast.Expr, local map[string]bool) (reported bool) {
+	var name, nearest, hint string
 	switch e.Kind() {
 	case ast.IdentKind:
-		name := strings.TrimPrefix(e.AsIdent(), ".")
+		name = strings.TrimPrefix(e.AsIdent(), ".")
 		if _, isVisible := s[name]; isVisible || local[name] || celNames()[name] {
-			return "", ""
+			return false
 		}
-		hint = Suggest(name, s, "put text in quotes within the expression")
+		nearest, hint = nearestKey(v, name, s), "put text in quotes within the expression"
 		if name == "params" {
-			hint = `give the policy a "paramKind"`
+			nearest, hint = "", `give the policy a "paramKind"`
 		}
-		return "the expression uses " + problem.Quote(name) + ", which is not declared", hint
 	case ast.SelectKind:
 		owner, field := e.AsSelect().Operand().AsIdent(), e.AsSelect().FieldName()
-		if fields := s[owner]; fields != nil && !fields[field] && !local[owner] {
-			return "the expression uses " + problem.Quote(owner+"."+field) + ", which is not declared",
-				suggest(v, field, fields, "correct the name")
+		if s[owner] == nil || s[owner][field] || local[owner] {
+			return false
 		}
+		name, nearest, hint = owner+"."+field, nearestKey(v, field, s[owner]), "correct the name"
 	default:
+		return false
 	}
-	return "", ""
+	v.reportSuggesting(nearest, Missing, "the expression uses "+problem.Quote(name)+", which is not declared", hint)
+	return true
 }

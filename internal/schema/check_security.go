@@ -102,8 +102,8 @@ func podAnnotations(pod Value) {
 			}
 			v.checkProfile("", "runtime/default", "unconfined")
 			if !containers[name].isSet() {
-				v.key().Report(Missing, "this annotation names a container that the pod lacks",
-					suggest(v, name, containers, "delete it"))
+				v.key().reportSuggesting(nearestKey(v, name, containers), Missing,
+					"this annotation names a container that the pod lacks", "delete it")
 			}
 		case key == seccompPrefix+"pod", strings.HasPrefix(key, "container."+seccompPrefix):
 			v.checkProfile("runtime/default", "docker/default", "unconfined")

@@ -1,6 +1,10 @@
 package schema
 
-import "yamlsplit/internal/document"
+import (
+	"fmt"
+
+	"yamlsplit/internal/document"
+)
 
 // Class is the sort of a Fault.
 type Class uint8
@@ -32,6 +36,16 @@ type Fault struct {
 	// At is where to point, which for a list or mapping is its key.
 	At            document.Node
 	Message, Hint string // neither shows a Secret's value
+	// Suggestion is the known name or value that is a slip of the finger away from what is written, if there is one.
+	Suggestion string
 	// Lacks names the fields of which any one would mend a Missing fault. It is empty for a reference.
 	Lacks []string
+}
+
+// Suggesting returns the fault with a suggestion, which its hint then offers. An empty one changes nothing.
+func (f Fault) Suggesting(name string) Fault {
+	if name != "" {
+		f.Suggestion, f.Hint = name, fmt.Sprintf("did you mean %q?", name)
+	}
+	return f
 }

@@ -35,13 +35,13 @@ func (v Value) butIs() string {
 }
 
 func (v Value) reportChoice() {
-	hint := "choose one of these"
+	hint, nearest := "choose one of these", ""
 	if len(v.Choices) == 1 {
 		hint = "write " + either(v.Choices)
-	} else if nearest := nearestOf(v.Text(), v.Choices); nearest != "" && !v.MayBeSecret() {
-		hint = fmt.Sprintf("did you mean %q?", nearest)
+	} else if !v.MayBeSecret() {
+		nearest = Nearest(v.Text(), v.Choices)
 	}
-	v.Report(BadValue, fmt.Sprintf("%s must be %s%s", v.Label(), either(v.Choices), v.butIs()), hint)
+	v.reportSuggesting(nearest, BadValue, fmt.Sprintf("%s must be %s%s", v.Label(), either(v.Choices), v.butIs()), hint)
 }
 
 func (v Value) isInRange() bool {

@@ -2,6 +2,8 @@ package schema
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,8 +12,11 @@ import (
 )
 
 // Report records a fault of the value.
-func (v Value) Report(class Class, message, hint string) {
-	f := Fault{Class: class, Node: v.Node, At: v.place(), Message: message, Hint: hint}
+func (v Value) Report(class Class, message, hint string) { v.reportSuggesting("", class, message, hint) }
+
+// reportSuggesting is like Report. A suggestion that is not empty takes the hint's place.
+func (v Value) reportSuggesting(suggestion string, class Class, message, hint string) {
+	f := Fault{Class: class, Node: v.Node, At: v.place(), Message: message, Hint: hint}.Suggesting(suggestion)
 	if class == Conflict && v.w.running != nil {
 		f.Node = v.w.running.Node
 	}
@@ -124,15 +129,16 @@ func (v Value) lacksPath(path []string, reason string) {
 
 // refersToNothing reports that v names something that the object lacks.
 func refersToNothing[T any](v Value, what string, names map[string]T, otherwise string) {
-	v.Report(Missing, fmt.Sprintf("there is no %s named %s", what, v.Show()), suggest(v, v.Text(), names, otherwise))
+	message := fmt.Sprintf("there is no %s named %s", what, v.Show())
+	v.reportSuggesting(nearestKey(v, v.Text(), names), Missing, message, otherwise)
 }
 
-// suggest is Suggest, while the object has few faults.
-func suggest[T any](v Value, word string, names map[string]T, otherwise string) string {
-	if v.w.doubt || len(v.w.faults) >= mostSuggestions {
-		return otherwise
+// nearestKey is Nearest for the keys of a map, while the object has few faults.
+func nearestKey[T any](v Value, word string, names map[string]T) string {
+	if v.w.doubt || len(v.w.faults) >= mostSuggestions || len(names) > mostCandidates {
+		return ""
 	}
-	return Suggest(word, names, otherwise)
+	return Nearest(word, slices.Sorted(maps.Keys(names)))
 }
 
 // forbid reports a field that cannot be set. The reason ends the message.

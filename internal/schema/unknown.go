@@ -22,8 +22,11 @@ func (v Value) reportUnknown(key document.Node, outer *Type) {
 	}
 	hint, meant := v.guess(key, outer)
 	f := Fault{Class: UnknownField, Node: key, At: key, Hint: hint}
+	if hint == "" {
+		f = f.Suggesting(meant)
+	}
 	f.Message = fmt.Sprintf("%s has no field %s", owner, problem.Quote(name))
-	if !strings.HasPrefix(hint, "did you mean") && key.MayBeSecret() { // it may be a value that lost its indentation
+	if f.Suggestion == "" && key.MayBeSecret() { // it may be a value that lost its indentation
 		f.Message = owner + " has no such field"
 	}
 	if v.w.lenient {
@@ -41,18 +44,19 @@ func (v Value) reportUnknown(key document.Node, outer *Type) {
 }
 
 // guess returns a remedy for an unknown key, and the field of v that is absent because of it, if any.
+// There is no remedy to word if the key is that field, misspelt.
 func (v Value) guess(key document.Node, outer *Type) (hint, meant string) {
 	name := key.Text()
 	if len(v.Fields) > mostCandidates || v.Len() > mostCandidates {
 		return "delete it, or check its spelling and indentation", ""
 	}
 	fields := slices.Sorted(maps.Keys(v.Fields))
-	nearest := nearestOf(name, fields)
+	nearest := Nearest(name, fields)
 	belongsOutside := outer != nil && outer.Fields[name].Type != nil
 	home := v.homeOf(name, fields)
 	switch {
 	case nearest != "" && (strings.EqualFold(nearest, name) || home == "" && !belongsOutside):
-		return fmt.Sprintf("did you mean %q?", nearest), nearest
+		return "", nearest
 	case home != "":
 		return fmt.Sprintf("indent it under %q", home), home
 	case belongsOutside:
@@ -108,7 +112,8 @@ const (
 	mostSuggestions = 20
 )
 
-func nearestOf(word string, names []string) string {
+// Nearest is problem.Nearest, in bounded time. Its result suits Fault.Suggesting.
+func Nearest(word string, names []string) string {
 	isLong := func(name string) bool { return len(name) > longestCandidate }
 	if len(names) > mostCandidates || isLong(word) {
 		return ""
@@ -116,18 +121,7 @@ func nearestOf(word string, names []string) string {
 	return problem.Nearest(word, slices.DeleteFunc(slices.Clone(names), isLong))
 }
 
-// Suggest returns a hint that names the nearest of some names, or the other hint if none is near.
-func Suggest[T any](word string, names map[string]T, otherwise string) string {
-	if len(names) > mostCandidates {
-		return otherwise
-	}
-	return SuggestFrom(word, slices.Sorted(maps.Keys(names)), otherwise)
-}
-
-// SuggestFrom is like Suggest, for a list of names.
+// SuggestFrom returns a hint that names the nearest of some names, or the other hint if none is near.
 func SuggestFrom(word string, names []string, otherwise string) string {
-	if nearest := nearestOf(word, names); nearest != "" {
-		return fmt.Sprintf("did you mean %q?", nearest)
-	}
-	return otherwise
+	return Fault{Hint: otherwise}.Suggesting(Nearest(word, names)).Hint
 }

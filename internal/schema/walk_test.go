@@ -28,6 +28,9 @@ func faultsOf(t *testing.T, w *Walker, object string) (lines []string) {
 	d := trees.Parse(t, fmt.Sprintf("{apiVersion: %s, kind: %s, %s}", words[0], words[1], words[2]))
 	for _, f := range w.Walk(d.Root, Of(words[0], words[1])) {
 		lines = append(lines, fmt.Sprintf("%s at %s: %s; %s", classNames[f.Class], f.At.Text(), f.Message, f.Hint))
+		if strings.HasPrefix(f.Hint, "did you mean") != (f.Suggestion != "") {
+			t.Errorf("%s: the hint %q goes with the suggestion %q", object, f.Hint, f.Suggestion)
+		}
 	}
 	return lines
 }

@@ -124,11 +124,9 @@ func (v *vetter) choose(n document.Node, choices ...string) {
 	if n.IsNull() || slices.Contains(choices, n.Text()) {
 		return
 	}
-	hint := "use one of " + listed(choices)
-	if nearest := problem.Nearest(n.Text(), choices); nearest != "" {
-		hint = fmt.Sprintf("did you mean %q?", nearest)
-	}
-	v.fail(n, fmt.Sprintf("%s is not a choice for %s", n.Shown(), problem.Quote(n.Key().Text())), hint)
+	fault := schema.Fault{Class: schema.BadValue, Node: n, Hint: "use one of " + listed(choices)}
+	fault.Message = fmt.Sprintf("%s is not a choice for %s", n.Shown(), problem.Quote(n.Key().Text()))
+	v.faults = append(v.faults, fault.Suggesting(schema.Nearest(n.Text(), choices)))
 }
 
 func (v *vetter) label(n document.Node, noun string) {
