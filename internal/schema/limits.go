@@ -15,7 +15,7 @@ import (
 func (v Value) checkLimits() {
 	switch {
 	case v.Kind() == document.Missing:
-	case v.Choices != nil && v.Kind() < document.Sequence && !slices.ContainsFunc(v.Choices, v.Is):
+	case v.Choices != nil && v.Kind() < document.Sequence && !v.isChoice():
 		v.reportChoice()
 	case v.Range != nil && !v.isInRange():
 		v.reportRange()
@@ -24,6 +24,13 @@ func (v Value) checkLimits() {
 	case v.Format != nil:
 		v.checkFormat(v.Format)
 	}
+}
+
+func (v Value) isChoice() bool {
+	if v.choiceSet != nil {
+		return v.choiceSet[string(v.Bytes())]
+	}
+	return slices.ContainsFunc(v.Choices, v.Is)
 }
 
 // butIs ends a message that says what a value must be.

@@ -51,6 +51,8 @@ type Type struct {
 	// object has been walked, those of inner values first.
 	Checks []Check
 
+	choiceSet map[string]bool // the same as Choices, if SetChoices found them many
+
 	// The rest is for built-in types.
 
 	// loose is set on a Struct that may be no mapping at all, and in which the server overlooks unknown fields.
@@ -62,6 +64,18 @@ type Type struct {
 	// defaulted is set if the server fills in the text fallback for a value that is absent.
 	defaulted bool
 	fallback  string
+}
+
+// SetChoices sets Choices, and indexes a long list.
+func (t *Type) SetChoices(choices []string) {
+	const few = 16
+	t.Choices = choices
+	if len(choices) > few {
+		t.choiceSet = make(map[string]bool, len(choices))
+		for _, choice := range choices {
+			t.choiceSet[choice] = true
+		}
+	}
 }
 
 // Check holds a value to a rule that the other fields of a Type cannot state.

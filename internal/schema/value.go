@@ -22,8 +22,18 @@ func (v Value) Child(above, n document.Node, t *Type) Value { return Value{n, t,
 
 // Try returns the faults that the value would have as another type, and reports none.
 func (v Value) Try(t *Type) []Fault {
+	outer := v.w.root.w
+	if outer.tried > mostTried {
+		return nil
+	}
 	w := Walker{Release: v.w.Release, root: v.w.root, accepted: v.w.accepted}
 	return w.run(Value{v.Node, t, v.Above, &w})
+}
+
+// FitsAlone reports whether the value has no fault, by a walk of its own. The result may be kept for other walks.
+func (v Value) FitsAlone() bool {
+	w := Walker{Release: v.w.Release, accepted: v.w.accepted}
+	return len(w.Walk(v.Node, v.Type)) == 0
 }
 
 // Fits reports whether Try would find no fault, and takes less time.

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"fmt"
 	"slices"
 
 	"yamlsplit/internal/document"
@@ -18,6 +19,7 @@ type Walker struct {
 	root    Value
 	faults  []Fault
 	errors  int // how many of the faults are no warnings
+	tried   int // how many values Try has visited
 	pending []pending
 	running *pending
 
@@ -57,8 +59,22 @@ func (w *Walker) Walk(root document.Node, t *Type) []Fault {
 		Release: w.Release, faults: w.faults[:0], pending: w.pending[:0], scratch: w.scratch, accepted: w.accepted,
 	}
 	w.root = Value{Node: root, Type: t, w: w}
-	return w.run(w.root)
+	w.run(w.root)
+	if w.tried > mostTried {
+		w.doubt = false
+		w.faults = w.faults[:0] // the later ones rest on tries that were not made
+		w.root.Report(BadValue,
+			fmt.Sprintf("the schema's allOf, anyOf, oneOf and not take more than the limit of %d steps here", mostTried),
+			"give the schema fewer branches, or the object shorter lists")
+	}
+	return w.faults
 }
+
+// These bound the work on one object, which could otherwise be the product of its size and its schema's.
+const (
+	mostTried  = 2_000_000
+	mostErrors = 20_000
+)
 
 // IsAstray reports whether the last walk found a field of this name missing, misspelt or out of place.
 func (w *Walker) IsAstray(name string) bool { return w.astray[name] }
@@ -86,6 +102,9 @@ func (w *Walker) run(v Value) []Fault {
 
 // visit takes a value that is not null, or a null that stands for a zero value. outer is the nearest struct around it.
 func (w *Walker) visit(v Value, outer *Type) {
+	if w != w.root.w {
+		w.root.w.tried++
+	}
 	if !v.IsNull() && !v.fits() {
 		v.reportWrongType()
 		return
@@ -132,6 +151,9 @@ func (w *Walker) visitStruct(v Value, outer *Type) {
 
 func (v Value) checkRequired() {
 	for _, name := range v.Required {
+		if v.w.errors >= mostErrors {
+			return
+		}
 		if !v.satisfies(name) {
 			v.lacks(name)
 		}

@@ -50,6 +50,9 @@ type evaluation struct {
 	faulty map[document.Node]bool
 	flaws  int // how many values it has passed that no rule should see
 	spent  uint64
+
+	defaults  int  // how many values the CRD's defaults have added
+	inDefault bool // the values are the CRD's, and so passed the rules when that was created
 }
 
 // check walks an object along the model, and then runs the rules.
@@ -67,6 +70,13 @@ func (m *model) check(w *schema.Walker, object document.Node) []schema.Fault {
 		e.faulty[f.Node] = e.faulty[f.Node] || !f.Class.IsWarning()
 	}
 	e.visit(visit{Value: schema.Value{Node: object, Type: m.Type}, model: m})
+	if e.defaults > mostDefaults {
+		return append(e.faults, schema.Fault{
+			Class: schema.BadValue, Node: object, At: pointAt(object, document.Node{}),
+			Message: fmt.Sprintf("the CRD's defaults add more than the limit of %d values to this object", mostDefaults),
+			Hint:    "the server could not store it: make the defaults, or the object's lists, shorter",
+		})
+	}
 	return e.faults
 }
 
@@ -75,15 +85,23 @@ type visit struct {
 	schema.Value
 	model     *model
 	wanted    bool // a rule above needs it
-	isDefault bool // it is the CRD's, and so passed the rules when that was created
+	isDefault bool // it is the model's default
 }
 
 // visit runs the rules in and below a value, but none that would see a mistake already
 // reported, or what we cannot read. It returns the value in CEL's form, if that is wanted.
 func (e *evaluation) visit(v visit) (self ref.Val) {
 	m := v.model
-	if !v.wanted && (!m.ruled || v.isDefault) {
+	switch {
+	case !v.wanted && (!m.ruled || v.isDefault):
 		return nil
+	case e.defaults > mostDefaults:
+		e.flaws++
+		return nil
+	case v.isDefault:
+		return e.fill(m.defaultForRules())
+	case e.inDefault:
+		e.defaults++
 	}
 	v.wanted = v.wanted || len(m.rules) > 0
 	before := e.flaws
@@ -98,7 +116,7 @@ func (e *evaluation) visit(v visit) (self ref.Val) {
 	if e.faulty[v.Node] || v.Len() > mostItems || types.IsError(self) {
 		e.flaws++
 	}
-	if e.flaws == before && !v.isDefault && !v.IsNull() {
+	if e.flaws == before && !e.inDefault && !v.IsNull() {
 		for _, r := range m.rules {
 			e.run(r, v.Value, self)
 		}
@@ -109,8 +127,12 @@ func (e *evaluation) visit(v visit) (self ref.Val) {
 func (e *evaluation) visitMapping(v visit) ref.Val {
 	values := map[string]any{}
 	for each := range v.model.entries(v.Node) {
+		if e.defaults > mostDefaults {
+			e.flaws++
+			break
+		}
 		child := v.Child(each.node.Key(), each.node, each.model.Type)
-		value := e.visit(visit{child, each.model, v.wanted, v.isDefault || each.isDefault})
+		value := e.visit(visit{child, each.model, v.wanted, each.isDefault})
 		switch {
 		case !v.wanted:
 		case v.model.Shape != schema.Struct:
@@ -129,7 +151,7 @@ func (e *evaluation) visitList(v visit) ref.Val {
 	elem := cmp.Or(v.model.elem, untyped)
 	var values []ref.Val
 	for n := range v.Items() {
-		item := visit{v.Child(v.Above, n, elem.Type), elem, v.wanted, v.isDefault}
+		item := visit{v.Child(v.Above, n, elem.Type), elem, v.wanted, false}
 		if n.IsNull() && !elem.k.def.IsNull() && !isSet(elem.k.nullable) {
 			item.Node = elem.k.def
 			item.isDefault = true

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/problem"
@@ -104,8 +105,14 @@ func (l *loader) objectConstraint(k *keywords, outer *model) *schema.Type {
 
 // holdDefault applies a nested schema's limits to the default that stands in for an absent field.
 func holdDefault(name string, field schema.Field) schema.Check {
+	var once sync.Once
+	var fits bool
 	return func(v schema.Value) {
-		if v.Get(name).IsNull() && !v.Child(field.Default.Key(), field.Default, field.Type).Fits(field.Type) {
+		if !v.Get(name).IsNull() {
+			return
+		}
+		once.Do(func() { fits = v.Child(field.Default.Key(), field.Default, field.Type).FitsAlone() })
+		if !fits {
 			v.Report(schema.Conflict, fmt.Sprintf("the default of %s does not suit %s", problem.Quote(name), v.Label()),
 				"set "+problem.Quote(name))
 		}
@@ -169,32 +176,35 @@ func fieldChoice(branches document.Node) (names []string) {
 }
 
 func (a alternatives) check(v schema.Value) {
-	fitting := 0
+	// Each branch is tried once only. A second try for the hint would double the time at each level of nesting.
+	var reasons []schema.Fault
 	for _, t := range a.types {
-		if v.Fits(t) {
-			fitting++
+		if faults := v.Try(t); len(faults) > 0 {
+			reasons = append(reasons, faults[0])
+		} else if !a.exactlyOne {
+			return
 		}
 	}
+	fitting := len(a.types) - len(reasons)
 	switch {
-	case fitting == 1, fitting > 1 && !a.exactlyOne:
+	case fitting == 1:
 	case a.fields != nil && fitting == 0:
 		v.Report(schema.Conflict, v.Label()+" needs one of "+listed(a.fields), "add one of them")
 	case a.fields != nil:
 		v.Report(schema.Conflict, v.Label()+" may have only one of "+listed(a.fields), "keep one of them")
 	case fitting == 0:
-		v.Report(schema.Conflict, v.Label()+" has none of the forms that its CRD allows", a.advice(v))
+		v.Report(schema.Conflict, v.Label()+" has none of the forms that its CRD allows", advice(reasons))
 	default:
 		v.Report(schema.Conflict, fmt.Sprintf("%s has %d of the forms that its CRD allows", v.Label(), fitting),
 			"delete fields until it has only one")
 	}
 }
 
-// advice gives the first fault under each of the first few branches, none of which fits.
-func (a alternatives) advice(v schema.Value) string {
+// advice words the first fault of each of the first few branches.
+func advice(faults []schema.Fault) string {
 	const lead = "mend one of these: "
 	var reasons []string
-	for _, t := range a.types[:min(len(a.types), 3)] {
-		first := v.Try(t)[0]
+	for _, first := range faults[:min(len(faults), 3)] {
 		reason, isNested := strings.CutPrefix(first.Hint, lead)
 		if !isNested {
 			reason = first.Message

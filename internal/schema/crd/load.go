@@ -2,6 +2,7 @@ package crd
 
 import (
 	"math"
+	"sync"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/schema"
@@ -16,6 +17,8 @@ type model struct {
 	elem   *model            // of a List or Map
 
 	defaulted []string // the fields that have a default
+	// defaultForRules builds the model's own default once, however many objects lack the field.
+	defaultForRules func() celDefault
 
 	rules   []*rule
 	ruled   bool // it, or a model below it, has rules
@@ -70,6 +73,9 @@ func (l *loader) load(n document.Node, open bool) *model {
 	m := &model{}
 	k := &m.k
 	k.read(n)
+	if !k.def.IsNull() {
+		m.defaultForRules = sync.OnceValue(m.buildDefault)
+	}
 	open = open || isSet(k.preserve)
 	switch {
 	case k.hasUnknown && !l.forVet: // the resources are not to blame for a misspelt keyword
@@ -190,7 +196,7 @@ func (l *loader) scalar(k *keywords, typeName string) *schema.Type {
 		t.Format = formatNamed(k.format.Text())
 		t.Checks = matchPattern(k.pattern.Text())
 		if k.typ.Is("string") {
-			t.Choices = texts(k.enum)
+			t.SetChoices(texts(k.enum))
 		}
 	case "integer", "number":
 		t.Shape = schema.Float
