@@ -18,6 +18,8 @@ type Candidate struct {
 	// Distinct tells it from others of its kind, namespace and name: its key or,
 	// if its name is generated, its Fingerprint.
 	Distinct string
+	// Hook tells it from Helm hooks that have the same key.
+	Hook kube.HookEvents
 }
 
 // Fingerprint returns a hash of the object's content that is the same in every run.
@@ -36,6 +38,9 @@ func (c *Candidate) stem(level int) string {
 		return Numbered(c.Number)
 	}
 	stem := strings.ToLower(c.Kind) + "-" + c.Name
+	if c.Hook != 0 {
+		stem += "_" + c.Hook.String()
+	}
 	if level >= withNamespace && c.Namespace != "" {
 		stem += "_" + c.Namespace
 	}
@@ -51,6 +56,7 @@ func (c *Candidate) stem(level int) string {
 // DefaultNames returns a file name for each candidate, distinct even where
 // letter case is ignored. A name does not depend on the candidates' order.
 func DefaultNames(candidates []Candidate, extension string) []string {
+	candidates = withSharedHooksOnly(candidates)
 	names := make([]string, len(candidates))
 	levels := make([]int, len(candidates))
 	holders := make(map[string][]int, len(candidates)) // by folded name
@@ -84,6 +90,23 @@ func DefaultNames(candidates []Candidate, extension string) []string {
 	}
 	numberRemaining(candidates, names, holders, extension)
 	return names
+}
+
+// withSharedHooksOnly clears Hook where no other candidate has the same key, so that it is no part of the name.
+func withSharedHooksOnly(candidates []Candidate) []Candidate {
+	uses := map[string]int{}
+	for _, c := range candidates {
+		if c.Hook != 0 && !c.Generated {
+			uses[c.Distinct]++
+		}
+	}
+	candidates = slices.Clone(candidates)
+	for i, c := range candidates {
+		if uses[c.Distinct] < 2 {
+			candidates[i].Hook = 0
+		}
+	}
+	return candidates
 }
 
 // numberRemaining numbers the documents that still share a name, in the order of their content.

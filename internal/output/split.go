@@ -32,7 +32,7 @@ type part struct {
 
 func (s Split) stage(forFolder bool) *pipeline.Stage[part] {
 	return &pipeline.Stage[part]{
-		NeedsInput: true, Unique: true, NeedsJSON: s.JSON, NeedsYAML: !s.JSON,
+		NeedsInput: true, Unique: true, HooksShareKeys: true, NeedsJSON: s.JSON, NeedsYAML: !s.JSON,
 		Work: func(dst []byte, o *kube.Object) ([]byte, part, error) { return s.work(dst, o, forFolder) },
 	}
 }

@@ -35,7 +35,7 @@ func (s Split) Folder(target folder.Target, in *pipeline.Options) (folder.Change
 		text := takeText(item)
 		stored, err := store.add(text)
 		distinct := cmp.Or(item.Value.fingerprint, item.Key)
-		candidate := naming.Candidate{ID: item.ID, Number: item.Number, Distinct: distinct}
+		candidate := naming.Candidate{ID: item.ID, Number: item.Number, Distinct: distinct, Hook: item.Hook}
 		documents = append(documents, &spooled{candidate, item.Value, item.Place, stored, lineEnd(text)})
 		return err
 	}

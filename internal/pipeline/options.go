@@ -57,6 +57,8 @@ type Stage[T any] struct {
 	NeedsInput  bool // having no objects is an error
 	Unique      bool // two different objects with one key are an error, and a repeat is dropped
 	IgnoresKeys bool // Emit does not read an Item's Key
+	// HooksShareKeys exempts Helm hooks for different events from Unique.
+	HooksShareKeys bool
 	// WaitsForCRDs holds every custom resource back until the input has ended,
 	// so that Work sees its Definition wherever the CRD stands.
 	WaitsForCRDs bool
@@ -73,6 +75,7 @@ type Item[T any] struct {
 	Key    string
 	Number int // its place among the run's documents, from 1, selected or not
 	Place  problem.Place
-	Text   []byte // what Work appended; valid only during Emit
+	Hook   kube.HookEvents // only if the stage sets HooksShareKeys
+	Text   []byte          // what Work appended; valid only during Emit
 	Value  T
 }

@@ -113,7 +113,7 @@ func (c *consumer[T]) settleKey(r *result[T]) (isRepeat bool, err error) {
 	if !c.stage.Unique {
 		return false, nil
 	}
-	earlier := c.used.Add(r.Key, r.Place, r.digest)
+	earlier := c.used.AddHook(r.Key, r.Hook, r.Place, r.digest)
 	if earlier == nil || earlier.Identical {
 		return earlier != nil, nil
 	}

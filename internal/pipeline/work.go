@@ -135,6 +135,9 @@ func (w *worker[T]) finish(dst []byte, o *kube.Object, r *result[T]) []byte {
 	if w.stage.Unique {
 		r.digest = o.Root.Digest()
 	}
+	if w.stage.HooksShareKeys {
+		r.Hook = o.HookEvents()
+	}
 	return out
 }
 

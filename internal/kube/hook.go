@@ -1,0 +1,43 @@
+package kube
+
+import (
+	"slices"
+	"strings"
+)
+
+// HookEvents is the set of events on which Helm runs a hook. It is empty for an object that is no hook.
+type HookEvents uint16
+
+var hookEventNames = []string{
+	"pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-rollback", "post-rollback",
+	"pre-delete", "post-delete", "test",
+}
+
+// HookEvents reads the annotation helm.sh/hook as Helm does.
+func (o *Object) HookEvents() (events HookEvents) {
+	for name := range strings.SplitSeq(o.annotation("helm.sh/hook").Text(), ",") {
+		name = strings.ToLower(strings.TrimSpace(name))
+		if name == "test-success" { // Helm 2's name
+			name = "test"
+		}
+		if i := slices.Index(hookEventNames, name); i >= 0 {
+			events |= 1 << i
+		}
+	}
+	return events
+}
+
+// AreHooksForDifferentEvents reports whether two objects are hooks that Helm never creates for the
+// same event. They may then have the same kind, namespace and name.
+func AreHooksForDifferentEvents(a, b HookEvents) bool { return a != 0 && b != 0 && a&b == 0 }
+
+// String returns the events' names, with "_" between them. It is part of file names, and must never change.
+func (events HookEvents) String() string {
+	var names []string
+	for i, name := range hookEventNames {
+		if events&(1<<i) != 0 {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, "_")
+}
