@@ -41,6 +41,15 @@ func New(options Options) (*Editor, error) {
 	return &Editor{options: options, leftOut: map[string]int{}, labels: labels}, nil
 }
 
+// Fresh returns an Editor that makes the same edits in another run.
+func (e *Editor) Fresh() *Editor {
+	if e == nil {
+		return nil
+	}
+	fresh, _ := New(e.options) // they have been checked
+	return fresh
+}
+
 // Report is what Record must know of an object. It refers to no node, so it may be kept.
 type Report struct {
 	// LeftOut is set if the object is to be left out.

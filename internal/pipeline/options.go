@@ -28,6 +28,9 @@ type Options struct {
 	Editor     *edit.Editor
 	Keyer      naming.Keyer
 
+	// Prepare, if set, sees each object first, on any goroutine. It may edit the object, or leave it out.
+	Prepare func(o *kube.Object) (keep bool)
+
 	Namespace       string // for namespaced objects that lack one
 	CreateNamespace bool
 	ClusterScoped   []string

@@ -42,6 +42,24 @@ func (s Source) WithText(text []byte) Source {
 	return s
 }
 
+// FromText returns a Source that is no file, and that can be read any number of times.
+func FromText(name string, text []byte) Source {
+	if text == nil {
+		text = []byte{}
+	}
+	return Source{Name: name, text: text}
+}
+
+// Read returns the source's content, up to a limit in bytes.
+func (s Source) Read(limit int) ([]byte, error) {
+	reader, err := s.open()
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	return io.ReadAll(io.LimitReader(reader, int64(limit)))
+}
+
 func (s Source) open() (io.ReadCloser, error) {
 	switch {
 	case s.fault != nil:

@@ -51,10 +51,13 @@ type result[T any] struct {
 func (w *worker[T]) add(b *batch[T], o *kube.Object) {
 	b.results = append(b.results, result[T]{})
 	r := &b.results[len(b.results)-1]
-	r.ID = o.ID
 	if doc := o.Document(); o.From == doc.From {
 		r.excess = excess(doc)
 	}
+	if w.Prepare != nil && !w.Prepare(o) {
+		return
+	}
+	r.ID = o.ID
 	if w.stage.Define != nil && o.IsCRD() {
 		w.stage.Define(o)
 	}
