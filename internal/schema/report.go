@@ -12,7 +12,9 @@ import (
 )
 
 // Report records a fault of the value.
-func (v Value) Report(class Class, message, hint string) { v.reportSuggesting("", class, message, hint) }
+func (v Value) Report(class Class, message, hint string) {
+	v.reportSuggesting("", class, message, hint)
+}
 
 // reportSuggesting is like Report. A suggestion that is not empty takes the hint's place.
 func (v Value) reportSuggesting(suggestion string, class Class, message, hint string) {

@@ -36,6 +36,8 @@ type Version struct {
 	Name                              string
 	Served, Deprecated, ClusterScoped bool
 	Warning                           string // the CRD's own words on the deprecation
+	// Location is the file or URL of the JSON Schema that stands in for a CRD, if one does. That gives no scope.
+	Location string
 
 	text string
 	root func() *model

@@ -52,6 +52,9 @@ func holdField(name string, t *schema.Type) schema.Check {
 func (l *loader) nested(n document.Node, outer *model) *schema.Type {
 	var k keywords
 	k.read(n)
+	if l.fromJSONSchema && (k.typ.Is("object") || k.typ.Is("array")) {
+		return l.load(n, false).Type
+	}
 	outer = cmp.Or(outer, &model{})
 	t := l.constraint(&k, outer)
 	t.Null = nullRule(&outer.k)
@@ -141,6 +144,9 @@ func (l *loader) generalChecks(k *keywords, outer *model) (checks []schema.Check
 	}
 	if !k.not.IsNull() {
 		checks = append(checks, ruleOut(l.nested(k.not, outer), texts(k.not.Get("required"))))
+	}
+	if l.fromJSONSchema {
+		checks = append(checks, l.jsonSchemaChecks(k, outer)...)
 	}
 	for i, check := range checks {
 		checks[i] = ifSound(check)

@@ -32,6 +32,8 @@ type loader struct {
 	// default to less than a resource: it fills in no others, and looks for no repeats.
 	forVet bool
 	loaded map[document.Node]*model // only for Vet, which asks for schemas within others
+	// fromJSONSchema allows what FromJSONSchema lists.
+	fromJSONSchema bool
 }
 
 // int32Enforced is the release from which "format: int32" bounds an integer.
@@ -45,14 +47,21 @@ func loadVersion(entry document.Node, release lifecycle.Release) *model {
 	}
 	l := loader{release: release}
 	m := l.loadRoot(root)
-	if status := m.fields["status"]; status != nil && !entry.Get("subresources", "status").IsNull() {
-		status.dropped = true
-		m.Fields["status"] = schema.Field{Type: onlyFieldNames(status.Type)}
+	if !entry.Get("subresources", "status").IsNull() {
+		m.dropStatus()
 	}
 	if path := entry.Get("subresources", "scale", "specReplicasPath").Text(); path != "" {
 		m.Checks = append(m.Checks, replicasAt(path))
 	}
 	return m
+}
+
+// dropStatus makes the status a subresource, which the server leaves out of an object that it creates.
+func (m *model) dropStatus() {
+	if status := m.fields["status"]; status != nil {
+		status.dropped = true
+		m.Fields["status"] = schema.Field{Type: onlyFieldNames(status.Type)}
+	}
 }
 
 func (l *loader) loadRoot(n document.Node) *model {
@@ -78,7 +87,7 @@ func (l *loader) load(n document.Node, open bool) *model {
 	}
 	open = open || isSet(k.preserve)
 	switch {
-	case k.hasUnknown && !l.forVet: // the resources are not to blame for a misspelt keyword
+	case k.hasUnknown && !l.forVet && !l.fromJSONSchema: // the resources are not to blame for a misspelt keyword
 		m.Type = &schema.Type{Null: schema.NullIsKept}
 		return m
 	case isSet(k.intOrString):
