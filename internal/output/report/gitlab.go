@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"yamlsplit/internal/problem"
@@ -22,21 +23,24 @@ type gitLabIssue struct {
 	} `json:"location"`
 }
 
-// GitLab writes findings as a code quality report.
+// GitLab writes findings as a code quality report, with paths from the repository's root.
 func GitLab(w io.Writer, findings []*problem.Problem) error {
 	severities := map[problem.Severity]string{problem.Error: "major", problem.Warning: "minor"}
 	issues := make([]gitLabIssue, len(findings))
 	seen := map[string]int{}
+	root := repositoryRoot()
+	// A message may name a second place, as "line 7" or as "other.yaml:7:1".
+	place := regexp.MustCompile(`\bline \d+|[^\s"]+:\d+(:\d+)?`)
 	for i, p := range findings {
 		issue := &issues[i]
 		issue.Description = strings.ReplaceAll(fullMessage(p), "\n", "; ")
 		issue.CheckName = p.Rule
 		issue.Severity = severities[p.Severity]
-		issue.Location.Path = slashPath(p.File)
+		issue.Location.Path = relativePath(root, p.File)
 		issue.Location.Lines.Begin = max(p.Line, 1)
 		// GitLab tells new findings from old by the fingerprint, and shows one of each.
-		// So it leaves out the line, which moves, and counts the findings that are alike.
-		identity := fmt.Sprintf("%q %q %q %q", issue.Location.Path, p.Rule, p.Key, p.Message)
+		// So it leaves out the lines, which move, and counts the findings that are alike.
+		identity := fmt.Sprintf("%q %q %q %q", issue.Location.Path, p.Rule, p.Key, place.ReplaceAllString(p.Message, ""))
 		seen[identity]++
 		issue.Fingerprint = fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, identity, seen[identity])))
 	}

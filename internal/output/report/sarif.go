@@ -1,9 +1,12 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
 	"io"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"yamlsplit/internal/problem"
@@ -24,8 +27,17 @@ type (
 				Rules   []sarifRule `json:"rules"`
 			} `json:"driver"`
 		} `json:"tool"`
-		ColumnKind string        `json:"columnKind"`
-		Results    []sarifResult `json:"results"`
+		ColumnKind  string            `json:"columnKind"`
+		Results     []sarifResult     `json:"results"`
+		Invocations []sarifInvocation `json:"invocations,omitempty"`
+	}
+	sarifInvocation struct {
+		Successful    bool                `json:"executionSuccessful"`
+		Notifications []sarifNotification `json:"toolExecutionNotifications"`
+	}
+	sarifNotification struct {
+		Level   problem.Severity `json:"level"`
+		Message sarifText        `json:"message"`
 	}
 	sarifRule struct {
 		ID               string    `json:"id"`
@@ -60,9 +72,27 @@ type Rule struct {
 	Name, Summary, Help string
 }
 
+// mostSARIFResults is GitHub's limit for a run. It refuses a whole log that has more.
+const mostSARIFResults = 25_000
+
+// SARIFOmission says how many findings a SARIF log leaves out, or returns "" if it has them all.
+func SARIFOmission(findings []*problem.Problem) string {
+	if len(findings) <= mostSARIFResults {
+		return ""
+	}
+	return fmt.Sprintf("the SARIF log leaves out %s, since GitHub takes at most 25,000; --format json has them all",
+		problem.Count(len(findings)-mostSARIFResults, "finding"))
+}
+
 // SARIF writes findings as a SARIF 2.1.0 log. Version is yamlsplit's.
 func SARIF(w io.Writer, findings []*problem.Problem, rules []Rule, version string) error {
-	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: make([]sarifResult, len(findings))}
+	run := sarifRun{ColumnKind: "unicodeCodePoints"}
+	if omission := SARIFOmission(findings); omission != "" {
+		run.Invocations = []sarifInvocation{{true, []sarifNotification{{problem.Warning, sarifText{omission}}}}}
+		errorsFirst := func(a, b *problem.Problem) int { return cmp.Compare(a.Severity, b.Severity) }
+		findings = slices.SortedStableFunc(slices.Values(findings), errorsFirst)[:mostSARIFResults]
+	}
+	run.Results = make([]sarifResult, len(findings))
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version = "yamlsplit", version
 	for _, rule := range rules {

@@ -3,7 +3,6 @@ package report
 import (
 	"encoding/json"
 	"io"
-	"path/filepath"
 
 	"yamlsplit/internal/problem"
 )
@@ -18,9 +17,6 @@ func fullMessage(p *problem.Problem) string {
 	}
 	return message
 }
-
-// slashPath returns a path as a forge matches it with a repository's files.
-func slashPath(file string) string { return filepath.ToSlash(filepath.Clean(file)) }
 
 func writeIndented[T any](w io.Writer, value T) error {
 	encoder := json.NewEncoder(w)

@@ -1,5 +1,5 @@
 // Package report owns how problems are shown: to people on a console, and to
-// programs as JSON, SARIF, or GitHub's or GitLab's own form. No text from the
+// programs as JSON, SARIF, JUnit, or GitHub's or GitLab's own form. No text from the
 // input reaches a terminal unescaped.
 package report
 
