@@ -29,7 +29,7 @@ const (
 var errReported = errors.New("findings were reported")
 
 // latestRelease is the changelog's latest version.
-const latestRelease = "0.2.0"
+const latestRelease = "0.3.0"
 
 // release is set by the linker, in make dist.
 var release string
