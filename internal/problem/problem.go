@@ -59,6 +59,7 @@ type Problem struct {
 	Hint     string  // the remedy
 	Key      string  // the document's key, if known
 	Source   string  // the chart template named by Helm's "# Source:" comment
+	Build    string  // the kustomization or deployment whose output shows the problem, if any
 	Excerpt  Excerpt // empty if there is none, or if it could show a Secret
 }
 

@@ -21,6 +21,7 @@ func JSON(w io.Writer, findings []*problem.Problem) error {
 		r.String("message", p.Message)
 		r.String("key", p.Key)
 		r.String("source", p.Source)
+		r.String("build", p.Build)
 		r.String("hint", p.Hint)
 		out.Write(r.Line())
 	}

@@ -86,6 +86,9 @@ func (s Style) problem(p *problem.Problem, isFinding bool) string {
 	if p.Source != "" {
 		fmt.Fprintf(&b, "  %s %s\n", s.paint(cyan, "template:"), problem.Printable(p.Source))
 	}
+	if p.Build != "" {
+		fmt.Fprintf(&b, "  %s %s\n", s.paint(cyan, "build:"), problem.Printable(p.Build))
+	}
 	if p.Hint != "" {
 		fmt.Fprintf(&b, "  %s %s\n", s.paint(cyan, "hint:"), problem.Printable(p.Hint))
 	}
