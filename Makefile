@@ -38,7 +38,7 @@ lint: $(TOOLS)/bin/golangci-lint
 	$< run
 	go vet -tags e2e,manuals ./...
 
-e2e: build $(E2E_INSTALLED) $(TOOLS)/yaml/node_modules/yaml $(TOOLS)/bin/node
+e2e: build $(E2E_INSTALLED) $(TOOLS)/bin/kube-apiserver-1.29 $(TOOLS)/yaml/node_modules/yaml $(TOOLS)/bin/node
 	go test -tags e2e -count 1 -timeout 60m -v ./e2e $(E2E_FLAGS)
 
 e2e-short:
@@ -79,6 +79,11 @@ $(E2E_INSTALLED):
 	micromamba $(if $(wildcard $(@D)/conda-meta),install,create) $(CONDA_FLAGS) $(@D) $(E2E_TOOLS)
 	rm -f $(@D)/installed-*
 	touch $@
+
+# An older release, to which --kubernetes-version is held.
+$(TOOLS)/bin/kube-apiserver-1.29:
+	$(CONDA) $(TOOLS)/kubernetes-1.29 kubernetes-server=1.29.4
+	mkdir -p $(@D) && ln -sf ../kubernetes-1.29/bin/kube-apiserver $@
 
 # An independent YAML 1.2 parser, to which the scanner's rare forms are held.
 $(TOOLS)/yaml/node_modules/yaml: | $(TOOLS)/bin/node

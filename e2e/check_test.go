@@ -24,12 +24,13 @@ var (
 	seedFlag     = flag.Uint64("seed", 1, "the seed of the mistakes")
 	countFlag    = flag.Int("mistakes", 0, "how many to make in built-in kinds, and again in custom resources")
 	inputsFlag   = flag.String("inputs", "", "`globs` of the manifests to use, with commas between them")
-	verdictsFlag = flag.String("verdicts", "", "keep the server's verdicts in this `file`; if it exists, use no server")
+	verdictsFlag = flag.String("verdicts", "", "keep each server's verdicts in this `folder`, and reuse those there")
+	serverFlag   = flag.String("server", "", "ask only this kube-apiserver `program`, as the release that it is")
 	missesFlag   = flag.Int("misses", 20, "how many sorts of miss to list")
 )
 
 // leastCaught is the share of the server's refusals that check must report as errors.
-const leastCaught = 0.98
+const leastCaught = 0.99
 
 // trial is an object, with one mistake or none, and what the server made of it.
 type trial struct {
@@ -49,24 +50,44 @@ type record struct {
 	trials  []trial
 }
 
+// judges returns the servers to ask.
+func judges() []server {
+	if *serverFlag != "" {
+		return []server{{program: *serverFlag}}
+	}
+	return []server{newServer, oldServer}
+}
+
+func (s server) String() string { return cmp.Or(s.standsFor, filepath.Base(s.program)) }
+
 func TestCheckAgreesWithTheServer(t *testing.T) {
-	r := recordedTrials(t)
+	for _, s := range judges() {
+		t.Run(s.String(), func(t *testing.T) { agreesWith(t, s) })
+	}
+}
+
+// ungated matches the errors of the rules that came after 1.34 with no feature gate, which newServer cannot have.
+var ungated = regexp.MustCompile(`no sidecar cannot restart|"image" needs "reference"|"reference" cannot be empty|` +
+	`"(devices|sharedCounters)" cannot be set together`)
+
+func agreesWith(t *testing.T, s server) {
+	r := recordedTrials(t, s)
 	crds := write(t, t.TempDir(), "crds.json", string(object{"kind": "List", "items": r.CRDs}.json()))
 	t.Run("built-in", func(t *testing.T) {
 		trials := slices.DeleteFunc(slices.Clone(r.trials), func(tr trial) bool { return tr.Custom })
-		score(t, trials, "--kubernetes-version", r.Version)
+		score(t, s, trials, "--kubernetes-version", cmp.Or(s.standsFor, r.Version))
 	})
 	t.Run("custom", func(t *testing.T) {
 		trials := slices.DeleteFunc(slices.Clone(r.trials), func(tr trial) bool { return !tr.Custom })
-		score(t, trials, "--kubernetes-version", r.Version, "--crds", crds)
+		score(t, s, trials, "--kubernetes-version", r.Version, "--crds", crds)
 	})
 }
 
 // recordedTrials asks a server, unless its verdicts are in a file: a line for the record, then one for each trial.
-func recordedTrials(t *testing.T) (r record) {
-	path := cmp.Or(*verdictsFlag, filepath.Join(t.TempDir(), "verdicts.jsonl"))
+func recordedTrials(t *testing.T, s server) (r record) {
+	path := filepath.Join(cmp.Or(*verdictsFlag, t.TempDir()), s.String()+".jsonl")
 	if _, err := os.Stat(path); err != nil {
-		r = holdTrials(t)
+		r = holdTrials(t, s)
 		var text bytes.Buffer
 		encoder := json.NewEncoder(&text)
 		must(t, encoder.Encode(r))
@@ -84,11 +105,14 @@ func recordedTrials(t *testing.T) (r record) {
 	return r
 }
 
-func score(t *testing.T, trials []trial, args ...string) {
+func score(t *testing.T, s server, trials []trial, args ...string) {
 	faults := errorsOf(t, trials, args)
 	var made, refused, caught, wrong int
 	misses := map[string][]trial{}
 	for i, tr := range trials {
+		if s.standsFor != "" && ungated.MatchString(faults[i]) {
+			continue
+		}
 		if tr.Refusal == "" && faults[i] != "" {
 			wrong++
 			t.Errorf("the server accepts %s, but check says: %s", tr, faults[i])
@@ -140,6 +164,9 @@ func (tr trial) sortOfRefusal() string {
 	return fmt.Sprintf("%.70s", longPath.ReplaceAllString(reason, "$1"))
 }
 
+// beyondTheServer are the rules whose errors are about what a server accepts and then does not work.
+const beyondTheServer = "duplicate-resource,secret-whitespace"
+
 // errorsOf returns check's first error for each trial, or "".
 func errorsOf(t *testing.T, trials []trial, args []string) []string {
 	var stream, stderr bytes.Buffer
@@ -147,7 +174,7 @@ func errorsOf(t *testing.T, trials []trial, args []string) []string {
 		stream.Write(tr.Object)
 		stream.WriteByte('\n')
 	}
-	args = append([]string{"check", "--format", "json", "--disable", "duplicate-resource,secret-whitespace"}, args...)
+	args = append([]string{"check", "--format", "json", "--disable", beyondTheServer}, args...)
 	command := exec.Command("yamlsplit", args...)
 	command.Stdin = &stream
 	command.Stderr = &stderr

@@ -33,6 +33,24 @@ type cluster struct {
 	resources map[string]resource // by "apiVersion/kind"
 }
 
+// server is a kube-apiserver.
+type server struct {
+	program string
+	gates   string // the feature gates to turn on
+	// standsFor is a later release that has those gates on, and whose server is not to be had.
+	standsFor string
+}
+
+var (
+	plainServer = server{program: "kube-apiserver"}
+	oldServer   = server{program: "kube-apiserver-1.29"}
+	newServer   = server{program: "kube-apiserver", standsFor: "1.37", gates: `ClusterTrustBundle
+		ClusterTrustBundleProjection ContainerRestartRules DRAConsumableCapacity DRADeviceBindingConditions
+		DRADeviceTaints DRAExtendedResource DRAPartitionableDevices EnvFiles HostnameOverride
+		HPAConfigurableTolerance HPAScaleToZero ImageVolume MaxUnavailableStatefulSet MutableCSINodeAllocatableCount
+		PodCertificateRequest RelaxedServiceNameValidation SELinuxMount StrictIPCIDRValidation`}
+)
+
 type resource struct {
 	Name, Kind string
 	Namespaced bool
@@ -64,11 +82,11 @@ func background(t *testing.T, name string, args ...string) {
 
 // startCluster points kubectl and Terraform at a new server until the test ends. It has no
 // controllers, so that it keeps just what a test gives it and admits a Pod with no ServiceAccount.
-func startCluster(t *testing.T) *cluster { return startServer(t, "ServiceAccount") }
+func startCluster(t *testing.T) *cluster { return startServer(t, plainServer, "ServiceAccount") }
 
 // startFullCluster is startCluster with ServiceAccount admission and kube-controller-manager, which opens no port.
 func startFullCluster(t *testing.T) *cluster {
-	c := startServer(t)
+	c := startServer(t, plainServer)
 	background(t, "kube-controller-manager", "--kubeconfig", c.file("kubeconfig"),
 		"--bind-address", "127.0.0.1", "--secure-port", "0", "--leader-elect=false",
 		"--kube-api-qps", "200", "--kube-api-burst", "400", "--flex-volume-plugin-dir", c.file("flexvolume"),
@@ -87,7 +105,7 @@ func (c *cluster) file(name string) string { return filepath.Join(c.dir, name) }
 
 // startServer turns webhooks off and routes aggregated APIs by endpoints, of
 // which there are none, so the server dials nothing whatever is applied to it.
-func startServer(t *testing.T, pluginsOff ...string) *cluster {
+func startServer(t *testing.T, s server, pluginsOff ...string) *cluster {
 	ports := freePorts(t)
 	c := &cluster{
 		t: t, dir: t.TempDir(), url: fmt.Sprint("https://127.0.0.1:", ports[0]),
@@ -102,7 +120,8 @@ func startServer(t *testing.T, pluginsOff ...string) *cluster {
 	key := write(t, c.dir, "sa.key", newSigningKey(t))
 	tokens := write(t, c.dir, "tokens.csv", c.token+",admin,admin,system:masters\n")
 	pluginsOff = append(pluginsOff, "MutatingAdmissionWebhook", "ValidatingAdmissionWebhook")
-	background(t, "kube-apiserver", "--etcd-servers", client, "--cert-dir", filepath.Dir(c.file(authority)),
+	background(t, s.program, "--etcd-servers", client, "--cert-dir", filepath.Dir(c.file(authority)),
+		"--feature-gates", strings.Join(append(strings.Fields(s.gates), ""), "=true,"),
 		"--bind-address", "127.0.0.1", "--advertise-address", "127.0.0.1", "--secure-port", fmt.Sprint(ports[0]),
 		"--endpoint-reconciler-type", "none", "--service-cluster-ip-range", "10.0.0.0/16",
 		"--token-auth-file", tokens, "--authorization-mode", "RBAC", "--allow-privileged",

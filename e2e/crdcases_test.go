@@ -11,7 +11,7 @@ import (
 
 // The verdicts that the unit tests expect must be the server's.
 func TestCRDCasesAreTheServers(t *testing.T) {
-	c := openCourt(t)
+	c := openCourt(t, plainServer)
 	agrees := func(name string, given crdcases.Object) (o object, accepted bool) {
 		o = testkit.Lines[object](t, given.JSON)[0]
 		refusal := c.refusal(o)

@@ -15,6 +15,7 @@ import (
 
 // place is a field or a list's item, anywhere in an object.
 type place struct {
+	object object
 	path   string
 	value  any
 	set    func(any)
@@ -182,9 +183,9 @@ func recase(g *testkit.Generator, word string) string {
 }
 
 // makeMistake changes the object at one place, and says how. It returns "" if the object has no place for it.
-func makeMistake(g *testkit.Generator, o object) string {
+func makeMistake(g *testkit.Generator, all []mistake, o object) string {
 	var urn []mistake
-	for _, m := range mistakes {
+	for _, m := range all {
 		urn = append(urn, slices.Repeat([]mistake{m}, m.weight)...)
 	}
 	m := urn[g.IntN(len(urn))]
@@ -193,5 +194,6 @@ func makeMistake(g *testkit.Generator, o object) string {
 		return ""
 	}
 	p := places[g.IntN(len(places))]
+	p.object = o
 	return strings.TrimSpace(fmt.Sprintf("%s: %s %s", m.name, p.path, m.commit(g, p)))
 }

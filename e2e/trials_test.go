@@ -25,12 +25,14 @@ type court struct {
 	namespaces map[string]string // what the server said to each name
 }
 
-func openCourt(t *testing.T) court { return court{startCluster(t), map[string]string{"default": ""}} }
+func openCourt(t *testing.T, s server) court {
+	return court{startServer(t, s, "ServiceAccount"), map[string]string{"default": ""}}
+}
 
 // holdTrials has a new server judge the inputs, and then mistakes in those that it accepts.
-func holdTrials(t *testing.T) (r record) {
+func holdTrials(t *testing.T, s server) (r record) {
 	originals := objectsOf(t, append([]string{"--skip-non-k8s"}, trialInputs(t)...)...)
-	c := openCourt(t)
+	c := openCourt(t, s)
 	r.Version = c.version()
 	r.CRDs = c.install(originals)
 	isCustom := map[string]bool{}
@@ -38,6 +40,7 @@ func holdTrials(t *testing.T) (r record) {
 		isCustom[crd.text("spec", "group")] = true
 	}
 
+	all := slices.Concat(mistakes, []mistake{c.addedField(), borrowedField(originals)})
 	sound := map[bool][]object{}
 	for _, o := range originals {
 		if c.collection(o) == "" {
@@ -54,7 +57,7 @@ func holdTrials(t *testing.T) (r record) {
 	}
 	g := testkit.NewGenerator(*seedFlag)
 	for _, custom := range []bool{false, true} {
-		r.trials = append(r.trials, c.tryMistakes(g, sound[custom], custom)...)
+		r.trials = append(r.trials, c.tryMistakes(g, all, sound[custom], custom)...)
 	}
 	return r
 }
@@ -75,7 +78,7 @@ func trialInputs(t *testing.T) (paths []string) {
 }
 
 // tryMistakes gives every object the same chance for half of the mistakes, and every kind for the other half.
-func (c court) tryMistakes(g *testkit.Generator, objects []object, custom bool) (trials []trial) {
+func (c court) tryMistakes(g *testkit.Generator, all []mistake, objects []object, custom bool) (trials []trial) {
 	count := cmp.Or(*countFlag, 5000)
 	if *countFlag == 0 && testing.Short() {
 		count = 1000
@@ -93,7 +96,7 @@ func (c court) tryMistakes(g *testkit.Generator, objects []object, custom bool) 
 		original := pool[g.IntN(len(pool))]
 		text := original.json()
 		o := testkit.Lines[object](c.t, text)[0]
-		if how := makeMistake(g, o); how != "" && !bytes.Equal(o.json(), text) {
+		if how := makeMistake(g, all, o); how != "" && !bytes.Equal(o.json(), text) {
 			tr := trial{Custom: custom, Of: original.String(), Mistake: how, Refusal: c.refusal(o), Object: o.json()}
 			trials = append(trials, tr)
 		}

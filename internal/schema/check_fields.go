@@ -41,7 +41,7 @@ func (v Value) checkCount(names []string, least, most int) {
 		last = field
 	}
 	if count < least && !slices.ContainsFunc(names, func(name string) bool { return v.w.astray[name] }) {
-		v.lacks(names...)
+		v.lacks(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return v.Fields[name].isIgnored() })...)
 	}
 }
 

@@ -76,11 +76,14 @@ func serviceAnnotations(service Value) {
 	}
 	ranges := annotations.field("service.beta.kubernetes.io/load-balancer-source-ranges")
 	list := strings.TrimSpace(ranges.text())
+	isRange := func(s string) bool {
+		return isPaddedCIDR(s) && (service.before(36) || isStrictAddress(strings.TrimSpace(s)))
+	}
 	switch {
 	case service.has("spec", "loadBalancerSourceRanges"):
 	case !service.field("spec", "type").is("LoadBalancer"):
 		ranges.forbid(` unless "type" is LoadBalancer`)
-	case list != "" && !allParts(list, ",", isPaddedCIDR):
+	case list != "" && !allParts(list, ",", isRange):
 		ranges.Report(BadValue, ranges.Show()+" is not a list of address ranges",
 			`write it like "10.0.0.0/16,10.8.0.0/16"`)
 	}
@@ -114,7 +117,7 @@ func portRange(port Value) {
 	}
 }
 
-// plainAddress warns of an address or range that programs read in different ways.
+// plainAddress finds an address or range that programs read in different ways.
 func plainAddress(v Value) {
 	text := strings.TrimSpace(v.noted().Text())
 	var plain string
@@ -123,11 +126,14 @@ func plainAddress(v Value) {
 	} else if prefix, ok := parseCIDR(text); ok {
 		plain = prefix.Masked().String()
 	}
-	// IPv6 has many harmless spellings.
-	if plain != "" && plain != text && !strings.Contains(plain, ":") {
-		v.Report(Unwise, v.Show()+" is ambiguous, and Kubernetes 1.36 and later refuse it",
-			"write "+strconv.Quote(plain))
+	if plain == "" || isStrictAddress(text) {
+		return
 	}
+	class := BadValue
+	if v.before(36) {
+		class = Unwise
+	}
+	v.Report(class, v.Show()+" is ambiguous, and Kubernetes 1.36 and later refuse it", "write "+strconv.Quote(plain))
 }
 
 func isIPv6(v Value) bool { return strings.Contains(v.Text(), ":") }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"iter"
 	"maps"
-	"slices"
 )
 
 // containers yields a pod's init containers, and then its others.
@@ -116,24 +115,14 @@ func sleepsWithinGrace(pod Value) {
 	}
 }
 
-// containerRestartPolicy only warns, because 1.34 drops a policy that it does not know.
-func containerRestartPolicy(v Value) {
-	if policies := []string{"Always", "OnFailure", "Never"}; !slices.ContainsFunc(policies, v.is) {
-		v.Report(Unwise, v.Label()+" must be "+either(policies)+v.butIs(), "write Always for a sidecar, or delete it")
-	}
-}
-
-// restartPolicies applies the rule that, before 1.34, only a sidecar has a policy of its own.
-func restartPolicies(pod Value) {
-	if !pod.before(34) {
+func onlySidecarsRestartToResize(initContainer Value) {
+	if initContainer.field("restartPolicy").is("Always") {
 		return
 	}
-	for container := range pod.field("containers").items() {
-		container.field("restartPolicy").forbid(" on a container before Kubernetes 1.35")
-	}
-	for container := range pod.field("initContainers").items() {
-		if policy := container.field("restartPolicy"); policy.isSet() && !policy.is("Always") {
-			policy.Report(BadValue, `before Kubernetes 1.35, "restartPolicy" can only be Always here`, "delete it")
+	for resize := range initContainer.field("resizePolicy").items() {
+		if policy := resize.field("restartPolicy"); policy.is("RestartContainer") {
+			policy.Report(Conflict, "an init container that is no sidecar cannot restart to be resized",
+				"write NotRequired")
 		}
 	}
 }

@@ -81,6 +81,15 @@ func requestsAreDeclared(claim Value) {
 	}
 }
 
+func requestPolicies(device Value) {
+	if device.field("allowMultipleAllocations").is("true") {
+		return
+	}
+	for _, capacity := range device.field("capacity").entries() {
+		capacity.field("requestPolicy").forbid(` unless "allowMultipleAllocations" is true`)
+	}
+}
+
 func attributeHasDomain(v Value) {
 	if !strings.Contains(v.noted().Text(), "/") {
 		v.Report(BadValue, v.Show()+" has no domain", `write it like "example.org/size"`)

@@ -83,10 +83,10 @@ const commonSources = `csi nfs hostPath iscsi fc awsElasticBlockStore gcePersist
 	cephfs cinder flexVolume flocker glusterfs photonPersistentDisk portworxVolume quobyte rbd scaleIO storageos
 	vsphereVolume`
 
+var volumeSources = strings.Fields(
+	"emptyDir secret configMap persistentVolumeClaim projected downwardAPI ephemeral gitRepo image " + commonSources)
+
 // atMostOneSource allows a pod's volume to have none, which makes it an emptyDir.
-func atMostOneSource() Check {
-	const own = "emptyDir secret configMap persistentVolumeClaim projected downwardAPI ephemeral gitRepo image "
-	return checkOfFields("at-most-one", strings.Fields(own+commonSources))
-}
+func atMostOneSource() Check { return checkOfFields("at-most-one", volumeSources) }
 
 func oneSource() Check { return checkOfFields("one-of", strings.Fields("local "+commonSources)) }

@@ -1,6 +1,9 @@
 package schema
 
-import "maps"
+import (
+	"maps"
+	"slices"
+)
 
 func mountsHaveVolumes(pod Value) {
 	volumes := pod.field("volumes").byName("name")
@@ -29,6 +32,29 @@ func mountsHaveVolumes(pod Value) {
 	}
 }
 
+func envFilesAreInEmptyDirs(pod Value) {
+	var volumes map[string]Value
+	for container := range pod.containers() {
+		for variable := range container.field("env").items() {
+			if !variable.has("valueFrom", "fileKeyRef", "volumeName") {
+				continue
+			}
+			if volumes == nil {
+				volumes = pod.field("volumes").byName("name")
+			}
+			name := variable.field("valueFrom", "fileKeyRef", "volumeName")
+			volume, found := volumes[name.text()]
+			switch {
+			case !found:
+				refersToNothing(name, "volume", volumes, `add it to the pod's "volumes"`)
+			case !volume.has("emptyDir") && slices.ContainsFunc(volumeSources, func(s string) bool { return volume.has(s) }):
+				name.Report(Conflict, "a variable can be read only from an emptyDir, which "+name.Show()+" is not",
+					"name a volume of that type")
+			}
+		}
+	}
+}
+
 func devicesAreNotMounted(container Value) {
 	if !container.has("volumeDevices") {
 		return
@@ -52,6 +78,14 @@ func projectedPaths(projected Value) {
 		for _, field := range [...]string{"secret", "configMap", "downwardAPI"} {
 			for item := range source.field(field, "items").items() {
 				path := item.field("path")
+				paths.add(path.text(), path, Conflict, "path")
+			}
+		}
+		for _, path := range [...]Value{
+			source.field("clusterTrustBundle", "path"), source.field("podCertificate", "credentialBundlePath"),
+			source.field("podCertificate", "keyPath"), source.field("podCertificate", "certificateChainPath"),
+		} {
+			if path.isSet() {
 				paths.add(path.text(), path, Conflict, "path")
 			}
 		}

@@ -153,6 +153,9 @@ func (r *conditional) limit(subject, field Value) {
 	if field.Shape == List {
 		for item := range field.items() {
 			item.checkLimits()
+			for _, check := range item.Checks {
+				check(item)
+			}
 		}
 	}
 	for _, check := range field.Checks {

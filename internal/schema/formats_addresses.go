@@ -31,6 +31,15 @@ func parseCIDR(s string) (netip.Prefix, bool) {
 	return prefix, ok && err == nil && prefix.IsValid()
 }
 
+// isStrictAddress reports whether an address or range has no leading zeros, no host bits and no IPv4 within IPv6.
+func isStrictAddress(s string) bool {
+	if prefix, err := netip.ParsePrefix(s); err == nil {
+		return prefix == prefix.Masked() && !prefix.Addr().Is4In6()
+	}
+	ip, err := netip.ParseAddr(s)
+	return err == nil && !ip.Is4In6()
+}
+
 func isIP(s string) bool {
 	_, ok := parseIP(s)
 	return ok

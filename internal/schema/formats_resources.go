@@ -21,6 +21,8 @@ func isContainerResource(name string) bool {
 	return isBasicResource(name) || isOther && IsLabelKey(name)
 }
 
+func isExtendedResource(name string) bool { return isExtended(name) && isContainerResource(name) }
+
 func isPodResource(name string) bool {
 	return name == "cpu" || name == "memory" || strings.HasPrefix(name, hugePages)
 }

@@ -54,8 +54,12 @@ func isSourceName(s string) bool { return IsSubdomain(MaskPrefix(s)) }
 func isPoolName(s string) bool { return allParts(s, "/", IsSubdomain) }
 
 func isFinalizer(s string) bool {
-	return IsLabelKey(s) && strings.Contains(s, "/") || s == "kubernetes" || s == "orphan" || s == "foregroundDeletion"
+	return isDomainKey(s) || s == "kubernetes" || s == "orphan" || s == "foregroundDeletion"
 }
+
+func isDomainKey(s string) bool { return IsLabelKey(s) && strings.Contains(s, "/") }
+
+func isBundleName(s string) bool { return IsSubdomain(s[strings.LastIndexByte(s, ':')+1:]) }
 
 func isDomainPath(s string) bool {
 	domain, path, _ := strings.Cut(s, "/")
@@ -91,6 +95,10 @@ func isEnvName(s string) bool {
 	return s != "" && !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '=' })
 }
 
+func isOldEnvName(s string) bool {
+	return s != "" && (s[0] < '0' || s[0] > '9') && classesIn(s)&^inLabelValue == 0 && s != "." && !strings.HasPrefix(s, "..")
+}
+
 func isHeaderName(s string) bool { return s != "" && classesIn(s)&^(inDNSLabel|upper) == 0 }
 
 func isSysctl(s string) bool {
@@ -102,6 +110,8 @@ func isPercent(s string) bool {
 	digits, ok := strings.CutSuffix(s, "%")
 	return ok && digits != "" && strings.Trim(digits, "0123456789") == ""
 }
+
+func isPositiveShare(s string) bool { return isShare(s) && strings.Trim(s, "0%") != "" }
 
 func isShare(s string) bool {
 	percent, err := strconv.Atoi(strings.TrimSuffix(s, "%"))

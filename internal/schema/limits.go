@@ -13,6 +13,7 @@ import (
 
 // checkLimits holds a value to what its type asks of it alone, and reports the first fault.
 func (v Value) checkLimits() {
+	before := len(v.w.faults)
 	switch {
 	case v.Kind() == document.Missing:
 	case v.Choices != nil && v.Kind() < document.Sequence && !v.isChoice():
@@ -23,6 +24,9 @@ func (v Value) checkLimits() {
 		v.reportSize()
 	case v.Format != nil:
 		v.checkFormat(v.Format)
+	}
+	if v.limitedIn != 0 && len(v.w.faults) > before {
+		v.w.faults[before].Message += " in Kubernetes " + v.limitedIn.String()
 	}
 }
 

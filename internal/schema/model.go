@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/schema/lifecycle"
 )
 
 // Shape is the sort of value that a Type takes.
@@ -64,6 +65,8 @@ type Type struct {
 	// defaulted is set if the server fills in the text fallback for a value that is absent.
 	defaulted bool
 	fallback  string
+	// limitedIn is set to the server's release if later ones have other limits.
+	limitedIn lifecycle.Release
 }
 
 // SetChoices sets Choices, and indexes a long list.
@@ -90,7 +93,13 @@ type Field struct {
 	Default document.Node
 	// zeroIsAbsent is set on a built-in field for which "", 0, false, [] and an empty map count as not set.
 	zeroIsAbsent bool
+	// addedIn is set on a built-in field that only a later release has.
+	addedIn lifecycle.Release
+	// dropped is set on a built-in field that the server deletes, because its feature gate is off.
+	dropped bool
 }
+
+func (f Field) isIgnored() bool { return f.dropped || f.addedIn != 0 }
 
 // NullRule is what the server makes of a null.
 type NullRule uint8

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"yamlsplit/internal/schema/lifecycle"
 )
 
 // ruleTable holds what the server asks of built-in types beyond their markers. Its head explains its words.
@@ -14,10 +16,14 @@ import (
 //go:embed rules.txt
 var ruleTable string
 
-// sections indexes the rules by type, on first use. A type's lines are read when it is built.
-var sections = sync.OnceValue(func() map[string][]string {
-	index := make(map[string][]string, 400)
-	for section := range strings.SplitSeq(ruleTable, "\n\n") {
+// ruleIndex holds the text of each section, by type. A type's lines are read when it is built.
+type ruleIndex map[string][]string
+
+var sections = sync.OnceValue(func() ruleIndex { return indexRules(ruleTable) })
+
+func indexRules(text string) ruleIndex {
+	index := make(ruleIndex, 400)
+	for section := range strings.SplitSeq(text, "\n\n") {
 		names, lines, _ := strings.Cut(section, "\n\t")
 		if strings.HasPrefix(names, "#") {
 			continue
@@ -27,24 +33,42 @@ var sections = sync.OnceValue(func() map[string][]string {
 		}
 	}
 	return index
-})
+}
 
 // everyKind heads the rules that each kind's own struct begins with.
 const everyKind = "object"
 
-func (t *Type) addRules() {
-	rules := sections()[t.Name]
+func (tb *table) addRules(t *Type) {
+	rules := tb.rules()[t.Name]
 	if t.Fields["kind"].Type != nil && t.Fields["metadata"].Type != nil {
-		rules = slices.Concat(sections()[everyKind], rules)
+		rules = slices.Concat(tb.rules()[everyKind], rules)
 	}
 	for _, lines := range rules {
 		for line := range strings.Lines(lines) {
 			line, _, _ = strings.Cut(line, "#")
-			if words := strings.Fields(line); len(words) > 0 {
+			if words := tb.inForce(strings.Fields(line)); len(words) > 0 {
 				t.addRule(words[0], words[1:])
 			}
 		}
 	}
+}
+
+// inForce takes "from 1.30" or "before 1.30" off a line, and returns nothing if the line is for other releases.
+func (tb *table) inForce(words []string) []string {
+	last := len(words) - 2
+	if last < 0 || words[last] != "from" && words[last] != "before" {
+		return words
+	}
+	bound, err := lifecycle.ParseRelease(words[last+1])
+	switch {
+	case err != nil:
+		panic("rules.txt: " + err.Error())
+	case (tb.release >= bound) != (words[last] == "from"):
+		return nil
+	case words[last] == "before":
+		return tb.inForce(slices.Insert(words[:last], 1, "in:"+tb.release.String()))
+	}
+	return words[:last]
 }
 
 func (t *Type) addRule(paths string, words []string) {
@@ -75,6 +99,11 @@ func (t *Type) constrain(path string, words []string) {
 		}
 		if word == "required" {
 			t.Required = append(t.Required, name)
+		}
+		if word == "dropped" {
+			f := t.Fields[name]
+			f.dropped = true
+			t.Fields[name] = f
 		}
 	}
 	t.own(name).apply(words)
@@ -117,7 +146,9 @@ func (t *Type) apply(words []string) {
 func (t *Type) applyWord(word string) {
 	name, argument, _ := strings.Cut(word, ":")
 	switch {
-	case word == "required", word == "optional": // these concern the struct
+	case word == "required", word == "optional", word == "dropped": // these concern the struct
+	case name == "in": // inForce adds this word
+		t.limitedIn, _ = lifecycle.ParseRelease(argument)
 	case word == "unchecked":
 		t.unchecked = true
 	case word == "unchecked:ifReplacedByClaim":
@@ -133,6 +164,7 @@ func (t *Type) applyWord(word string) {
 		t.Choices = strings.Split(strings.ReplaceAll(word[1:], "%20", " "), "|")
 	case name == "each":
 		t.Elem = t.Elem.copy()
+		t.Elem.limitedIn = t.limitedIn
 		t.Elem.applyWord(argument)
 	case name == "default":
 		t.defaulted, t.fallback = true, argument

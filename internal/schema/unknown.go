@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/schema/lifecycle"
 )
 
 // reportUnknown reports a key that the struct v does not have, and guesses what was meant.
@@ -16,10 +18,7 @@ func (v Value) reportUnknown(key document.Node, outer *Type) {
 	if strings.HasPrefix(name, "$") && !v.w.swamped { // "$patch" and its kin, in a kustomize patch
 		return
 	}
-	owner := v.Name[strings.LastIndexByte(v.Name, '.')+1:]
-	if owner == "" {
-		owner = v.Label()
-	}
+	owner := v.structName()
 	hint, meant := v.guess(key, outer)
 	f := Fault{Class: UnknownField, Node: key, At: key, Hint: hint}
 	if hint == "" {
@@ -29,18 +28,38 @@ func (v Value) reportUnknown(key document.Node, outer *Type) {
 	if f.Suggestion == "" && key.MayBeSecret() { // it may be a value that lost its indentation
 		f.Message = owner + " has no such field"
 	}
-	if v.w.lenient {
-		f.Class = Unwise
-		f.Message += ", and the server drops it"
-	}
-	v.w.add(f)
-	if f.Class == UnknownField {
-		v.w.astray[name] = true
+	if v.addUnknown(f) {
 		v.w.astray[meant] = true
 		if home := v.Fields[meant]; home.Type != nil && home.Shape == Map {
 			v.w.faulty[v.Get(meant)] = true
 		}
 	}
+}
+
+// reportLater reports a key that the struct v has only in later releases.
+func (v Value) reportLater(key document.Node, added lifecycle.Release) {
+	v.addUnknown(Fault{
+		Class: UnknownField, Node: key, At: key,
+		Message: fmt.Sprintf("%s has no field %s before Kubernetes %s", v.structName(), quote(key), added),
+		Hint:    "delete it, or give the cluster's release with --kubernetes-version",
+	})
+}
+
+func (v Value) structName() string {
+	return cmp.Or(v.Name[strings.LastIndexByte(v.Name, '.')+1:], v.Label())
+}
+
+// addUnknown records the fault of a key, and reports whether the server refuses it.
+func (v Value) addUnknown(f Fault) (refused bool) {
+	if v.w.lenient {
+		f.Class = Unwise
+		f.Message += ", and the server drops it"
+	}
+	v.w.add(f)
+	if !v.w.lenient {
+		v.w.astray[f.Node.Text()] = true
+	}
+	return !v.w.lenient
 }
 
 // guess returns a remedy for an unknown key, and the field of v that is absent because of it, if any.

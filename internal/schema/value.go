@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/schema/lifecycle"
 )
 
 // Value is a value in a walk, with the type that the server expects of it.
@@ -202,4 +203,4 @@ func (v Value) amount() *resource.Quantity {
 func (v Value) object() Value { return v.w.root }
 
 // before reports whether the server is older than a release.
-func (v Value) before(release int) bool { return v.w.Release != 0 && v.w.Release < release }
+func (v Value) before(release lifecycle.Release) bool { return v.w.release() < release }

@@ -1,10 +1,12 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/schema/lifecycle"
 )
 
 // Walker holds objects to their types, one after another. Its zero value is ready.
@@ -51,6 +53,7 @@ type pending struct {
 }
 
 // Walk returns the faults of an object. They are valid until the next call, and for as long as its nodes.
+// A built-in type stands for the type of that name in the walker's release.
 func (w *Walker) Walk(root document.Node, t *Type) []Fault {
 	if w.accepted == nil {
 		w.accepted = new(acceptedTexts)
@@ -58,7 +61,7 @@ func (w *Walker) Walk(root document.Node, t *Type) []Fault {
 	*w = Walker{
 		Release: w.Release, faults: w.faults[:0], pending: w.pending[:0], scratch: w.scratch, accepted: w.accepted,
 	}
-	w.root = Value{Node: root, Type: t, w: w}
+	w.root = Value{Node: root, Type: t.in(w.release()), w: w}
 	w.run(w.root)
 	if w.tried > mostTried {
 		w.doubt = false
@@ -143,10 +146,30 @@ func (w *Walker) visitStruct(v Value, outer *Type) {
 		switch {
 		case !known && !v.Open:
 			v.reportUnknown(key, outer)
+		case field.addedIn != 0:
+			v.reportLater(key, field.addedIn)
+		case field.dropped && !value.IsNull():
+			w.visitDropped(v.Child(key, value, field.Type), v.Type)
 		case known && !value.IsNull() && !field.isZero(value):
 			w.visit(v.Child(key, value, field.Type), v.Type)
 		}
 	}
+}
+
+// visitDropped takes a field that the server decodes and then deletes.
+func (w *Walker) visitDropped(v Value, outer *Type) {
+	unchecked := w.unchecked
+	if isEmpty := v.Kind() >= document.Sequence && v.Len() == 0; !unchecked && !isEmpty {
+		v.key().Report(Unwise, fmt.Sprintf("Kubernetes %s drops %s", w.release(), v.Label()),
+			"delete it, unless the cluster has its feature gate on")
+	}
+	w.unchecked = true
+	w.visit(v, outer)
+	w.unchecked = unchecked
+}
+
+func (w *Walker) release() lifecycle.Release {
+	return cmp.Or(lifecycle.Release(w.Release), lifecycle.Newest)
 }
 
 func (v Value) checkRequired() {
@@ -175,8 +198,8 @@ func (v Value) satisfies(required string) bool {
 
 // isZero reports whether a value that is written counts as absent all the same.
 func (f Field) isZero(value document.Node) bool {
-	if !f.zeroIsAbsent {
-		return false
+	if f.isIgnored() || !f.zeroIsAbsent {
+		return f.isIgnored()
 	}
 	switch value.Kind() {
 	case document.String:

@@ -73,12 +73,12 @@ func TestVerdictsThatDependOnTheRelease(t *testing.T) {
 		before, after string
 	}{
 		{"v1 Service metadata: {name: 1a}, spec: {clusterIP: None}", 36, "name", "warning"},
-		{pod + ", restartPolicy: Never}]}", 34, "conflict", ""},
+		{pod + ", restartPolicy: Never}]}", 34, "value", "warning"},
 		{pod + "}], initContainers: [{name: b, image: a, restartPolicy: Never}]}", 34, "value", ""},
 		{autoscaler + "}}", 34, "", "missing"},
 		{autoscaler + ", apiVersion: a/v1}, minReplicas: 0, metrics: [" + metric + "]}", 37, "value", ""},
 	} {
-		for release, want := range map[int]string{c.release - 1: c.before, c.release: c.after, 0: c.after} {
+		for release, want := range map[int]string{c.release - 1: c.before, c.release: c.after} {
 			faults := faultsOf(t, &Walker{Release: release}, c.object)
 			if class, _, _ := strings.Cut(strings.Join(faults, ""), " "); class != want {
 				t.Errorf("%s in 1.%d: got %q, want %q", c.object, release, faults, want)

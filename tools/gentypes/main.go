@@ -30,12 +30,13 @@ var custom = map[string]string{
 }
 
 type table struct {
-	lines map[string]string // of the output, by their first word
-	sources
+	lines   map[string]string // of the output, by their first word
+	sources sources
+	history history
 }
 
 func main() {
-	t := table{map[string]string{}, sources{}}
+	t := table{map[string]string{}, sources{}, history{}}
 	t.addKinds(reflect.TypeFor[kubernetes.Interface](), scheme.Scheme)
 	t.addKinds(reflect.TypeFor[extensions.Interface](), extensionsscheme.Scheme)
 	t.addKinds(reflect.TypeFor[aggregator.Interface](), aggregatorscheme.Scheme)
@@ -109,7 +110,7 @@ func (t table) spellStruct(typ reflect.Type) string {
 	}
 	if _, ok := t.lines[name]; !ok {
 		t.lines[name] = "" // so that a type can refer to itself
-		t.lines[name] = strings.Join(t.fields(typ), " ")
+		t.lines[name] = strings.Join(t.withLifetimes(typ, t.fields(typ)), " ")
 	}
 	return name
 }
@@ -122,9 +123,27 @@ func (t table) fields(typ reflect.Type) (fields []string) {
 		case name == "":
 			fields = append(fields, t.fields(f.Type)...)
 		default:
-			words := append([]string{name + "=" + t.spell(f.Type) + zeroMark(f, options)}, t.rules(typ, f)...)
+			words := append([]string{name + "=" + t.spell(f.Type) + zeroMark(f, options)}, t.sources.rules(typ, f)...)
 			fields = append(fields, strings.Join(words, ";"))
 		}
+	}
+	return fields
+}
+
+// withLifetimes marks the fields that older releases lack, and adds those that only they have.
+func (t table) withLifetimes(typ reflect.Type, fields []string) []string {
+	names := make([]string, len(fields))
+	for i, field := range fields {
+		names[i], _, _ = strings.Cut(field, "=")
+	}
+	added, removed := t.history.lifetimes(typ, names)
+	for i, name := range names {
+		if added[name] != 0 {
+			fields[i] += fmt.Sprint(";added:", added[name])
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(removed)) {
+		fields = append(fields, fmt.Sprint(name, "=any*;removed:", removed[name]))
 	}
 	return fields
 }
