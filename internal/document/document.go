@@ -68,8 +68,7 @@ func (p *Parser) Parse(in Input) (*Document, *problem.Problem) {
 		return nil, fault
 	}
 	d.To = len(d.Text) + 1
-	d.AsKubectl = p.Typing == Kubernetes || p.Typing != Core && d.tree.isKubernetes()
-	return p.resolve(d)
+	return p.resolve(d, d.tree.isKubernetes())
 }
 
 // next releases the last Document, and returns an empty one that has its memory.
@@ -81,7 +80,10 @@ func (p *Parser) next(origin *problem.Origin) *Document {
 	return d
 }
 
-func (p *Parser) resolve(d *Document) (*Document, *problem.Problem) {
+func (p *Parser) resolve(d *Document, isKubernetes bool) (*Document, *problem.Problem) {
+	d.AsKubectl = p.Typing == Kubernetes || p.Typing != Core && isKubernetes
+	// kubectl drops an application's tag, so the JSON of its objects does too. YAML keeps them all.
+	d.tree.ShowsTags = !d.AsKubectl || !isKubernetes
 	p.resolver = resolver{tree: &d.tree, parser: p, kubernetes: d.AsKubectl}
 	if fault := p.resolver.resolve(); fault != nil {
 		return nil, fault

@@ -13,7 +13,7 @@ type List struct {
 	runs     []syntax.Run
 }
 
-// CutList cuts a document's top-level "items" into runs of about size bytes.
+// CutList cuts a Kubernetes object's top-level "items" into runs of about size bytes.
 // It returns nil if there are none, or if the rest of the document cannot be read without them.
 func CutList(in Input, options Options, size int) *List {
 	text, runs := syntax.CutItems(&in.Piece, size)
@@ -46,13 +46,13 @@ func (p *Parser) ParseRun(l *List, run int) (d *Document, fault *problem.Problem
 	if fault := d.tree.ReadItems(l.origin, l.runs[run]); fault != nil {
 		return nil, fault, d.tree.NeedsRest
 	}
-	d.AsKubectl, d.To = l.Envelope.AsKubectl, len(d.Text)+1
+	d.To = len(d.Text) + 1
 	if run > 0 {
 		d.From = l.Start(run)
 	}
 	if run+1 < len(l.runs) {
 		d.To = l.Start(run + 1)
 	}
-	d, fault = p.resolve(d)
+	d, fault = p.resolve(d, true)
 	return d, fault, false
 }

@@ -38,7 +38,7 @@ func TestSuite(t *testing.T) {
 func compareWithKubectl(t *testing.T, text string) {
 	t.Helper()
 	want, wantErr := kubectl.YAMLToJSON([]byte(text))
-	got, err := trees.ToJSON(text, document.Options{Typing: document.Kubernetes})
+	got, err := trees.ToJSON(text, document.Options{Typing: document.Kubernetes, DropTags: true})
 	if err == nil && hasForm(text) {
 		err = errors.New("kubectl misreads it")
 	}
@@ -99,7 +99,7 @@ func TestAFormIsReportedIfKubectlStumbles(t *testing.T) {
 	reported := 0
 	for range 3000 {
 		text := g.Document()
-		got, err := trees.ToJSON(text, document.Options{Typing: document.Kubernetes})
+		got, err := trees.ToJSON(text, document.Options{Typing: document.Kubernetes, DropTags: true})
 		if err != nil {
 			continue
 		}

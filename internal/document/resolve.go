@@ -125,6 +125,9 @@ func (r *resolver) readPlain(text string) scalar {
 // read types a scalar by its tag or, if it has none, by its text.
 func (r *resolver) read(n *syntax.Node, text string) scalar {
 	if n.Tag == syntax.NoTag {
+		if !r.kubernetes && r.parser.Typing != Core && hasLeadingZero(text) {
+			return scalar{kind: String, text: text}
+		}
 		return r.readPlain(text)
 	}
 	s, ok := r.readTagged(n.Tag, text)

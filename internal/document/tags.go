@@ -32,16 +32,14 @@ func (r *resolver) readTagged(t syntax.Tag, text string) (scalar, bool) {
 	return scalar{kind: String, text: text}, true
 }
 
-// resolveTags settles what becomes of the tags that have names. kubectl drops an
-// application's tag, so the JSON of its objects does too. YAML keeps them all.
+// resolveTags drops the application's tags if that is asked for, and remarks on those that JSON will lack.
 func (r *resolver) resolveTags() {
-	r.ShowsTags = !r.kubernetes
 	for i := range r.Nodes {
 		switch n := &r.Nodes[i]; {
 		case n.Tag != syntax.AppTag:
 		case r.parser.DropTags:
 			n.Tag = syntax.StrTag
-		case r.kubernetes && r.wants(DroppedTag):
+		case !r.ShowsTags && r.wants(DroppedTag):
 			name := r.Quote(int(n.Pos), []byte(r.TagName(n)), "here")
 			r.remark(DroppedTag, int(n.Pos), "the tag "+name+" is dropped, as kubectl drops it",
 				`if the "!" is part of the value, put the value in quotes`)

@@ -1,7 +1,6 @@
 package document
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -13,7 +12,6 @@ import (
 
 	"yamlsplit/internal/bytescan"
 	"yamlsplit/internal/problem"
-	"yamlsplit/internal/syntax"
 )
 
 // Typing is a set of rules for typing plain scalars.
@@ -21,7 +19,7 @@ type Typing string
 
 // The schemas. The zero Typing is Auto.
 const (
-	Auto       Typing = "auto"       // Kubernetes for Kubernetes objects, Core for the rest
+	Auto       Typing = "auto"       // Kubernetes for Kubernetes objects; else Core, but 0750 is text
 	Kubernetes Typing = "kubernetes" // kubectl's rules
 	Core       Typing = "core"       // the core schema of YAML 1.2
 )
@@ -132,6 +130,13 @@ func readCore(text string) scalar {
 	return scalar{Number, sign + whole + fraction + exponent, fraction+exponent != ""}
 }
 
+// hasLeadingZero reports whether text begins like 0750 or 01234. YAML 1.1 reads octal there and YAML 1.2
+// drops the zero, while the author most often means a file mode, a postcode or an account number.
+func hasLeadingZero(text string) bool {
+	digits := strings.TrimLeft(text, "+-")
+	return len(digits) > 1 && digits[0] == '0' && digits[1] >= '0' && digits[1] <= '9'
+}
+
 // readKubernetes types a plain scalar as kubectl does, through go-yaml v2.
 func readKubernetes(text string) scalar {
 	switch text {
@@ -203,39 +208,6 @@ func sameValue(a, b scalar) bool {
 		return x == y
 	}
 	return a.kind == b.kind
-}
-
-// isKubernetes reports whether an untyped tree is an object or a List, which
-// kubectl takes even without an apiVersion.
-func (t *tree) isKubernetes() bool {
-	kind := t.rawValue(0, "kind")
-	if kind == nil || kind.IsCollection() {
-		return false
-	}
-	return t.rawValue(0, "apiVersion") != nil ||
-		bytes.Equal(t.Bytes(kind), []byte("List")) && t.rawValue(0, "items") != nil
-}
-
-// rawValue looks a key up in an untyped mapping and in what it merges.
-func (t *tree) rawValue(mapping int, name string) *syntax.Node {
-	if t.Nodes[mapping].Kind != Mapping {
-		return nil
-	}
-	var merged *syntax.Node
-	for k, end := mapping+1, mapping+t.Nodes[mapping].Span(); k < end; {
-		key, v := &t.Nodes[k], k+t.Nodes[k].Span()
-		k = v + t.Nodes[v].Span()
-		switch {
-		case key.IsCollection():
-		case string(t.Bytes(key)) == name:
-			return &t.Nodes[v]
-		case t.isMergeKey(key):
-			for source, end := t.mergeSources(v); source < end && merged == nil; source += t.Nodes[source].Span() {
-				merged = t.rawValue(source, name)
-			}
-		}
-	}
-	return merged
 }
 
 func isDecimalFloat(text string) bool { return decimalFloat().MatchString(text) }

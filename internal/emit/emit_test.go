@@ -32,7 +32,7 @@ func checkWriters(t *testing.T, text string) (documents int) {
 		documents++
 		asJSON, source := emit.JSON(nil, doc.Root), emit.Source(nil, doc)
 		for _, written := range [][]byte{asJSON, emit.YAML(nil, doc.Root)} {
-			got, err := trees.ToJSON(string(written), document.Options{Typing: document.Core, DropTags: true})
+			got, err := trees.ToJSON(string(written), document.Options{Typing: document.Core})
 			if err != nil || !testkit.SameJSON(got, string(asJSON)) {
 				t.Fatalf("%q\nis written as %q\nwhich YAML 1.2 reads as %s (%v)", p.Text, written, got, err)
 			}

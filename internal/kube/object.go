@@ -58,6 +58,8 @@ type Object struct {
 	// a List's items cover the whole of it.
 	From, To int
 	InList   bool
+	// Number is its place among the run's documents, from 1. It is set only if a template asks for it.
+	Number int
 	// Edited is set once Root differs from what the text says.
 	Edited bool
 	// Definition is the CRD of a custom resource, if it was looked for and found.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"text/template"
 
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
@@ -15,7 +14,7 @@ const KubectlProvider = "kubectl-provider"
 
 // Keyer gives objects their keys. The zero Keyer gives the default ones.
 type Keyer struct {
-	template *template.Template
+	template *userTemplate
 	provider bool
 }
 
@@ -35,22 +34,34 @@ func NewKeyer(text string) (Keyer, error) {
 // IsProvider reports whether the keys are those of kubectl_file_documents.
 func (k Keyer) IsProvider() bool { return k.provider }
 
+// NeedsNumber reports whether Key reads the object's Number.
+func (k Keyer) NeedsNumber() bool { return k.template != nil && k.template.usesNumber }
+
 // Key returns the object's key, or "" if it is to be Numbered.
 func (k Keyer) Key(o *kube.Object) (string, *problem.Problem) {
 	switch {
 	case k.template != nil:
-		key, fault := render(k.template, o)
-		if !o.IsNamed() && !hasLetterOrDigit(key) {
-			key = ""
-		} else if key == "" && fault == nil {
-			fault = o.Root.Problem("--key is empty for "+o.Key(),
-				`give the template a "default" for what this document lacks`)
-		}
-		return key, fault
+		return k.templateKey(o)
 	case k.provider && o.IsKubernetes() && (o.IsNamed() || o.IsList()):
 		return providerKey(o), nil
 	}
 	return o.Key(), nil
+}
+
+func (k Keyer) templateKey(o *kube.Object) (string, *problem.Problem) {
+	const hint = `check the names of its fields, or give the template a "default" for what it lacks`
+	key, fault := k.template.render(o, toValue(o.Root))
+	switch {
+	case fault != nil:
+		return "", fault
+	case key == "" && o.IsNamed():
+		return "", o.Root.Problem("--key is empty for "+o.Key(), hint)
+	case key == "":
+		return "", o.Root.Problem("--key is empty for this document", hint)
+	case !o.IsNamed() && !hasLetterOrDigit(key): // only the template's own punctuation is left
+		return "", o.Root.Problem("--key has no letter or digit for this document", hint)
+	}
+	return key, nil
 }
 
 // Numbered returns the key of the run's nth document, for one that has no other.

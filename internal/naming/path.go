@@ -13,7 +13,7 @@ import (
 
 // PathTemplate is the user's template for file names.
 type PathTemplate struct {
-	template *template.Template
+	template *userTemplate
 	hashes   bool // it may call sha1sum or sha256sum
 }
 
@@ -26,6 +26,7 @@ func NewPathTemplate(text string) (*PathTemplate, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.makesFolders = true
 	t.Funcs(template.FuncMap{
 		unmarkFunction: unmarkedValue,
 		"env":          func(name value) string { return marked(env(name)) },
@@ -36,6 +37,9 @@ func NewPathTemplate(text string) (*PathTemplate, error) {
 	return &PathTemplate{t, strings.Contains(text, "sha1sum") || strings.Contains(text, "sha256sum")}, nil
 }
 
+// NeedsNumber reports whether Path reads the object's Number. A nil PathTemplate does not.
+func (t *PathTemplate) NeedsNumber() bool { return t != nil && t.template.usesNumber }
+
 // Path returns a portable relative path with forward slashes, or "" for a
 // document that has none of the template's fields and is to be Numbered.
 func (t *PathTemplate) Path(o *kube.Object) (string, *problem.Problem) {
@@ -45,7 +49,7 @@ func (t *PathTemplate) Path(o *kube.Object) (string, *problem.Problem) {
 	} else {
 		dot = toValue(o.Root)
 	}
-	rendered, fault := execute(t.template, o, dot)
+	rendered, fault := t.template.render(o, dot)
 	if fault != nil {
 		return "", fault
 	}

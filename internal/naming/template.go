@@ -17,12 +17,36 @@ import (
 // string, a bool, an int64, a float64 or nil.
 type value = any
 
-func parseTemplate(flag, text string) (*template.Template, error) {
-	t, err := template.New(flag).Funcs(functions()).Parse(text)
+// userTemplate is the value of --key or --template.
+type userTemplate struct {
+	*template.Template
+	// These are set if it may call the function of that name.
+	usesSource, usesNumber bool
+	// makesFolders is set if the slashes in source are to count as the user's own.
+	makesFolders bool
+}
+
+func parseTemplate(flag, text string) (*userTemplate, error) {
+	t := &userTemplate{usesSource: strings.Contains(text, "source"), usesNumber: strings.Contains(text, "number")}
+	parsed, err := template.New(flag).Funcs(functions()).Funcs(t.objectFunctions(nil)).Parse(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s", flag, templateError(flag, err))
 	}
+	t.Template = parsed
 	return t, nil
+}
+
+// objectFunctions are the functions that say where an object stands in the input.
+func (t *userTemplate) objectFunctions(o *kube.Object) template.FuncMap {
+	return template.FuncMap{
+		"number": func() int { return o.Number },
+		"source": func() string {
+			if t.makesFolders {
+				return marked(o.Document().Source())
+			}
+			return o.Document().Source()
+		},
+	}
 }
 
 // templateError drops the template's name from the front of an error.
@@ -33,14 +57,14 @@ func templateError(name string, err error) string {
 
 var withoutGaps = strings.NewReplacer("<no value>", "", "\n", "")
 
-// render runs a template on an object. Missing fields are empty.
-func render(t *template.Template, o *kube.Object) (string, *problem.Problem) {
-	return execute(t, o, toValue(o.Root))
-}
-
-func execute(t *template.Template, o *kube.Object, dot value) (string, *problem.Problem) {
+// render runs the template on an object, whose value is dot. Missing fields are empty.
+func (t *userTemplate) render(o *kube.Object, dot value) (string, *problem.Problem) {
+	bound := t.Template
+	if t.usesSource || t.usesNumber { // the workers share the template, so each object gets a copy
+		bound = template.Must(t.Clone()).Funcs(t.objectFunctions(o))
+	}
 	var out strings.Builder
-	if err := t.Execute(&out, dot); err != nil {
+	if err := bound.Execute(&out, dot); err != nil {
 		message := templateError(t.Name(), err)
 		if o.Document().MayHoldSecret() {
 			message, _, _ = strings.Cut(message, ": ") // the rest may quote a value

@@ -33,7 +33,8 @@ type part struct {
 func (s Split) stage(forFolder bool) *pipeline.Stage[part] {
 	return &pipeline.Stage[part]{
 		NeedsInput: true, Unique: true, HooksShareKeys: true, NeedsJSON: s.JSON, NeedsYAML: !s.JSON,
-		Work: func(dst []byte, o *kube.Object) ([]byte, part, error) { return s.work(dst, o, forFolder) },
+		NeedsNumber: s.Template.NeedsNumber(),
+		Work:        func(dst []byte, o *kube.Object) ([]byte, part, error) { return s.work(dst, o, forFolder) },
 	}
 }
 

@@ -38,13 +38,20 @@ func (c *consumer[T]) countExcess(r *result[T]) error {
 		"look for aliases that repeat other aliases, or divide the input")
 }
 
+// resume finishes an object that a worker left waiting.
+func (c *consumer[T]) resume(r *result[T]) {
+	o := r.waiting
+	r.waiting = nil
+	o.Number = r.Number
+	c.settle(nil, o, r)
+}
+
 // release finishes and emits what was held, now that the whole input is known.
 func (c *consumer[T]) release() error {
 	for _, r := range c.held {
-		if o := r.waiting; o != nil {
-			r.waiting = nil
-			o.Definition = c.definitions[o.GroupKind()]
-			c.settle(nil, o, r)
+		if r.needsCRD {
+			r.waiting.Definition = c.definitions[r.GroupKind()]
+			c.resume(r)
 		}
 	}
 	if c.lacksNamespace() {

@@ -59,6 +59,7 @@ type Stage[T any] struct {
 	NeedsYAML   bool // Work writes each object's own text
 	NeedsInput  bool // having no objects is an error
 	Unique      bool // two different objects with one key are an error, and a repeat is dropped
+	NeedsNumber bool // Work reads the object's Number, and so runs in order
 	IgnoresKeys bool // Emit does not read an Item's Key
 	// HooksShareKeys exempts Helm hooks for different events from Unique.
 	HooksShareKeys bool

@@ -62,7 +62,10 @@ func (c *consumer[T]) consume(r *result[T]) error {
 	if r.defines != nil {
 		c.definitions[r.defines.GroupKind] = r.defines
 	}
-	c.holding = c.holding || r.waiting != nil
+	if r.waiting != nil && !r.needsCRD {
+		c.resume(r)
+	}
+	c.holding = c.holding || r.needsCRD
 	if c.holding || c.stage.ForServer { // such a stage keeps every object itself
 		if err := c.countExcess(r); err != nil {
 			return err

@@ -44,8 +44,9 @@ type result[T any] struct {
 	notes    []*problem.Problem
 	defines  *kube.Definition
 	edits    *edit.Report
-	// waiting is a custom resource that cannot be finished until every CRD has been seen.
-	waiting *kube.Object
+	// waiting is an object that the consumer must finish, because it needs its Number or its CRD.
+	waiting  *kube.Object
+	needsCRD bool
 }
 
 func (w *worker[T]) add(b *batch[T], o *kube.Object) {
@@ -61,14 +62,16 @@ func (w *worker[T]) add(b *batch[T], o *kube.Object) {
 	if w.stage.Define != nil && o.IsCRD() {
 		w.stage.Define(o)
 	}
-	if w.stage.NeedsYAML && (w.Editor != nil || w.Namespace != "") {
+	needsNumber := w.stage.NeedsNumber || w.Keyer.NeedsNumber()
+	if w.stage.NeedsYAML && (w.Editor != nil || w.Namespace != "" || needsNumber) {
 		o.KeepText()
 	}
 	needsCRDs := w.stage.WaitsForCRDs || w.Namespace != ""
 	if needsCRDs && o.IsCRD() {
 		r.defines = kube.Define(o)
 	}
-	if needsCRDs && o.IsCustom() && (w.stage.WaitsForCRDs || o.Namespace == "") {
+	r.needsCRD = needsCRDs && o.IsCustom() && (w.stage.WaitsForCRDs || o.Namespace == "")
+	if r.needsCRD || needsNumber {
 		r.keepWaiting(o)
 		return
 	}

@@ -33,6 +33,9 @@ func (t *Tree) explain(e syntaxError) *problem.Problem {
 	atEnd := e.at >= t.content.To
 	t.NeedsRest = atEnd || e.text == unknownAnchor && t.mayHaveAnchor(e.at)
 	switch {
+	case t.strippedMark() >= 0:
+		return t.SyntaxProblem(t.strippedMark(), `Unity's mark "stripped" is not valid YAML`,
+			`delete the word from each "---" line, as with sed '/^--- /s/ stripped//'`)
 	case e.text == secondDocument:
 		return t.SyntaxProblem(e.at,
 			`"---" follows a Unicode line separator, which only YAML 1.1 takes for a line break`,
@@ -57,6 +60,16 @@ func (t *Tree) explain(e syntaxError) *problem.Problem {
 			"close it; if it is part of the text, "+quoteHint)
 	}
 	return t.explainByMessage(e)
+}
+
+// strippedMark returns the offset of the word in Unity's "--- !u!4 &1 stripped", or -1.
+func (t *Tree) strippedMark() int {
+	line, _ := split.CutLine(t.Text[t.Start:t.End])
+	before, isStripped := bytes.CutSuffix(bytes.TrimRight(line, " "), []byte(" stripped"))
+	if !isStripped || !t.ContentOnMarker() || !bytes.HasPrefix(line, []byte("!u!")) {
+		return -1
+	}
+	return t.Start + len(before) + 1
 }
 
 // mayHaveAnchor reports whether the text before a run may define the alias at an offset.

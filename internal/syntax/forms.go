@@ -21,6 +21,7 @@ const (
 	tabAfterDash
 	tabOpensLine
 	unindentedBlock
+	emptyKey
 )
 
 var formWords = [...]struct {
@@ -28,7 +29,7 @@ var formWords = [...]struct {
 	filler        byte // in place of the form, this makes text of the same shape that yaml.v3 reads
 }{
 	questionInBrackets: {`inside brackets, kubectl refuses or drops an unquoted "?"`, quoteHint, 'x'},
-	colonInBrackets:    {`inside brackets, kubectl refuses unquoted text that begins with ":"`, quoteHint, 'x'},
+	colonInBrackets:    {`inside brackets, kubectl refuses or misreads unquoted text that begins with ":"`, quoteHint, 'x'},
 	keyOverLines: {
 		"inside braces, kubectl refuses a key whose colon is on a later line",
 		"write the key and its colon on one line", 'x',
@@ -47,6 +48,7 @@ var formWords = [...]struct {
 	unindentedBlock: {
 		"kubectl refuses a block of text that is not indented", "indent all its lines by two spaces", 0,
 	},
+	emptyKey: {"kubectl refuses a colon with no key before it", `write the key, or "" for an empty one`, '?'},
 }
 
 // Words returns what is wrong with the form, and a remedy that keeps the value.

@@ -5,8 +5,9 @@ import (
 )
 
 // scanner is the fast reader for the YAML that people write. Where yaml.v3 takes
-// a document, the scanner fills the tree in the same way or declines. Where
-// yaml.v3 refuses one, the scanner takes it only if it is valid YAML 1.2, and
+// a document, the scanner fills the tree in the same way or declines; the one
+// exception is "[&a :x]", in which yaml.v3 finds a key. Where yaml.v3 refuses one,
+// the scanner takes it only if it is valid YAML 1.2, and
 // notes the Forms that made the difference. It explains no syntax error.
 //
 // It relies on two things that Read has made sure of: the source ends in a line

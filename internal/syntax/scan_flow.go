@@ -68,7 +68,7 @@ func (s *scanner) indentation(line int, mayBeComment bool) int {
 // flowPair scans an entry of a mapping, up to the token after it.
 func (s *scanner) flowPair() {
 	start, key := s.pos, len(s.Nodes)
-	s.flowNode()
+	s.flowKey()
 	if s.Src[s.pos] != ':' {
 		s.addEmpty(s.pos)
 		return
@@ -87,7 +87,7 @@ func (s *scanner) flowPair() {
 // flowItem scans an item of a sequence, up to the token after it. It may be one pair with no braces.
 func (s *scanner) flowItem() {
 	start, item := s.pos, len(s.Nodes)
-	s.flowNode()
+	s.flowKey()
 	if s.Src[s.pos] != ':' {
 		return
 	}
@@ -103,6 +103,15 @@ func (s *scanner) flowItem() {
 	s.flowColon(start, item+1)
 	s.flowNode()
 	s.leave(item, 2, span{start, start})
+}
+
+// flowKey is flowNode where a colon may follow.
+func (s *scanner) flowKey() {
+	if s.at(':') {
+		s.addEmptyKey()
+	} else {
+		s.flowNode()
+	}
 }
 
 // flowColon passes over the colon of a key. A value may touch it only after quotes or brackets.
@@ -146,7 +155,7 @@ func (s *scanner) decoratedFlowNode() {
 	switch s.Src[s.pos] {
 	case ',', ']', '}':
 		s.addEmpty(p.pos)
-	case ':', '?', '&', '!':
+	case '&', '!':
 		s.decline()
 	default:
 		s.flowNode()

@@ -27,11 +27,20 @@ func (s *scanner) key() bool {
 		return s.decoratedKey()
 	case c == '*':
 		return s.aliasKey()
+	case s.at(':'):
+		colon = start
+		s.addEmptyKey()
 	default:
 		return false
 	}
 	s.endKey(start, colon)
 	return true
+}
+
+// addEmptyKey adds the key of a colon that has none before it.
+func (s *scanner) addEmptyKey() {
+	s.note(emptyKey, s.pos, s.pos+1)
+	s.addEmpty(s.pos)
 }
 
 // isKey reports whether a plain or quoted key stands at offset i.

@@ -3,6 +3,7 @@ package syntax
 import (
 	"flag"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -34,6 +35,9 @@ func ready(p split.Piece) *Tree {
 	return t
 }
 
+// colonAfterProperties is the valid form that yaml.v3 misreads, as in "[&a :x]".
+var colonAfterProperties = regexp.MustCompile(`[&!]\S*\s+(#.*\s+)*:\S`)
+
 // compareReaders fails the test unless the scanner declines each document, agrees
 // with yaml.v3, or notes a form that yaml.v3 refuses.
 func compareReaders(t *testing.T, text string) (taken, declined int) {
@@ -54,6 +58,9 @@ func compareReaders(t *testing.T, text string) (taken, declined int) {
 			if len(fast.Forms) == 0 {
 				t.Fatalf("only the scanner takes %.2000q: %v", p.Text, fault)
 			}
+			continue
+		}
+		if colonAfterProperties.Match(p.Text) && len(fast.Forms) > 0 {
 			continue
 		}
 		got, want := dump(fast), dump(slow)

@@ -77,9 +77,11 @@ func (g *Generator) endLine(indent string) string {
 }
 
 func (g *Generator) mapping(indent string, depth int) (text string) {
-	for range 1 + g.IntN(4) {
+	for i := range 1 + g.IntN(4) {
 		key := g.key()
-		if g.sometimes(Rich, 10) {
+		if i == 0 && g.sometimes(Rare, 40) {
+			key = ""
+		} else if g.sometimes(Rich, 10) {
 			key = g.Pick("? "+key+"\n"+indent, "&key "+key, key+"\t")
 		} else {
 			key += g.Pick("", "", "", " ")
@@ -179,7 +181,7 @@ func (g *Generator) flowItem(indent string, depth int) string {
 		return g.flow(indent, depth-1)
 	}
 	if g.sometimes(Rich, 10) {
-		return g.Pick("&in ", "!Ref ") + g.scalar(indent)
+		return g.Pick("&in ", "!Ref ") + g.rareOr(":x", g.scalar(indent))
 	}
 	return g.flowScalar(indent)
 }
@@ -192,6 +194,8 @@ func (g *Generator) flow(indent string, depth int) string {
 		switch {
 		case isMapping && g.sometimes(Rare, 10):
 			item = g.key() + "\n" + indent + ": " + item
+		case len(items) == 0 && g.sometimes(Rare, 40):
+			item = ": " + item
 		case isMapping && g.sometimes(Rich, 20):
 			item = g.key()
 		case isMapping, g.sometimes(Rich, 20):

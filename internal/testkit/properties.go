@@ -71,3 +71,11 @@ func (g *Generator) flowScalar(indent string) string {
 	}
 	return g.scalar(indent)
 }
+
+// rareOr now and then returns a rare form, and otherwise the usual text.
+func (g *Generator) rareOr(rare, usual string) string {
+	if g.sometimes(Rare, 6) {
+		return rare
+	}
+	return usual
+}
