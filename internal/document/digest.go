@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"hash/maphash"
 	"math/bits"
 	"math/rand/v2"
@@ -18,6 +19,20 @@ var (
 func (n Node) Digest() uint64 {
 	sum, _ := n.t.digest(n.i)
 	return sum + n.t.doc.keysDigest
+}
+
+// IsIdentical reports whether two nodes have the same value and tags, with their keys in the same order.
+func (n Node) IsIdentical(other Node) bool {
+	if n.t == nil || other.t == nil || n.node().Span() != other.node().Span() {
+		return false
+	}
+	for k := range n.node().Span() {
+		a, b := Node{n.t, n.i + k}, Node{other.t, other.i + k}
+		if a.Kind() != b.Kind() || a.Len() != b.Len() || a.Tag() != b.Tag() || !bytes.Equal(a.Bytes(), b.Bytes()) {
+			return false
+		}
+	}
+	return true
 }
 
 // digest also returns the index of the node's next sibling.

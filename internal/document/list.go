@@ -1,6 +1,9 @@
 package document
 
 import (
+	"bytes"
+	"slices"
+
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/syntax"
 )
@@ -16,18 +19,22 @@ type List struct {
 // CutList cuts a Kubernetes object's top-level "items" into runs of about size bytes.
 // It returns nil if there are none, or if the rest of the document cannot be read without them.
 func CutList(in Input, options Options, size int) *List {
-	text, runs := syntax.CutItems(&in.Piece, size)
+	above, below, runs := syntax.CutItems(&in.Piece, size)
 	if len(runs) == 0 {
 		return nil
 	}
 	options.Lint = true // so that nothing worth reporting lies in the envelope
+	text := slices.Concat(above, below)
 	envelope := ParseText(text, options)
-	if envelope == nil || len(envelope.Text) < len(text) || len(envelope.Remarks) > 0 || envelope.NotJSON != nil {
+	if envelope == nil || len(envelope.Text) < len(text) || len(envelope.Remarks) > 0 || envelope.NotJSON != nil ||
+		envelope.tree.HasAliases || // an item may give the anchor another value
+		envelope.Root.node().Style != syntax.Plain && !in.JSON {
 		return nil
 	}
 	// The key must be the one that was cut, and not text in a quote that only looks like it.
 	items := envelope.Root.Get("items")
-	if items.Kind() == Missing || items.Len() > 0 || envelope.Root.node().Style != syntax.Plain && !in.JSON {
+	if items.Kind() == Missing || items.Len() > 0 ||
+		!in.JSON && items.Key().Offset() != bytes.LastIndexByte(above[:len(above)-1], '\n')+1 {
 		return nil
 	}
 	return &List{envelope, &problem.Origin{Input: in}, runs}

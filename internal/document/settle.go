@@ -43,7 +43,6 @@ type entry struct {
 }
 
 func (s *settler) settle() {
-	s.Indivisible = true
 	for _, m := range s.unsettled {
 		s.checkMerges(m)
 		s.reportRepeats(Node{s.tree, m})

@@ -98,16 +98,12 @@ func (e *Editor) Observe(o *kube.Object) *Report {
 
 // membersOf returns the object or, if it is a List that was kept whole, its items.
 func membersOf(o *kube.Object) []*kube.Object {
-	if !o.IsList() {
+	if !o.HoldsItems() {
 		return []*kube.Object{o}
 	}
 	var members []*kube.Object
-	for item := range o.Root.Get("items").Items() {
-		id := kube.Identify(item)
-		if id.Kind == "" { // an item of a PodList need not say that it is a Pod
-			id.APIVersion, id.Group, id.Kind = o.APIVersion, o.Group, strings.TrimSuffix(o.Kind, "List")
-		}
-		members = append(members, membersOf(&kube.Object{ID: id, Root: item})...)
+	for _, item := range o.Items() {
+		members = append(members, membersOf(item)...)
 	}
 	return members
 }

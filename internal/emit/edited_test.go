@@ -76,12 +76,27 @@ func TestEdited(t *testing.T) {
 		"add": {
 			"add:\n    a: |+\n      x\n\n# c\nb: 1\n", "add:\n    a: |+\n      x\n\n    key: new\n# c\nb: 1\n",
 		},
-		"add to null":  {"add: # c\nb: 1\n", "add: # c\n  key: new\nb: 1\n"},
-		"tags":         {"a: !Ref x # c\nb: !If {gone: 1, c: !Ref z}\n", "a: !Ref x # c\nb: !If\n  c: !Ref z\n"},
-		"tags anew":    {"gone: &x !Ref y\na: !If\n- *x\n", "a: !If\n- !Ref \"y\"\n"},
-		"alias":        {"a: &x\n  b: 1 # c\n  gone: 1\nd: *x\n", "a: &x\n  b: 1 # c\nd:\n  b: 1\n"},
-		"merge":        {"a: &x {b: 1} # c\nd:\n  <<: *x\n  gone: 1\n", "a: &x {b: 1} # c\nd:\n  b: 1\n"},
-		"lost anchor":  {"# top\ngone: &x 1\na: *x # c\n", "# top\na: 1\n"},
+		"add to null": {"add: # c\nb: 1\n", "add: # c\n  key: new\nb: 1\n"},
+		"tags":        {"a: !Ref x # c\nb: !If {gone: 1, c: !Ref z}\n", "a: !Ref x # c\nb: !If\n  c: !Ref z\n"},
+		"tags anew":   {"gone: &x !Ref y\na: !If\n- *x\n", "a: !If\n- !Ref \"y\"\n"},
+		"alias":       {"a: &x\n  b: 1 # c\n  gone: 1\nd: *x\n", "a: &x\n  b: 1 # c\nd:\n  b: 1\n"},
+		"merged key":  {"a: &x {b: 1, gone: 1} # c\nd:\n  <<: *x\n  e: 1 # f\n", "a: # c\n  b: 1\nd:\n  b: 1\n  e: 1 # f\n"},
+		"lost anchor": {"# top\ngone: &x 1\na: *x # c\n", "# top\na: 1 # c\n"},
+		"changed anchor": {
+			"a: &x\n  gone: 1\n  b: 1 # c\nd: # e\n  <<: *x\n  gone: 2\n  f: 1 # g\n",
+			"a: &x\n  b: 1 # c\nd: # e\n  <<: *x\n  f: 1 # g\n",
+		},
+		"kept merge": {
+			"a: &x {b: 1}\nd:\n  gone: 1\n  <<: *x # c\n  e: 1 # f\n", "a: &x {b: 1}\nd:\n  <<: *x # c\n  e: 1 # f\n",
+		},
+		"lines in braces": {
+			"a: {\n  b: { # c\n    gone: 1,\n    d: 1, # e\n  },\n  gone: [\n    1,\n  ]\n}\n",
+			"a: {\n  b: { # c\n    d: 1, # e\n  },\n}\n",
+		},
+		"explicit key": {"a: 1 # c\n? gone\n: 1\n? b # d\n: 1\n", "a: 1 # c\n? b # d\n: 1\n"},
+		"items removed and edited": {
+			"- name: gone # 1\n- # 2\n  name: a # 3\n  gone: 1\n", "- # 2\n  name: a # 3\n",
+		},
 		"repeated key": {"gone: 1\na: 1\ngone: 1\n", "a: 1\n"},
 		"directive":    {"%YAML 1.1\n---\n{gone: 1, a: 1}\n", "%YAML 1.1\n---\na: 1\n"},
 	} {
@@ -92,6 +107,50 @@ func TestEdited(t *testing.T) {
 				t.Errorf("%s:\ngot  %q\nwant %q", name, got, want)
 			}
 		}
+	}
+}
+
+func TestSortedKeysTakeTheirCommentsAlong(t *testing.T) {
+	for name, c := range map[string][2]string{
+		"comments": {"# b\nb: 1 # one\n\n# a\na: |\n  x\n# end\n", "# a\na: |\n  x\n# b\nb: 1 # one\n# end\n"},
+		"header":   {"# licence\n\nb: 1\na: 2\n", "# licence\n\na: 2\nb: 1\n"},
+		"Helm":     {"# Source: x\n# b\nb: 1\na: 2\n", "# Source: x\na: 2\n# b\nb: 1\n"},
+		"nested":   {"k: # k\n  # z\n  z:\n  - 1\n  x: 2\n", "k: # k\n  x: 2\n  # z\n  z:\n  - 1\n"},
+		"items":    {"- b: 1\n  # a\n  a: 2\n- {d: 1, c: 2}\n", "- # a\n  a: 2\n  b: 1\n- c: 2\n  d: 1\n"},
+		"alias":    {"b: &x 1 # c\na: *x # d\n", "a: 1 # d\nb: &x 1 # c\n"},
+		"merge":    {"a: &x {z: 1}\nb:\n  <<: *x\n  c: 2 # d\n", "a: &x {z: 1}\nb:\n  c: 2 # d\n  z: 1\n"},
+		"sorted":   {"a: {b: 1}\n\nc: 1\n", "a: {b: 1}\n\nc: 1\n"},
+	} {
+		for _, lineEnd := range []string{"\n", "\r\n"} {
+			text := strings.ReplaceAll(c[0], "\n", lineEnd)
+			got := emit.Edited(nil, []byte(text), trees.Parse(t, text).Root.WithSortedKeys())
+			if want := strings.ReplaceAll(c[1], "\n", lineEnd); string(got) != want {
+				t.Errorf("%s:\ngot  %q\nwant %q", name, got, want)
+			}
+		}
+	}
+}
+
+func TestAnyYAMLCanBeSorted(t *testing.T) {
+	g := testkit.NewGenerator(24)
+	comments, lost := 0, 0
+	for i := range 1500 {
+		g.Level = testkit.Level(i % 3)
+		doc := document.ParseText([]byte(g.Document()), document.Options{})
+		if doc == nil {
+			continue
+		}
+		sorted := doc.Root.WithSortedKeys()
+		got := emit.Edited(nil, doc.Text, sorted)
+		back := document.ParseText(got, document.Options{})
+		if back == nil || !sameJSON(back.Root, sorted) || !back.Root.IsIdentical(back.Root.WithSortedKeys()) {
+			t.Fatalf("%q became %q, and should say %s", doc.Text, got, emit.JSON(nil, sorted))
+		}
+		comments += bytes.Count(doc.Text, []byte("# note"))
+		lost += bytes.Count(doc.Text, []byte("# note")) - bytes.Count(got, []byte("# note"))
+	}
+	if t.Logf("%d of %d comments were lost", lost, comments); lost*10 > comments {
+		t.Error("that is more than those inside brackets explain")
 	}
 }
 

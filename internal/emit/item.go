@@ -9,72 +9,93 @@ import (
 	"yamlsplit/internal/syntax"
 )
 
-// Item appends an item of a sequence as a document of its own. It moves
-// the item's text to the margin, which keeps its comments and styles, or writes
-// the item anew if its text cannot stand alone.
+// Item appends an item of a sequence as a document of its own. It moves the item's text to the margin,
+// which keeps its comments and styles, and reads that back. If the text does not say the same alone, as
+// when it uses another item's anchor, the item is written anew below the comments that stood above it.
 func Item(dst []byte, n document.Node) []byte {
-	if moved, ok := appendDedented(dst, n); ok {
-		return moved
-	}
-	return YAML(dst, n)
-}
-
-func appendDedented(dst []byte, n document.Node) ([]byte, bool) {
 	t, i := n.Raw()
 	pos := n.Offset()
-	if t.Indivisible || i == 0 || n.Kind() != document.Mapping || t.Nodes[i].Style != syntax.Plain ||
-		int(t.Nodes[i+1].Pos) != pos {
-		return nil, false
+	dash := dashBefore(t.Src, pos)
+	if dash < 0 {
+		return YAML(dst, n)
 	}
-	line := split.LineStart(t.Src, pos)
-	if string(bytes.Trim(t.Src[line:pos], " ")) != "-" {
-		return nil, false
+	start, column := len(dst), columnOf(t.Src, dash)
+	dst = appendComments(dst, t.Src[commentsAbove(t, i, dash-column, column):pos])
+	if n.Kind() != document.Mapping || t.Nodes[i].Style != syntax.Plain {
+		return YAML(dst, n)
 	}
-	margin, dash := pos-line, bytescan.SkipSpaces(t.Src, line)-line
-	end := len(t.Src)
-	if next := i + t.Nodes[i].Span(); next < len(t.Nodes) {
-		// The next node must be another item on its dash's line, or a key further out.
-		at := int(t.Nodes[next].Pos)
-		end = split.LineStart(t.Src, at)
-		if lead := bytes.Trim(t.Src[end:at], " "); string(lead) != "-" && (len(lead) > 0 || at-end > dash) {
-			return nil, false
-		}
-		end = commentsAbove(t, next, end, dash)
+	second, end := bytescan.LineAfter(t.Src, pos), itemEnd(t, i, column)
+	moved := append(dst, t.Src[pos:second]...) //nolint:gocritic // dst stays as it is, for the other way out
+	moved = appendDedented(moved, t.Src[second:max(second, end)], columnOf(t.Src, firstEntry(t.Src, pos)))
+	switch {
+	case document.ReadsAs(moved[start:], n):
+		return moved
+	case document.ReadsAs(YAML(bytes.Clone(dst[start:]), n), n):
+		return YAML(dst, n)
 	}
-
-	dst, _ = appendDedentedLines(dst, t.Src[commentsAbove(t, i, line, dash):line], margin)
-	second := bytescan.LineAfter(t.Src, pos)
-	return appendDedentedLines(append(dst, t.Src[pos:second]...), t.Src[second:end], margin)
+	return YAML(dst[:start], n)
 }
 
-// commentsAbove returns where the comments begin that stand, no deeper than
-// column col, directly above the line of node i.
-func commentsAbove(t *syntax.Tree, i, line, col int) int {
-	for line > 0 {
-		above := split.LineStart(t.Src, line-1)
-		if above == line-1 && above > 0 && t.Src[above-1] == '\r' {
-			above = split.LineStart(t.Src, above-1)
+// dashBefore returns the offset of the dash of the item at pos, or -1 if no such dash opens a line.
+func dashBefore(src []byte, pos int) int {
+	l := lineAt(src[:pos], split.LineStart(src, pos))
+	for !l.hasContent() && l.start > 0 {
+		l = lineAbove(src, l.start)
+	}
+	if !l.opens('-') {
+		return -1
+	}
+	if rest := bytes.TrimLeft(l.text[1:], " \t"); len(rest) > 0 && rest[0] != '#' {
+		return -1
+	}
+	return l.start + l.indent
+}
+
+// itemEnd returns where the text of the item at index i ends. Its dash stands at this column.
+func itemEnd(t *syntax.Tree, i, column int) int {
+	next := i + t.Nodes[i].Span()
+	var last uint32
+	for _, n := range t.Nodes[i:next] {
+		last = max(last, n.Pos)
+	}
+	for offset := lineAt(t.Src, int(last)).end; offset < len(t.Src); {
+		l := lineAt(t.Src, offset)
+		if l.hasContent() && l.indent <= column {
+			return commentsAbove(t, next, offset, column)
 		}
-		text := bytescan.SkipSpaces(t.Src, above)
-		mayEndQuote := t.Nodes[i-1].Style == syntax.Quoted && t.Nodes[i-1].Flags&syntax.InArena != 0 &&
-			bytes.ContainsAny(t.Src[text:line], `"'`)
-		if t.Src[text] != '#' || text-above > col || mayEndQuote {
+		offset = l.end
+	}
+	return len(t.Src)
+}
+
+// commentsAbove returns where the comments begin that stand, no deeper than a column, directly above
+// the line at an offset. The nodes before index i lie above that line.
+func commentsAbove(t *syntax.Tree, i, offset, column int) int {
+	afterLongQuote := i > 0 && t.Nodes[i-1].Style == syntax.Quoted && t.Nodes[i-1].Flags&syntax.InArena != 0
+	for offset > 0 {
+		l := lineAbove(t.Src, offset)
+		if !l.isComment() || l.indent > column || afterLongQuote && bytes.ContainsAny(l.text, `"'`) {
 			break
 		}
-		line = above
+		offset = l.start
 	}
-	return line
+	return offset
 }
 
-// appendDedentedLines takes up to margin spaces off each line. It fails if that makes a marker or a directive.
-func appendDedentedLines(dst, lines []byte, margin int) ([]byte, bool) {
-	for i := 0; i < len(lines); {
-		i = min(bytescan.SkipSpaces(lines, i), i+margin)
-		line := lines[i:bytescan.LineAfter(lines, i)]
-		if c := line[0]; c == '%' || (c == '-' || c == '.') && line[1] == c {
-			return nil, false
+// appendComments appends, at the margin, the comments in lines that hold nothing else but a dash.
+func appendComments(dst, lines []byte) []byte {
+	for line := range bytes.Lines(lines) {
+		if start := bytes.IndexByte(line, '#'); start >= 0 {
+			dst = append(dst, line[start:]...)
 		}
-		dst, i = append(dst, line...), i+len(line)
 	}
-	return dst, true
+	return dst
+}
+
+// appendDedented takes up to margin spaces off each line.
+func appendDedented(dst, lines []byte, margin int) []byte {
+	for line := range bytes.Lines(lines) {
+		dst = append(dst, line[min(margin, bytescan.SkipSpaces(line, 0)):]...)
+	}
+	return dst
 }

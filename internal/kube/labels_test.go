@@ -15,7 +15,7 @@ func TestLabelSelectors(t *testing.T) {
 		selector, err := NewSelector(Selection{Labels: text})
 		if err != nil {
 			t.Errorf("%q: %v", text, err)
-		} else if got := selector.Selects(o); got != want {
+		} else if got := selector.Select(o); got != want {
 			t.Errorf("%q gives %v, want %v", text, got, want)
 		}
 	}

@@ -105,15 +105,38 @@ func (o *Object) IsList() bool {
 	if items.Kind() != document.Sequence && items.Kind() != document.Null {
 		return false
 	}
-	if o.isBuiltInList() {
-		return true
-	}
+	return o.isBuiltInList() || o.mayHoldAll(items) && o.extraKey().Kind() == document.Missing
+}
+
+func (id ID) mayHoldAll(items document.Node) bool {
 	for item := range items.Items() {
-		if !item.IsNull() && !o.mayHold(item) {
+		if !item.IsNull() && !id.mayHold(item) {
 			return false
 		}
 	}
-	return o.extraKey().Kind() == document.Missing
+	return true
+}
+
+// HoldsItems reports whether the object is a List that was kept whole, and whose items are objects.
+func (o *Object) HoldsItems() bool {
+	if o.Kind == "List" && o.APIVersion == "" { // kubectl takes it, whatever other keys it has
+		return o.Root.Get("items").Len() > 0 && o.mayHoldAll(o.Root.Get("items"))
+	}
+	return o.IsList() && o.Root.Get("items").Len() > 0
+}
+
+// Items returns the items of a List, each with the type that it inherits. Their nodes are the List's own.
+func (o *Object) Items() (items []*Object) {
+	for root := range o.Root.Get("items").Items() {
+		item := &Object{ID: Identify(root), Root: root}
+		if inherited := o.item(); item.Kind == "" && item.APIVersion == "" && inherited.Kind != "" {
+			item.APIVersion = inherited.APIVersion
+			item.Group = inherited.Group
+			item.Kind = inherited.Kind
+		}
+		items = append(items, item)
+	}
+	return items
 }
 
 // ExpandsWhateverItHolds reports whether a List is replaced by its items, judging without them.

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
+
+	"yamlsplit/internal/document"
 )
 
 // Patterns are globs on the parts of an identity. Letter case is ignored.
@@ -25,10 +27,12 @@ type Selection struct {
 type Selector struct {
 	selection Selection
 	labels    labels.Selector // nil if there is none
+	isSet     bool
 }
 
 // NewSelector checks a Selection and prepares it.
 func NewSelector(s Selection) (Selector, error) {
+	selector := Selector{selection: s, isSet: s.OnlyKubernetes || s.Labels != ""}
 	for _, p := range []Patterns{s.Include, s.Exclude} {
 		for _, pattern := range p.KindNames {
 			if kind, name, _ := strings.Cut(pattern, "/"); kind == "" || name == "" {
@@ -36,31 +40,67 @@ func NewSelector(s Selection) (Selector, error) {
 					pattern)
 			}
 		}
-		if err := CheckGlobs(slices.Concat(p.KindNames, p.Kinds, p.Names, p.Groups, p.Namespaces)); err != nil {
+		globs := slices.Concat(p.KindNames, p.Kinds, p.Names, p.Groups, p.Namespaces)
+		if err := CheckGlobs(globs); err != nil {
 			return Selector{}, err
 		}
+		selector.isSet = selector.isSet || len(globs) > 0
 	}
 	if s.Labels == "" {
-		return Selector{selection: s}, nil
+		return selector, nil
 	}
 	parsed, err := labels.Parse(s.Labels)
 	if err != nil {
 		return Selector{}, fmt.Errorf("the label selector %q is not of the form 'a=b,c!=d,e in (f,g),h,!i': %w",
 			s.Labels, err)
 	}
-	return Selector{s, parsed}, nil
+	selector.labels = parsed
+	return selector, nil
 }
 
-// Selects reports whether the object is chosen. As in kubectl-slice, the
-// patterns on kind and name are alternatives; everything else narrows the choice.
-func (s *Selector) Selects(o *Object) bool {
+// Select reports whether the object is chosen. From a List that was kept whole it removes the
+// items that are not, and the List is chosen if any is left.
+func (s *Selector) Select(o *Object) bool {
+	if !s.isSet {
+		return true
+	}
+	unwanted, isChosen := s.sift(o, false)
+	if isChosen && len(unwanted) > 0 {
+		o.Edit(o.Root.Without(unwanted))
+	}
+	return isChosen
+}
+
+// sift judges an object and, in a List, its items. Naming a List's own kind or name includes all of its items.
+func (s *Selector) sift(o *Object, isIncluded bool) (unwanted []document.Node, isChosen bool) {
+	in, ex := &s.selection.Include, &s.selection.Exclude
+	if ex.matchKindOrName(o) {
+		return nil, false
+	}
+	isIncluded = isIncluded || len(in.KindNames)+len(in.Kinds)+len(in.Names) == 0 || in.matchKindOrName(o)
+	if !o.HoldsItems() {
+		return nil, isIncluded && s.passes(o)
+	}
+	for _, item := range o.Items() {
+		below, isItemChosen := s.sift(item, isIncluded)
+		if !isItemChosen {
+			below = []document.Node{item.Root}
+		}
+		unwanted = append(unwanted, below...)
+		isChosen = isChosen || isItemChosen
+	}
+	return unwanted, isChosen
+}
+
+// passes applies what narrows the choice. As in kubectl-slice, the patterns on kind and name do not: they are
+// alternatives.
+func (s *Selector) passes(o *Object) bool {
 	in, ex := &s.selection.Include, &s.selection.Exclude
 	switch {
 	case s.selection.OnlyKubernetes && (!o.IsKubernetes() || !o.IsNamed()),
-		len(in.KindNames)+len(in.Kinds)+len(in.Names) > 0 && !in.matchKindOrName(o),
 		len(in.Groups) > 0 && !in.matchGroup(o),
 		len(in.Namespaces) > 0 && !MatchAny(in.Namespaces, o.Namespace),
-		ex.matchKindOrName(o), ex.matchGroup(o), MatchAny(ex.Namespaces, o.Namespace):
+		ex.matchGroup(o), MatchAny(ex.Namespaces, o.Namespace):
 		return false
 	}
 	return s.labels == nil || s.labels.Matches(labelSet{o.Root.Get("metadata", "labels")})

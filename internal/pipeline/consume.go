@@ -79,7 +79,7 @@ func (c *consumer[T]) consumeWhole(in document.Input, done int) error {
 	doc, fault := parser.Parse(in)
 	for o := range c.objects(b, doc, fault, nil) {
 		switch {
-		case done > 0 && !o.InList: // text in a quote looked like the end of a List
+		case done > 0 && !o.InList: // a Unicode line break hid a key among the items
 			return c.fail(problem.New(o.Root.Place(), "this document's items were taken for a List's, and are not",
 				"read it with --keep-lists"))
 		case done > 0:

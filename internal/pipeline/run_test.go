@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"yamlsplit/internal/emit"
@@ -145,17 +144,9 @@ func compareRuns(t *testing.T, input string, text func([]byte, *kube.Object) []b
 	t.Helper()
 	var whole, inRuns []string
 	wholeErr := Run(optionsFor(input), recorder(&whole, text))
-	var hasForms atomic.Bool
-	w := newWorker(optionsFor(input), recorder(&inRuns, func(dst []byte, o *kube.Object) []byte {
-		tree, _ := o.Root.Raw()
-		hasForms.CompareAndSwap(false, len(tree.Forms) > 0)
-		return text(dst, o)
-	}))
+	w := newWorker(optionsFor(input), recorder(&inRuns, text))
 	w.largeList = 64
 	err := w.run()
-	if wholeErr != nil && hasForms.Load() { // only its own run must be valid YAML 1.2 throughout
-		return true
-	}
 	if (err != nil) != (wholeErr != nil) || err == nil && !slices.Equal(inRuns, whole) {
 		t.Fatalf("%q\nin runs: %q (%v)\nwhole:   %q (%v)", input, inRuns, err, whole, wholeErr)
 	}
@@ -174,12 +165,30 @@ func TestRunsOfAListGiveWhatTheWholeDoes(t *testing.T) {
 			cut++
 		}
 		compareRuns(t, g.Damage(input), asJSON)
-		if g.Level == testkit.Common && !strings.Contains(input, "*shared") { // an alias costs only its run's comments
-			compareRuns(t, input, asYAML)
-		}
+		compareRuns(t, input, asYAML)
 	}
 	if cut < rounds/2 {
 		t.Errorf("only %d Lists were cut", cut)
+	}
+}
+
+func TestTextThatOnlyLooksLikeAListIsNotCut(t *testing.T) {
+	items := strings.Repeat("- {apiVersion: v1, kind: Pod, metadata: {generateName: p-}, a: aaaaaaaaaaaaaaaaaaaaaa}\n", 3)
+	for _, input := range []string{
+		"apiVersion: v1\nkind: List\nitems: []\nmetadata:\n  selfLink: '\nitems:\n" + items + "x'\n",
+		"apiVersion: v1\nkind: List\nmetadata:\n  selfLink: \"\nitems:\n" + items + "x\"\nitems:\n",
+		"apiVersion: v1\nitems:\n" + items + "- a: \"b\nkind: List\n#\"\n",
+		"apiVersion: v1\nitems:\n" + items + "- a: 'b\nkind: List\n#'\n",
+		"apiVersion: v1\nitems:\n" + items + "- {a: b,\nkind: List\n  ,c}\n",
+		"apiVersion: v1\nmetadata: {selfLink: &k List}\nitems:\n" + items + "- a: &k Basket\nkind: *k\n",
+		"apiVersion: v1\nitems:\n" + items + "- a: &k List\nkind: *k\n",
+		"apiVersion: &v v1\nkind: List\nitems:\n" + items + "- {apiVersion: *v, kind: Pod}\n",
+	} {
+		compareRuns(t, input, asJSON)
+		compareRuns(t, input, asYAML)
+	}
+	if !compareRuns(t, "apiVersion: v1\nitems:\n"+items+"kind: List\nmetadata:\n  resourceVersion: \"\"\n", asJSON) {
+		t.Error("kubectl's own List was not cut")
 	}
 }
 

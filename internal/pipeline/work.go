@@ -59,11 +59,16 @@ func (w *worker[T]) add(b *batch[T], o *kube.Object) {
 		return
 	}
 	r.ID = o.ID
+	// This does not wait for selection: in a large List, the items that it concerns depend on where the runs are cut.
+	if notJSON := o.Document().NotJSON; notJSON != nil && o.InList && w.stage.NeedsJSON {
+		r.err = notJSON
+		return
+	}
 	if w.stage.Define != nil && o.IsCRD() {
 		w.stage.Define(o)
 	}
 	needsNumber := w.stage.NeedsNumber || w.Keyer.NeedsNumber()
-	if w.stage.NeedsYAML && (w.Editor != nil || w.Namespace != "" || needsNumber) {
+	if w.stage.NeedsYAML && (w.Editor != nil || w.Namespace != "" || needsNumber || o.HoldsItems()) {
 		o.KeepText()
 	}
 	needsCRDs := w.stage.WaitsForCRDs || w.Namespace != ""
@@ -81,7 +86,7 @@ func (w *worker[T]) add(b *batch[T], o *kube.Object) {
 // settle finishes an object if, once it has its namespace, it is selected.
 func (w *worker[T]) settle(dst []byte, o *kube.Object, r *result[T]) []byte {
 	w.settleNamespace(o)
-	if w.Selector.Selects(o) {
+	if w.Selector.Select(o) {
 		return w.finish(dst, o, r)
 	}
 	r.edits = w.Editor.Observe(o)

@@ -30,6 +30,16 @@ func New(r io.Reader, limit int) *Splitter {
 	}
 }
 
+// First returns the first piece of a UTF-8 text, without a copy. It is no document if the text is empty.
+func First(text []byte) Piece {
+	s := Splitter{buffer: buffer{data: text, limit: len(text), err: io.EOF}, position: Position{Line: 1, Column: 1}}
+	p, err := s.Next()
+	if err != nil {
+		return Piece{Directive: -1, Marker: -1}
+	}
+	return p
+}
+
 // Expect says about how many bytes the stream has, so that a large document need not be copied as it grows.
 func (s *Splitter) Expect(size int64) { s.unread = size }
 

@@ -96,7 +96,7 @@ func (t *Tree) addAlias(a anchor, pos, depth int) {
 	t.Nodes = append(t.Nodes, original...)
 	t.Nodes[top].Pos = uint32(pos)
 	t.Nodes[top].Flags |= Aliased
-	t.HasAliases, t.Indivisible = true, true
+	t.HasAliases = true
 }
 
 // grow counts what is about to be added against the limits.

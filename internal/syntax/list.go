@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"bytes"
-	"slices"
 
 	"yamlsplit/internal/bytescan"
 	"yamlsplit/internal/problem"
@@ -22,11 +21,11 @@ type Run struct {
 	depth    int // the collections around it
 }
 
-// CutItems finds a top-level "items" sequence. It returns the document's content
-// without those items, and their runs, each of about size bytes. There may be none.
-func CutItems(p *split.Piece, size int) (envelope []byte, runs []Run) {
+// CutItems finds a top-level "items" sequence. It returns the document's content above
+// and below those items, and their runs, each of about size bytes. There may be none.
+func CutItems(p *split.Piece, size int) (above, below []byte, runs []Run) {
 	if p.Directive >= 0 || p.Inherited != nil || p.ContentOnMarker() || !hasSoundFrame(p) {
-		return nil, nil
+		return nil, nil, nil
 	}
 	if p.JSON {
 		runs = cutJSON(p, size)
@@ -34,14 +33,28 @@ func CutItems(p *split.Piece, size int) (envelope []byte, runs []Run) {
 		runs = cutYAML(p.Text[:p.End], p.Start, size)
 	}
 	if len(runs) == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
 	start, _ := p.ContentLine()
-	above, below := p.Text[start:runs[0].From], p.Text[runs[len(runs)-1].To:p.End]
-	if len(above)+len(below) > LongestEnvelope {
-		return nil, nil
+	above, below = p.Text[start:runs[0].From], p.Text[runs[len(runs)-1].To:p.End]
+	if len(above)+len(below) > LongestEnvelope || !p.JSON && mayCloseSomething(below) {
+		return nil, nil, nil
 	}
-	return slices.Concat(above, below), runs
+	return above, below, runs
+}
+
+// mayCloseSomething reports whether text could validly end a quote or a bracket that the items left
+// open. What looks like the List's last keys would then be part of an item.
+func mayCloseSomething(text []byte) bool {
+	for _, empty := range []string{"''", "{}", "[]"} {
+		text = bytes.ReplaceAll(text, []byte(empty), nil)
+	}
+	if bytes.ContainsAny(text, `]}'\`) {
+		return true
+	}
+	// After a closing quote, the next thing on the line can only be a comment or punctuation.
+	_, rest, found := bytes.Cut(text, []byte(`"`))
+	return found && (isCommentOrBlank(rest) || bytes.IndexByte([]byte(",:"), bytes.TrimLeft(rest, " \t")[0]) >= 0)
 }
 
 // ReadItems fills the tree with a run, as a sequence.
@@ -57,6 +70,8 @@ func (t *Tree) ReadItems(origin *problem.Origin, run Run) *problem.Problem {
 	} else {
 		fault = t.readYAML(chars)
 		t.NeedsRest = t.NeedsRest || fault != nil && chars.unusual >= 0 || fault == nil && t.Nodes[0].Kind != Sequence
+		// A document with such a form must be valid YAML 1.2 throughout.
+		t.NeedsRest = t.NeedsRest || len(t.Forms) > 0
 	}
 	if t.NeedsRest && fault == nil {
 		fault = t.SyntaxProblem(run.From, "these items cannot be read apart from their List", "use --keep-lists")

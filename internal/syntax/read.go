@@ -70,7 +70,6 @@ func (t *Tree) readYAML(chars survey) *problem.Problem {
 	if chars.loneCR {
 		t.replaceLoneCRs()
 	}
-	t.Indivisible = chars.unusual >= 0 || chars.loneCR || t.Directive >= 0 || t.Inherited != nil
 	stopped := &stop{at: chars.unusual, isUnusual: true}
 	if chars.unusual < 0 {
 		stopped = t.scanYAML()

@@ -53,8 +53,6 @@ type Tree struct {
 	Src   []byte
 	Arena []byte // the text of scalars that differ from their source
 	Nodes []Node
-	// Indivisible is set if a part of the text may not mean the same when cut from the rest.
-	Indivisible bool
 	// ShowsTags is set if JSON is to hold the application's tags, as {"!Ref": "Env"}.
 	ShowsTags  bool
 	HasAliases bool
