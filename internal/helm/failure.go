@@ -98,11 +98,14 @@ func (r *Rendering) explainTemplate(failure string) {
 		column, _ = strconv.Atoi(failure[last[6]:last[7]])
 	}
 	p := r.templateProblem(failure[last[2]:last[3]], line, column)
+	isRefusal := strings.Contains(failure, "execution error at (") // the chart called "required" or "fail"
 	switch {
 	case strings.HasPrefix(failure, "parse error"):
 		p.Message, p.Hint = "the template does not parse: "+oneLine(reason), `check its "{{ }}" actions, and their "end"s`
 		r.fail(p)
-	case strings.Contains(failure, "execution error at ("): // the chart called "required" or "fail"
+	case isRefusal && asksCluster(p.File):
+		r.NotRendered = "it needs a cluster or a value: " + oneLine(reason)
+	case isRefusal:
 		p.Message, p.Hint = "the chart refuses its values: "+oneLine(reason), "set the value that it asks for"
 		r.needValue(p, oneLine(reason))
 	default:

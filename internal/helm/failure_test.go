@@ -13,6 +13,7 @@ func TestHelmsMessagesAreLedToTheirLines(t *testing.T) {
 		"templates/a.yaml":      configMap + "data:\n  a: {{ include \"h\" . }}\n",
 		"templates/_h.tpl":      "\n{{ define \"h\" }}\n{{ .Values.x.y }}\n{{ end }}",
 		"values.yaml":           "a: 1\nb:\n  c: [x, 2]\n  d: hunter2\n  e: 1\nblank: ''\ndb:\n  a: 1\n",
+		"templates/b.yaml":      `{{ if not (.Capabilities.APIVersions.Has "a.org/v1") }}{{ fail "no CRD" }}{{ end }}`,
 		"values.schema.json":    "{}",
 		"charts/db/Chart.yaml":  strings.Replace(chartYAML, "name: c", "name: db", 1),
 		"charts/db/values.yaml": "a: 1\n b: 2\n",
@@ -45,6 +46,7 @@ func TestHelmsMessagesAreLedToTheirLines(t *testing.T) {
 			"parse error at (c/charts/packed/templates/a.yaml:7): unexpected EOF",
 			"c/Chart.yaml:1: error: the template does not parse: unexpected EOF",
 		},
+		{"execution error at (c/templates/b.yaml:1:60): no CRD", "it needs a cluster or a value: no CRD"},
 		{"execution error at (c/templates/a.yaml:6:8): no\nway", "it needs a value: no way"},
 		{
 			`validation: chart.metadata.version "one" is invalid`,

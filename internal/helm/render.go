@@ -57,19 +57,6 @@ func NewRenderer(version string, release lifecycle.Release) (*Renderer, error) {
 	return &Renderer{program: program, flags: flags, timeout: 2 * time.Minute}, nil
 }
 
-// servedAPIs returns the kinds that a cluster tells Helm of, and that Helm does not assume without one.
-func servedAPIs(release lifecycle.Release) (names []string) {
-	for _, kind := range lifecycle.Kinds() {
-		for _, api := range lifecycle.Versions(kind) {
-			if api.Introduced <= release && !api.IsRemovedIn(release) && !strings.Contains(api.APIVersion, "alpha") {
-				names = append(names, api.APIVersion, api.APIVersion+"/"+kind)
-			}
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
 // Render runs "helm template". It returns an error only if Helm could not do its work.
 func (r *Renderer) Render(release *Release) (*Rendering, error) {
 	rendering := &Rendering{Release: release}

@@ -53,6 +53,17 @@ func (r *Rendering) parts() []*part {
 	return r.allParts
 }
 
+// partAt returns the part that holds a line of Text, or nil, and the line's index in it.
+func (r *Rendering) partAt(line int) (holder *part, index int) {
+	parts := r.parts()
+	// A problem with a whole document may stand at its "---", two lines above.
+	i := sort.Search(len(parts), func(i int) bool { return parts[i].firstLine-2 > line }) - 1
+	if i < 0 || len(parts[i].lines) == 0 {
+		return nil, 0
+	}
+	return parts[i], min(max(line-parts[i].firstLine, 0), len(parts[i].lines)-1)
+}
+
 var lineMention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bon line (\d+)`) })
 
 // Locate moves a problem from its line in Text to the line of the template that wrote it.
@@ -75,14 +86,10 @@ func (r *Rendering) Locate(p *problem.Problem) {
 
 // source returns an empty problem at the template's place for a place in Text.
 func (r *Rendering) source(line, column int) *problem.Problem {
-	parts := r.parts()
-	// A problem with a whole document may stand at its "---", two lines above.
-	i := sort.Search(len(parts), func(i int) bool { return parts[i].firstLine-2 > line }) - 1
-	if i < 0 || len(parts[i].lines) == 0 {
+	part, index := r.partAt(line)
+	if part == nil {
 		return problem.New(problem.Place{File: r.Chart.metadata.path, Line: 1}, "", "")
 	}
-	part := parts[i]
-	index := min(max(line-part.firstLine, 0), len(part.lines)-1)
 	owner, path, _ := r.Chart.find(part.name)
 	var template []*templateLine
 	if path != "" {

@@ -37,6 +37,7 @@ func (l *templateLine) offsetOf(rendered string, column int) int {
 type templates struct {
 	lines    map[string][]*templateLine // by a file's path, or the name that "define" gives
 	expanded map[string][]*templateLine
+	texts    [][]byte
 }
 
 func readOrigin(path string) *problem.Origin {
@@ -50,6 +51,7 @@ func readTemplates(chart string) *templates {
 	folder := filepath.Join(chart, "templates") + string(filepath.Separator) // which may be a link
 	_ = filepath.WalkDir(folder, func(path string, _ fs.DirEntry, _ error) error {
 		origin := readOrigin(path)
+		t.texts = append(t.texts, origin.Text)
 		trees := map[string]*parse.Tree{}
 		parser := parse.New(path)
 		parser.Mode = parse.SkipFuncCheck
