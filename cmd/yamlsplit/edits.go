@@ -15,7 +15,7 @@ func (in *input) addEditFlags(f *pflag.FlagSet) {
 
 // reportEdits counts what --clean left out.
 func (in *input) reportEdits() {
-	if summary := in.Editor.Summary(); summary != "" {
-		in.console.Say(summary)
+	for _, line := range in.Editor.Summary() {
+		in.console.Say(line)
 	}
 }

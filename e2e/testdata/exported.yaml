@@ -82,8 +82,15 @@ metadata: {name: robot-token, namespace: moved, annotations: {kubernetes.io/serv
 ---
 apiVersion: v1
 kind: Pod
-metadata: {name: bare, namespace: moved}
+metadata: {name: bare, namespace: moved, labels: {track: blue}}
 spec:
+  topologySpreadConstraints:
+  - {maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule, labelSelector: {}, matchLabelKeys: [track]}
+  affinity:
+    podAntiAffinity:
+      requiredDuringSchedulingIgnoredDuringExecution:
+      - {topologyKey: zone, labelSelector: {matchLabels: {app: web}}, matchLabelKeys: [track]}
+      - {topologyKey: zone, labelSelector: {matchLabels: {app: db}}, mismatchLabelKeys: [track]}
   serviceAccountName: robot
   tolerations: [{key: mine, operator: Exists}]
   initContainers: [{name: first, image: a}]

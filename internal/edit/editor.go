@@ -3,11 +3,7 @@
 package edit
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/kube"
@@ -24,7 +20,7 @@ type Options struct {
 // one, in the order of the input. A nil Editor changes nothing.
 type Editor struct {
 	options Options
-	leftOut map[string]int // by kind
+	leftOut tally
 	labels  ledger
 }
 
@@ -38,7 +34,7 @@ func New(options Options) (*Editor, error) {
 		return nil, err
 	}
 	labels := ledger{droppedFrom: map[label]string{}, needed: map[label]need{}}
-	return &Editor{options: options, leftOut: map[string]int{}, labels: labels}, nil
+	return &Editor{options: options, leftOut: tally{made: map[string]int{}, finished: map[string]int{}}, labels: labels}, nil
 }
 
 // Fresh returns an Editor that makes the same edits in another run.
@@ -55,9 +51,9 @@ type Report struct {
 	// LeftOut is set if the object is to be left out.
 	LeftOut bool
 
-	leftOutKinds []string
-	dropped      []droppedLabel
-	needs        []need
+	omissions []omission
+	dropped   []droppedLabel
+	needs     []need
 }
 
 // Apply edits an object that is selected.
@@ -71,7 +67,7 @@ func (e *Editor) Apply(o *kube.Object) *Report {
 	for _, member := range members {
 		gone = append(gone, e.toRemove(member, &r)...)
 	}
-	r.LeftOut = len(r.leftOutKinds) > 0 && len(r.leftOutKinds) == len(members)
+	r.LeftOut = len(r.omissions) > 0 && len(r.omissions) == len(members)
 	if r.LeftOut {
 		return &r
 	}
@@ -112,11 +108,11 @@ func (e *Editor) toRemove(o *kube.Object, r *Report) (gone []document.Node) {
 	if !o.IsKubernetes() {
 		return nil
 	}
-	if e.options.Clean && o.IsMadeByCluster() {
-		r.leftOutKinds = append(r.leftOutKinds, o.Kind)
-		return []document.Node{o.Root}
-	}
 	if e.options.Clean {
+		if why, isLeftOut := omissionOf(o); isLeftOut {
+			r.omissions = append(r.omissions, why)
+			return []document.Node{o.Root}
+		}
 		gone = o.WrittenByCluster()
 	}
 	if len(e.options.DropLabels)+len(e.options.DropAnnotations) == 0 {
@@ -148,26 +144,14 @@ func (e *Editor) Record(r *Report) *problem.Problem {
 	if r == nil {
 		return nil
 	}
-	for _, kind := range r.leftOutKinds {
-		e.leftOut[kind]++
-	}
+	e.leftOut.add(r.omissions)
 	return e.labels.add(r.dropped, r.needs)
 }
 
-// Summary counts the objects that were left out, in one line. It returns "" if there were none.
-func (e *Editor) Summary() string {
-	if e == nil || len(e.leftOut) == 0 {
-		return ""
+// Summary returns the lines that count the objects which were left out.
+func (e *Editor) Summary() []string {
+	if e == nil {
+		return nil
 	}
-	kinds := slices.SortedFunc(maps.Keys(e.leftOut), func(a, b string) int {
-		return cmp.Or(e.leftOut[b]-e.leftOut[a], cmp.Compare(a, b))
-	})
-	total := 0
-	counts := make([]string, len(kinds))
-	for i, kind := range kinds {
-		total += e.leftOut[kind]
-		counts[i] = fmt.Sprint(e.leftOut[kind], " ", kind)
-	}
-	return fmt.Sprintf("--clean left out %s that a controller or the cluster made: %s",
-		problem.Count(total, "object"), strings.Join(counts, ", "))
+	return e.leftOut.summary()
 }

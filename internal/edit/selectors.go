@@ -22,7 +22,7 @@ func (e *Editor) needsOf(o *kube.Object) []need {
 	}
 	f := finder{object: o, globs: e.options.DropLabels}
 	if e.options.Clean {
-		if o.IsMadeByCluster() {
+		if _, isLeftOut := omissionOf(o); isLeftOut {
 			return nil
 		}
 		f.search(o.Root.Without(o.WrittenByCluster()), anyKind)

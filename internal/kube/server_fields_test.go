@@ -46,6 +46,15 @@ var writtenCases = map[string]string{
 		volumes: [«{name: kube-api-access-28ktg},» {name: kube-api-access-yours}],
 		tolerations: [{key: node.kubernetes.io/not-ready, effect: NoExecute, tolerationSeconds: 5},
 		«{key: node.kubernetes.io/unreachable, effect: NoExecute, tolerationSeconds: 300}»]}}`,
+	"dry run": `{apiVersion: v1, kind: Service, metadata: {name: a},
+		spec: {clusterIP: 10.0.0.53}, «status: {loadBalancer: {}}»}`,
+	"label keys": `{apiVersion: v1, kind: Pod, metadata: {name: a, «uid: u»}, spec: {
+		topologySpreadConstraints: [{matchLabelKeys: [k], labelSelector: {matchLabels: {a: b},
+		«matchExpressions: [{key: k, operator: In, values: [v]}]»}}],
+		affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{mismatchLabelKeys: [k], labelSelector:
+		{matchExpressions: [{key: k, operator: Exists}, «{key: k, operator: NotIn, values: [v]}»]}}]},
+		podAntiAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{podAffinityTerm: {«matchLabelKeys: [k],»
+		labelSelector: {matchExpressions: [{key: k, operator: In, values: [v]}]}}}]}}}}`,
 	"templates": `{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: a, «uid: u»}, spec: {template:
 		{«metadata: {annotations: {kubectl.kubernetes.io/restartedAt: now}},» spec: {volumes: [{emptyDir: {}}]}},
 		volumeClaimTemplates: [{metadata: {name: d, «creationTimestamp: null»}, «status: {phase: Pending}»}]}}`,
@@ -79,45 +88,5 @@ func TestWrittenByCluster(t *testing.T) {
 				}
 			}
 		})
-	}
-}
-
-func TestIsMadeByCluster(t *testing.T) {
-	const (
-		role = "rbac.authorization.k8s.io/v1 ClusterRole name: a, " +
-			"labels: {kubernetes.io/bootstrapping: rbac-defaults}, "
-		auto = `annotations: {rbac.authorization.kubernetes.io/autoupdate: "true"`
-	)
-	// Each is the API version, the kind, the metadata, and after "|" the other fields.
-	for text, want := range map[string]bool{
-		"v1 Pod name: a, ownerReferences: [{controller: true}]": true,
-		"v1 Pod name: a, ownerReferences: [{name: b}]":          false,
-		"v1 Event name: a":                                                                    true,
-		"example.org/v1 Event name: a":                                                        false,
-		"v1 ConfigMap name: kube-root-ca.crt":                                                 true,
-		"v1 Service name: kubernetes, namespace: default":                                     true,
-		"v1 Service name: kubernetes, namespace: shop":                                        false,
-		"v1 Namespace name: default, uid: u, labels: {kubernetes.io/metadata.name: default}":  true,
-		"v1 Namespace name: default, uid: u, labels: {team: a}":                               false,
-		"v1 ServiceAccount name: default, uid: u":                                             true,
-		"v1 ServiceAccount name: default, uid: u | imagePullSecrets: [{name: a}]":             false,
-		"v1 ServiceAccount name: job-controller, namespace: kube-system, uid: u":              true,
-		"v1 ServiceAccount name: mine, namespace: kube-system, uid: u":                        false,
-		"v1 Endpoints name: a, uid: u | subsets: [{addresses: [{targetRef: {kind: Pod}}]}]":   true,
-		"v1 Endpoints name: a, uid: u | subsets: [{addresses: [{ip: 192.0.2.1}]}]":            false,
-		"v1 Secret name: a-token-x7k2p, annotations: {kubernetes.io/service-account.name: a}": true,
-		"v1 Secret name: a-token, annotations: {kubernetes.io/service-account.name: a}":       false,
-		"coordination.k8s.io/v1 Lease name: a, uid: u":                                        true,
-		"coordination.k8s.io/v1 Lease name: a":                                                false,
-		role + auto + "}, uid: u":                                                             true,
-		role + auto + ", meta.helm.sh/release-name: a}, uid: u":                               false,
-		role + auto + "}": false,
-	} {
-		words := strings.SplitN(text, " ", 3)
-		metadata, rest, _ := strings.Cut(words[2], "|")
-		o := parseObject(t, "{apiVersion: "+words[0]+", kind: "+words[1]+", metadata: {"+metadata+"}, "+rest+"}")
-		if got := o.IsMadeByCluster(); got != want {
-			t.Errorf("%s: got %v", text, got)
-		}
 	}
 }

@@ -17,9 +17,6 @@ var ServerMetadata = []string{
 	"creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds",
 }
 
-// LastApplied is the annotation in which kubectl keeps a copy of the whole object.
-const LastApplied = "kubectl.kubernetes.io/last-applied-configuration"
-
 var (
 	writtenAnnotations = []string{
 		LastApplied,
@@ -74,10 +71,20 @@ func (o *Object) WrittenByCluster() []document.Node {
 // isExported reports whether the object came from a server, where a manifest has only what its author wrote.
 func (o *Object) isExported() bool {
 	metadata := o.Root.Get("metadata")
-	// Generators such as kubectl create --dry-run print an empty status, and null for this timestamp.
-	hasStatus := o.Root.Get("status").Len() > 0 && metadata.Get("creationTimestamp").Kind() != document.Null
+	// Some generators print a status with values in it, and then null for this timestamp.
+	hasStatus := hasValue(o.Root.Get("status")) && metadata.Get("creationTimestamp").Kind() != document.Null
 	return hasStatus || !o.annotation(LastApplied).IsNull() ||
-		slices.ContainsFunc(ServerMetadata, func(name string) bool { return !metadata.Get(name).IsNull() })
+		slices.ContainsFunc(ServerMetadata, func(name string) bool { return hasValue(metadata.Get(name)) })
+}
+
+// hasValue reports whether a node holds more than the zero values that kubectl create --dry-run=client prints.
+func hasValue(n document.Node) bool {
+	for _, value := range n.Pairs() {
+		if hasValue(value) {
+			return true
+		}
+	}
+	return n.Kind() == document.Sequence && n.Len() > 0 || !n.Is("") && !n.Is("0") && !n.Is("false")
 }
 
 func (o *Object) annotation(key string) document.Node {
@@ -192,8 +199,9 @@ func (w *written) service() {
 	}
 	w.unlessAsked(asked, "healthCheckNodePort")
 	// With no record, a node port stays: clients outside the cluster depend on it, and a fresh cluster has it free.
+	isChosen := asked.nodePorts()
 	for port := range w.spec.Get("ports").Items() {
-		if asked.isKnown() && !asked.hasNodePort(port) && !isReservedPort(port.Get("nodePort")) {
+		if asked.isKnown() && !isChosen(port) && !isReservedPort(port.Get("nodePort")) {
 			w.fields(port, "nodePort")
 		}
 	}
@@ -221,6 +229,45 @@ func (w *written) pod() {
 			w.items(container.Get("volumeMounts"), isToken)
 		}
 	}
+	for constraint := range w.spec.Get("topologySpreadConstraints").Items() {
+		w.mergedLabelKeys(constraint)
+	}
+	for _, name := range []string{"podAffinity", "podAntiAffinity"} {
+		affinity := w.spec.Get("affinity", name)
+		for term := range affinity.Get("requiredDuringSchedulingIgnoredDuringExecution").Items() {
+			w.mergedLabelKeys(term)
+		}
+		for weighted := range affinity.Get("preferredDuringSchedulingIgnoredDuringExecution").Items() {
+			w.mergedLabelKeys(weighted.Get("podAffinityTerm"))
+		}
+	}
+}
+
+// mergedLabelKeys takes out the expressions that the server made of a term's matchLabelKeys and mismatchLabelKeys.
+// It would add them again, and then refuse the Pod for having them twice.
+func (w *written) mergedLabelKeys(term document.Node) {
+	type expression struct{ key, operator string }
+	selector := term.Get("labelSelector")
+	last := map[expression]document.Node{}
+	for e := range selector.Get("matchExpressions").Items() {
+		if e.Get("values").Len() == 1 {
+			last[expression{e.Get("key").Text(), e.Get("operator").Text()}] = e
+		}
+	}
+	var merged []document.Node
+	for field, operator := range map[string]string{"matchLabelKeys": "In", "mismatchLabelKeys": "NotIn"} {
+		for key := range term.Get(field).Items() {
+			if e, found := last[expression{key.Text(), operator}]; found {
+				merged = append(merged, e)
+			}
+		}
+	}
+	if len(merged) > 0 && len(merged) >= selector.Get("matchExpressions").Len() && selector.Len() == 1 {
+		// The selector would go with its last expression, and then choose no Pod. The expressions alone say the same.
+		w.fields(term, "matchLabelKeys", "mismatchLabelKeys")
+		return
+	}
+	w.nodes = append(w.nodes, merged...)
 }
 
 func (w *written) unlessAsked(asked request, fields ...string) {
