@@ -36,8 +36,14 @@ func Item(dst []byte, n document.Node) []byte {
 	return YAML(dst[:start], n)
 }
 
+var mayPrecedeItem = bytescan.Set("-\r\n")
+
 // dashBefore returns the offset of the dash of the item at pos, or -1 if no such dash opens a line.
 func dashBefore(src []byte, pos int) int {
+	// Items in brackets may all be on one line, which must not be read again for each.
+	if before := bytes.TrimRight(src[:pos], " \t"); len(before) == 0 || !mayPrecedeItem[before[len(before)-1]] {
+		return -1
+	}
 	l := lineAt(src[:pos], split.LineStart(src, pos))
 	for !l.hasContent() && l.start > 0 {
 		l = lineAbove(src, l.start)
