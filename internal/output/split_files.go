@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"yamlsplit/internal/document"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/naming"
 	"yamlsplit/internal/output/folder"
@@ -46,7 +45,6 @@ func (s Split) Folder(target folder.Target, in *pipeline.Options) (folder.Change
 	if err != nil {
 		return folder.Changes{}, err
 	}
-	target.HoldsObjects = holdsObjects
 	for _, source := range in.Sources {
 		if source.Info != nil {
 			target.Inputs = append(target.Inputs, source.Info)
@@ -116,26 +114,8 @@ func (s Split) file(group []*spooled) folder.File {
 		}
 		f.Parts = append(f.Parts, d.stored)
 		f.Private = f.Private || d.secret
-		f.Objects = f.Objects || isObject(d.ID)
+		// A Kustomization, or the server's answer to a failed request, has a kind and no name.
+		f.Objects = f.Objects || d.IsKubernetes() && d.IsNamed()
 	}
 	return f
-}
-
-// isObject leaves out what has only a kind, such as a Kustomization or the server's answer to a failed request.
-func isObject(id kube.ID) bool { return id.IsKubernetes() && id.IsNamed() }
-
-// holdsObjects reports whether there is a Kubernetes object in a file, before any fault that it has.
-func holdsObjects(file io.Reader) (found bool) {
-	options := pipeline.Options{
-		Sources: []pipeline.Source{pipeline.FromReader("", file)}, MaxDocumentSize: document.MaxSize, Workers: 1,
-		Document: document.Options{LastKeyWins: true}, Warn: func(*problem.Problem) {}, Progress: func(int) {},
-	}
-	_ = pipeline.Run(&options, &pipeline.Stage[none]{
-		Work: func(dst []byte, _ *kube.Object) ([]byte, none, error) { return dst, none{}, nil },
-		Emit: func(item *pipeline.Item[none]) error {
-			found = found || isObject(item.ID)
-			return nil
-		},
-	})
-	return found
 }

@@ -45,8 +45,6 @@ type Target struct {
 	Force, Prune, DryRun bool
 	// Inputs are never overwritten or removed.
 	Inputs []fs.FileInfo
-	// HoldsObjects says of an existing file what File.Objects says of a new one.
-	HoldsObjects func(io.Reader) bool
 	// Guard is called before the first write. Its context is cancelled to
 	// interrupt the update, and its function called when the update is over.
 	Guard    func() (context.Context, context.CancelFunc)

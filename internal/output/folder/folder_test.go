@@ -19,16 +19,11 @@ import (
 func target(dir string) Target {
 	return Target{
 		Dir: dir, Prune: true, Progress: func(int) {}, Waiting: func() {},
-		HoldsObjects: func(r io.Reader) bool {
-			text, _ := io.ReadAll(r)
-			return string(text) == anObject
-		},
 		Guard: func() (context.Context, context.CancelFunc) { return context.WithCancel(context.Background()) },
 	}
 }
 
-// anObject is the text that stands for a Kubernetes object.
-const anObject = "an object"
+const anObject = "{apiVersion: v1, kind: Pod, metadata: {name: a}}"
 
 func file(name, text string) File {
 	return File{Name: name, Parts: []*io.SectionReader{Text(text)}, Objects: text == anObject}

@@ -1,12 +1,8 @@
 package folder
 
 import (
-	"bytes"
 	"fmt"
-	"io"
-	"regexp"
 	"slices"
-	"sync"
 
 	"yamlsplit/internal/problem"
 )
@@ -48,73 +44,10 @@ func (p *plan) refuseDeadUpstream(files []File) error {
 
 func (p *plan) losesEveryObject(files []File) bool {
 	holdsObjects := func(name string) bool {
-		file, err := p.root.Open(name)
-		if err != nil {
-			return true // it may
-		}
-		defer file.Close()
-		return p.HoldsObjects(file)
+		text, err := p.root.ReadFile(name)
+		return err != nil || slices.ContainsFunc(contentsOf(name, text), func(c content) bool { return c.isObject })
 	}
 	return !slices.ContainsFunc(files, func(f File) bool { return f.Objects }) &&
 		slices.ContainsFunc(slices.Concat(p.Removed, p.Replaced), holdsObjects) &&
 		!slices.ContainsFunc(p.stale, func(e existing) bool { return holdsObjects(e.name) })
 }
-
-// refuseDecrypting keeps plain text out of the place of a file that SOPS encrypted, where it would get committed.
-func (p *plan) refuseDecrypting() error {
-	var newSecrets []*File
-	for _, w := range p.writes {
-		if w.old != nil {
-			if err := p.keepEncrypted([]string{w.Name}, w.File); err != nil {
-				return err
-			}
-		} else if w.Private {
-			newSecrets = append(newSecrets, w.File)
-		}
-	}
-	if len(newSecrets) == 0 {
-		return nil
-	}
-	// A file that goes while another comes may be one Secret under a new name, as when it gains a suffix.
-	return p.keepEncrypted(p.Removed, newSecrets...)
-}
-
-// keepEncrypted fails if one of the old files is encrypted, and one of the files in their place is not.
-func (p *plan) keepEncrypted(old []string, files ...*File) error {
-	name, err := p.firstEncrypted(old)
-	if name == "" {
-		return err
-	}
-	for _, f := range files {
-		text, err := io.ReadAll(f.content())
-		if err != nil {
-			return p.failed("write", f.Name, err)
-		}
-		if !isEncrypted(text) {
-			return fmt.Errorf("%s is encrypted with SOPS, and would give way to plain text; "+
-				"use --force, and encrypt %s afterwards", p.shown(name), p.shown(f.Name))
-		}
-	}
-	return nil
-}
-
-// firstEncrypted returns the first of the files that is encrypted, or "".
-func (p *plan) firstEncrypted(names []string) (string, error) {
-	for _, name := range names {
-		text, err := p.root.ReadFile(name)
-		if err != nil {
-			return "", p.failed("read", name, err)
-		}
-		if isEncrypted(text) {
-			return name, nil
-		}
-	}
-	return "", nil
-}
-
-// isEncrypted looks for an encrypted value, and for the top-level key that SOPS adds to YAML or JSON.
-func isEncrypted(text []byte) bool {
-	return bytes.Contains(text, []byte("ENC[")) && sopsKey().Match(text)
-}
-
-var sopsKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^sops:|"sops"\s*:\s*\{`) })

@@ -54,33 +54,3 @@ func TestLosingEveryObject(t *testing.T) {
 	update(t, dir, file("other", "no objects before or after"))
 	expectNames(t, dir, "other")
 }
-
-func TestEncryptedFilesStay(t *testing.T) {
-	secret := func(name, text string) File {
-		f := file(name, text)
-		f.Private = true
-		return f
-	}
-	for name, encrypted := range map[string]string{
-		"YAML": "p: ENC[AES256_GCM,data:AA]\nsops:\n  version: 3.9.0\n",
-		"CRLF": "p: ENC[AES256_GCM,data:AA]\r\nsops:\r\n  version: 3.9.0\r\n",
-		"JSON": "{\n\t\"p\": \"ENC[AES256_GCM,data:AA]\",\n\t\"sops\": {\n\t}\n}",
-	} {
-		t.Run(name, func(t *testing.T) {
-			dir := t.TempDir()
-			update(t, dir, secret("a", "plain"))
-			put(t, dir, "a", encrypted)
-			refused(t, target(dir), "SOPS", secret("a", "plain"))
-			refused(t, target(dir), "SOPS", secret("renamed", "plain"))
-			update(t, dir, secret("a", encrypted+"\n"))
-			forced(t, dir, secret("a", "plain"))
-
-			put(t, dir, "a", encrypted)
-			update(t, dir, file("b", "the Secret is gone upstream"))
-			expectNames(t, dir, "b")
-		})
-	}
-	dir := t.TempDir()
-	update(t, dir, file("a", "example: |\n  p: ENC[AES256_GCM,data:AA]\n  sops:\n"))
-	update(t, dir, file("a", "it only quoted one"))
-}
