@@ -45,9 +45,10 @@ type fullDisk struct{}
 func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("no space left") }
 
 func TestAFailedWriteIsAnError(t *testing.T) {
+	const deprecated = "{apiVersion: v1, kind: Endpoints, metadata: {name: a}}" // so that check writes too
 	for _, args := range everyOutput {
 		var stderr bytes.Buffer
-		if code := newApp(strings.NewReader(configMap("A")), fullDisk{}, &stderr).run(args); code != exitTrouble ||
+		if code := newApp(strings.NewReader(deprecated), fullDisk{}, &stderr).run(args); code != exitTrouble ||
 			!strings.Contains(stderr.String(), "no space left") {
 			t.Errorf("%v: exit %d, %s", args, code, &stderr)
 		}

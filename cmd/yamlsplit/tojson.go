@@ -2,13 +2,17 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"yamlsplit/internal/output"
+	"yamlsplit/internal/output/report"
 	"yamlsplit/internal/pipeline"
+	"yamlsplit/internal/problem"
+	"yamlsplit/internal/schema/lifecycle"
 	"yamlsplit/internal/terraform"
 )
 
@@ -22,8 +26,8 @@ func (a *app) toJSONCommand() *cobra.Command {
   yamlsplit to-json --format terraform -n shop install.yaml > manifests.json`,
 	}
 	in := a.newInput(command)
-	forTerraform := output.Terraform{Say: a.console.Say}
-	var format string
+	forTerraform := output.Terraform{Say: a.console.Say, Report: a.reportFindings}
+	var format, release string
 	var pretty bool
 	addFlags(command, outputFlags, func(f *pflag.FlagSet) {
 		choiceVar(f, &format, "format", "the shape of the output",
@@ -37,12 +41,26 @@ func (a *app) toJSONCommand() *cobra.Command {
 			"what --format external gives: normalised JSON, or as-written YAML")
 		in.addKeyFlag(f)
 	})
+	addFlags(command, ruleFlags, func(f *pflag.FlagSet) {
+		f.StringSliceVar(&forTerraform.Disabled, "disable", nil, "for Terraform, turn these `RULES` of check off")
+		f.StringVar(&release, "kubernetes-version", "", "for Terraform, check against this `VERSION` of the cluster")
+	})
 	addFlags(command, editFlags, in.addEditFlags)
 	addFlags(command, namespaceFlags, in.addNamespaceFlags)
 
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		a.streaming()
 		defer in.reportEdits()
+		if (release != "" || forTerraform.Disabled != nil) && format != "terraform" && format != "external" {
+			return errors.New("--disable and --kubernetes-version need --format terraform or external")
+		}
+		if release != "" {
+			var err error
+			forTerraform.Release, err = lifecycle.ParseRelease(release)
+			if err != nil {
+				return fmt.Errorf("--kubernetes-version %q: %w", release, err)
+			}
+		}
 		if format == "external" {
 			return a.answerQuery(in, args, forTerraform)
 		}
@@ -66,6 +84,20 @@ func (a *app) toJSONCommand() *cobra.Command {
 		return output.NDJSON(a.stdout, options, pretty)
 	}
 	return command
+}
+
+// reportFindings shows what check found in Terraform's input, and fails on an error.
+func (a *app) reportFindings(findings []*problem.Problem) error {
+	errorCount, _ := report.Tally(findings)
+	if errorCount == 0 && a.console.Quiet {
+		return nil
+	}
+	a.console.Clear()
+	if err := a.console.Text(a.console.Out, findings); err != nil || errorCount == 0 {
+		return err
+	}
+	a.console.Say("--disable RULE turns a rule off")
+	return errReported
 }
 
 // answerQuery takes the input and the namespace from the query on stdin.

@@ -59,6 +59,7 @@ func (q Query) checkPath() error {
 
 // Answer writes the flat object of strings that the external data source expects.
 func (t Terraform) Answer(w io.Writer, in *pipeline.Options, q Query) error {
+	t.isSensitive = q.YAML != nil
 	documents, err := t.answers(in, q)
 	if err != nil {
 		return err
@@ -72,11 +73,13 @@ func (t Terraform) Answer(w io.Writer, in *pipeline.Options, q Query) error {
 }
 
 func (t Terraform) answers(in *pipeline.Options, q Query) ([]terraform.Document, error) {
-	if q.Format == "" {
+	switch {
+	case t.Form == terraform.AsWritten && q.Format != "":
+		return nil, errors.New("--documents as-written is not for the module, which needs normalised objects")
+	case t.Form == terraform.AsWritten:
 		return t.Documents(in)
-	}
-	if t.Form == terraform.AsWritten {
-		return nil, errors.New("--documents as-written is not for the modules, which need normalised objects")
+	case q.Format == "":
+		return convertAndCheck(t, in, t.Documents)
 	}
 	groups, err := t.groups(in)
 	var documents []terraform.Document

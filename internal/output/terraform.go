@@ -9,11 +9,42 @@ import (
 	"yamlsplit/internal/terraform"
 )
 
-// Terraform writes what the Terraform modules and the external data source read.
+// Terraform writes what the Terraform module and the external data source read.
 type Terraform struct {
 	terraform.Options
 	// Say receives advice for the user.
 	Say func(string)
+	// Report receives check's findings, if there are any. An error from it ends the run with nothing written.
+	Report func([]*problem.Problem) error
+
+	// isSensitive is set for text from Terraform, any part of which may be a sensitive value.
+	isSensitive bool
+}
+
+// convertAndCheck runs a conversion, and then check's rules over the same text.
+func convertAndCheck[T any](t Terraform, in *pipeline.Options, convert func(*pipeline.Options) (T, error)) (T, error) {
+	var result T
+	var err error
+	in.Sources, err = terraform.InMemory(in.Sources)
+	if err != nil {
+		return result, err
+	}
+	result, err = convert(in)
+	if err != nil {
+		return result, err
+	}
+	findings, err := t.Check(in)
+	if err != nil || len(findings) == 0 {
+		return result, err
+	}
+	if t.isSensitive {
+		var redactor terraform.Redactor
+		redactor.HideInput(in)
+		for _, p := range findings {
+			redactor.RedactProblem(p)
+		}
+	}
+	return result, t.Report(findings)
 }
 
 type group struct {
@@ -22,10 +53,10 @@ type group struct {
 }
 
 func (t Terraform) groups(in *pipeline.Options) ([]group, error) {
-	g, err := t.Groups(in)
-	if n := len(g.Custom); n > 0 {
+	g, err := convertAndCheck(t, in, t.Groups)
+	if n := len(g.Custom); n > 0 && err == nil {
 		t.Say("the input has CRDs and " + problem.Count(n, "custom resource") +
-			", so the kubernetes_manifest module takes two steps (the kubectl module takes one):")
+			", so the kubernetes_manifest module takes two steps (the yamlsplit provider takes one):")
 		t.Say("  terraform apply -target=module.NAME.kubernetes_manifest.first")
 		t.Say("  terraform apply")
 	}

@@ -9,6 +9,7 @@ import (
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/schema/lifecycle"
 )
 
 // Options says what becomes of the input.
@@ -16,6 +17,10 @@ type Options struct {
 	KeepHooks bool
 	// Form is the form of Documents. It may be empty.
 	Form Form
+	// Disabled names the rules that Check leaves out.
+	Disabled []string
+	// Release is the cluster's, or 0 if it is not known.
+	Release lifecycle.Release
 }
 
 // converter turns an object into a result, and says how many bytes that holds.

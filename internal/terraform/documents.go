@@ -59,11 +59,11 @@ func (t Options) document(o *kube.Object) ([]byte, error) {
 	case t.leavesOut(o):
 		return nil, pipeline.ErrSkip
 	default:
-		if fault := normalise(o); fault != nil {
+		if fault := normalise(o, dropZeros); fault != nil {
 			return nil, fault
 		}
 	}
-	return protect(emit.JSON(nil, o.Root)), nil
+	return Protect(emit.JSON(nil, o.Root)), nil
 }
 
 // asWritten uses the provider's own YAML library. JSON means the same to
@@ -76,7 +76,7 @@ func asWritten(root document.Node) []byte {
 			return written
 		}
 	}
-	return protect(text)
+	return Protect(text)
 }
 
 func isDeeper(n document.Node, depth int) bool {

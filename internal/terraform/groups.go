@@ -42,8 +42,8 @@ func (t Options) Groups(in *pipeline.Options) (Groups, error) {
 		if autoscaled[scaleTarget{e.id.Kind, e.id.Namespace, e.id.Name}] {
 			e.leaveReplicasToAutoscaler()
 		}
-		e.Manifest = protect(e.Manifest)
-		e.Plain = protect(e.Plain)
+		e.Manifest = Protect(e.Manifest)
+		e.Plain = Protect(e.Plain)
 		groups.add(e, defined[e.id.GroupKind()])
 	}
 	return groups, err
@@ -66,7 +66,7 @@ func convert(o *kube.Object, clusterScoped []string, crds *definitions) (*Entry,
 	if fault := unfit(o, clusterScoped); fault != nil {
 		return nil, fault
 	}
-	if fault := normalise(o); fault != nil {
+	if fault := normalise(o, dropZeros); fault != nil {
 		return nil, fault
 	}
 	if text := firstWithControl(o.Root); text.Kind() != document.Missing {
@@ -76,7 +76,7 @@ func convert(o *kube.Object, clusterScoped []string, crds *definitions) (*Entry,
 	e, fault := newEntry(o, crds)
 	if fault == nil && e.Inexact != "" {
 		o.Note(o.Root.Problem("the kubernetes_manifest module will refuse "+o.Key()+": "+e.Inexact,
-			"the kubectl module applies it as it is"))
+			"the yamlsplit provider applies it as it is"))
 	}
 	return e, fault
 }

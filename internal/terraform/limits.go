@@ -13,6 +13,9 @@ const (
 	// maxObjectSize is the largest request that an API server reads.
 	maxObjectSize = 3 << 20
 
+	// maxInputSize bounds the text that InMemory holds.
+	maxInputSize = 256 << 20
+
 	// The result is sorted, so it is held in memory. It may be freeGrowth times
 	// as large as the input, and maxExcess more. Only aliases come near that.
 	freeGrowth = 10
@@ -23,6 +26,13 @@ func tooLarge(o *kube.Object) *problem.Problem {
 	return o.Root.Problem(
 		fmt.Sprintf("%s is over %d MiB as JSON, which no API server takes", o.Key(), maxObjectSize>>20),
 		"divide it into several objects")
+}
+
+func inputTooLarge(name string) *problem.Problem {
+	p := problem.New(problem.Place{File: name, Line: 1, Column: 1}, "the input is over "+problem.Size(maxInputSize),
+		"Terraform cannot plan that much: divide the input among several configurations")
+	p.Rule = pipeline.TooLarge
+	return p
 }
 
 // budget bounds the text that a run holds. It is safe for concurrent use.

@@ -12,12 +12,24 @@ import (
 	"yamlsplit/internal/schema"
 )
 
+// zeros says what becomes of a value that the server does not store, such as "readOnly: false" or "env: []".
+type zeros int
+
+const (
+	dropZeros zeros = iota
+	// keepZeros is for a patch, in which such a value undoes what another has set.
+	keepZeros
+)
+
+// filledByCluster are the fields in which an empty value asks the cluster for one, and so is always dropped.
+var filledByCluster = []string{"caBundle", "clusterIP", "clusterIPs", "nodePort", "volumeName"}
+
 // normalise rewrites a Kubernetes object into the form that the API server
 // hands back, with its meaning unchanged. Terraform's kubernetes_manifest fails,
-// or plans a change for ever, wherever the two differ. docs/terraform.md lists
+// or plans a change for ever, wherever the two differ. docs/terraform-module.md lists
 // the changes.
-func normalise(o *kube.Object) *problem.Problem {
-	n := normaliser{Builder: document.NewBuilder(o.Root), object: o}
+func normalise(o *kube.Object, zeros zeros) *problem.Problem {
+	n := normaliser{Builder: document.NewBuilder(o.Root), object: o, zeros: zeros}
 	t := o.Type()
 	n.Open(document.Mapping)
 	for key, value := range o.Root.Pairs() {
@@ -43,6 +55,7 @@ func normalise(o *kube.Object) *problem.Problem {
 type normaliser struct {
 	*document.Builder
 	object *kube.Object
+	zeros  zeros
 }
 
 func (n *normaliser) metadata(metadata document.Node, t *schema.Type) {
@@ -90,7 +103,7 @@ func (n *normaliser) field(key, value document.Node, parent *schema.Type) {
 	case !known:
 		n.Copy(key)
 		n.untyped(value)
-	case !isDropped(value, field):
+	case !isDropped(value, field), n.zeros == keepZeros && !slices.ContainsFunc(filledByCluster, key.Is):
 		n.Copy(key)
 		n.value(value, field.Type)
 	}

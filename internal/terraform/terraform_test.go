@@ -228,7 +228,7 @@ func TestProtectedTextSurvivesComposing(t *testing.T) {
 	for _, text := range []string{"é", "e\u0301", "\n\u0301", "\u212B", "\u1100\u1161", "😀e\u0301", "\U0001D15E"} {
 		encoded, _ := json.Marshal(text)
 		var decoded string
-		if err := json.Unmarshal(norm.NFC.Bytes(protect(encoded)), &decoded); err != nil || decoded != text {
+		if err := json.Unmarshal(norm.NFC.Bytes(Protect(encoded)), &decoded); err != nil || decoded != text {
 			t.Errorf("%+q comes back as %+q (%v)", text, decoded, err)
 		}
 	}

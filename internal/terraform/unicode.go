@@ -38,9 +38,9 @@ func survivesComposing(root document.Node) bool {
 	return firstUncomposed(root).Kind() == document.Missing
 }
 
-// protect escapes characters in JSON text, so that Terraform can hold the text without changing what it says.
+// Protect escapes characters in JSON text, so that Terraform can hold the text without changing what it says.
 // Even a composed string needs this: an accent after the escape "\n" would be joined to the "n".
-func protect(text []byte) []byte {
+func Protect(text []byte) []byte {
 	if norm.NFC.IsNormal(text) {
 		return text
 	}
