@@ -58,28 +58,39 @@ func secretTexts(g *testkit.Generator) []string {
 	}
 }
 
+// secretProbe runs commands on damaged input, and looks for the marker in their messages.
+type secretProbe struct {
+	*testkit.Generator
+	t        *testing.T
+	failures int
+}
+
+var probedCommands = [][]string{
+	{"check"}, {"check"}, {"check", "--format", "json"}, {"check", "--format", "github"}, {"check", "--format", "sarif"},
+	{"to-json"}, {"to-json", "--format", "terraform", "-n", "a", "--trim-secrets"}, {"split", "--stdout"},
+	{"keys", "--wide"},
+}
+
+func (p *secretProbe) run(input string, args []string) {
+	got := invoke(input, args...)
+	shown := got.stderr
+	if args[0] == "check" || args[0] == "keys" { // the other commands' stdout is the documents
+		shown += got.stdout
+	}
+	if got.code != exitDone {
+		p.failures++
+	}
+	if strings.Contains(shown, secretMarker[:6]) || strings.Contains(shown, secretMarker[6:]) {
+		p.t.Fatalf("%v on\n%s\nshows:\n%s", args, input, shown)
+	}
+}
+
+func (p *secretProbe) runAny(input string) { p.run(input, probedCommands[p.IntN(len(probedCommands))]) }
+
 func TestNoMessageShowsASecret(t *testing.T) {
 	g := testkit.NewGenerator(13)
-	commands := [][]string{
-		{"check"}, {"check"}, {"check", "--format", "json"},
-		{"check", "--format", "github"}, {"check", "--format", "sarif"},
-		{"to-json"}, {"to-json", "--format", "terraform", "-n", "a", "--trim-secrets"}, {"split", "--stdout"},
-	}
-	messages := 0
-	try := func(input string) {
-		args := commands[g.IntN(len(commands))]
-		got := invoke(input, args...)
-		shown := got.stderr
-		if args[0] == "check" { // the other commands' stdout is the documents
-			shown += got.stdout
-		}
-		if got.code != exitDone {
-			messages++
-		}
-		if strings.Contains(shown, secretMarker[:6]) || strings.Contains(shown, secretMarker[6:]) {
-			t.Fatalf("%v on\n%s\nshows:\n%s", args, input, shown)
-		}
-	}
+	probe := secretProbe{Generator: g, t: t}
+	try := probe.runAny
 	for range max(1, *damageRounds/750) {
 		for _, text := range secretTexts(g) {
 			for i := range len(text) {
@@ -90,8 +101,57 @@ func TestNoMessageShowsASecret(t *testing.T) {
 			}
 		}
 	}
-	if messages < 3000 {
-		t.Errorf("only %d runs failed", messages)
+	if probe.failures < 3000 {
+		t.Errorf("only %d runs failed", probe.failures)
+	}
+}
+
+func TestALineFoldedIntoASecretsIdentityIsNotShown(t *testing.T) {
+	probe := secretProbe{t: t}
+	const whole = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: a\n  namespace: b\ntype: Opaque\n"
+	for line := range strings.Lines(whole) {
+		key, _, _ := strings.Cut(line, ":")
+		for _, folded := range []string{
+			line + "     password:" + secretMarker + "\n", line + "\n     " + secretMarker + "\n",
+			line + "     a/" + secretMarker + "\n", key + ":\n     password=" + secretMarker + "\n",
+		} {
+			text := strings.Replace(whole, line, folded, 1)
+			for _, args := range probedCommands {
+				probe.run(text, args)
+				probe.run(text+"---\n"+text+"data: {a: YQ==}\n", args)
+			}
+		}
+	}
+}
+
+func TestNoMessageShowsAPassword(t *testing.T) {
+	probe := secretProbe{Generator: testkit.NewGenerator(6), t: t}
+	const pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  containers:\n  - name: a\n    image: a\n"
+	for _, text := range []string{
+		"auth:\n  password: VALUE\n  user: a\n",
+		"DB_PASS_WORD: \"VALUE\"\n", "apiKey:\n  VALUE\n", "tokens:\n- VALUE\n", "secrets:\n  db: VALUE\n",
+		"client_secret: |\n  VALUE\n  VALUE\n", "a: {user: b, passphrase: VALUE}\n",
+		`{"a":{"aws_secret_access_key":"VALUE","b":1}}`,
+		"environment:\n- GITHUB_TOKEN=VALUE\n",
+		pod + "    env:\n    - name: DB_PASSWORD\n      value: VALUE\n",
+		pod + "    env:\n    - value: VALUE\n      name: STRIPE_KEY\n",
+		pod + "    env: [{name: TOKEN, value: VALUE}]\n",
+		pod + "    args:\n    - --password=VALUE\n",
+		pod + "    args:\n    - --api-token\n    - VALUE\n",
+		"- op: replace\n  value: VALUE\n  path: /data/a\n", "- value: VALUE\n  op: add\n  path: /spec/a\n",
+		`[{"value":"VALUE","path":"/stringData/a","op":"add"}]`,
+		"secretgenerator:\n- literals:\n  - a=VALUE\n", "SECRETGENERATOR:\n- literals:\n  - a=VALUE\n",
+	} {
+		for _, damage := range []string{"@", "*", "&", "!", `"`, "'", ": ", "\t", `\`, "[", "{", "{{ .x }}", "\x01", "\n"} {
+			for _, at := range []int{0, 6, len(secretMarker)} {
+				value := secretMarker[:at] + damage + secretMarker[at:]
+				probe.run(strings.ReplaceAll(text, "VALUE", value), []string{"check"})
+			}
+		}
+	}
+	probe.run("url: postgres://app:"+secretMarker+"@db: 5432\n", []string{"check"})
+	if probe.failures < 200 {
+		t.Errorf("only %d runs failed", probe.failures)
 	}
 }
 
@@ -99,6 +159,10 @@ func TestLinesOutsideASecretKeepTheirExcerpts(t *testing.T) {
 	const secretItem = "- apiVersion: v1\n  kind: Secret\n  data: {a: YQ==}\n"
 	for _, input := range []string{
 		"database:\n  host: @shown\n",
+		"password: a\nhost: @shown\n",
+		"secretName: @shown\n",
+		"volumes:\n- secret:\n    defaultMode: @shown\n",
+		"env:\n- name: TOKEN\n  value: a\n- name: HOST\n  value: @shown\n",
 		"title: @shown\ndata:\n  a: 1\n",
 		"apiVersion: v1\nkind: ConfigMap\ndata:\n  a: @shown\n",
 		"apiVersion: example.org/v1\nkind: Gateway\nspec:\n  ref: {kind: Secret}\n  a: @shown\n",

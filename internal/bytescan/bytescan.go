@@ -68,18 +68,3 @@ func IndexStop(text []byte, i int, a, b byte) int {
 	}
 	return i
 }
-
-// IndexByRare is bytes.Index for a word whose first byte is common in the text. It looks for word[rare] instead.
-func IndexByRare(text []byte, word string, rare int) int {
-	for from := 0; from+len(word) <= len(text); from++ {
-		k := bytes.IndexByte(text[from+rare:], word[rare])
-		if k < 0 {
-			break
-		}
-		from += k
-		if bytes.HasPrefix(text[from:], []byte(word)) {
-			return from
-		}
-	}
-	return -1
-}

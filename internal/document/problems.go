@@ -71,6 +71,9 @@ func (n Node) maskedExcerpt() problem.Excerpt {
 		if key.Offset() != start || key.Kind() != String || !bytes.HasPrefix(n.t.Src[start:], []byte(key.Text()+":")) {
 			continue
 		}
+		if n.Document().MayBeCredential(start, start+len(key.Bytes())) { // a colon in a password makes a key of it
+			break
+		}
 		if start == n.Offset() {
 			return problem.Excerpt{Before: string(l.Before), After: key.Text() + ": " + hidden}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/secret"
 	"yamlsplit/internal/split"
 )
 
@@ -47,7 +48,7 @@ func readFile(path string) file {
 // parseFile reads YAML as Helm does.
 func parseFile(path string, text []byte) file {
 	f := file{path: path, text: text}
-	var trail problem.Trail
+	var trail secret.Trail
 	for pieces := split.New(bytes.NewReader(text), len(text)); f.fault == nil; {
 		piece, err := pieces.Next()
 		if errors.Is(err, io.EOF) {

@@ -87,6 +87,9 @@ func Identify(root document.Node) ID {
 	id.APIVersion, rest = rest[:len(version)], rest[len(version):]
 	id.Kind, rest = rest[:len(kind)], rest[len(kind):]
 	id.Namespace, id.Name = rest[:len(namespace)], rest[len(namespace):]
+	if id.mayBeDamagedSecret() && root.MayBeSecret() {
+		id.hideStrayText()
+	}
 	if group, _, ok := strings.Cut(id.APIVersion, "/"); ok {
 		id.Group = group
 	}

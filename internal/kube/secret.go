@@ -92,3 +92,29 @@ func (o *Object) TrimSecret() {
 		o.Edit(o.Root.WithStrings(trimmed))
 	}
 }
+
+// strayText holds the characters that show another line to have been folded into a part of an ID.
+const strayText = " \t\n:="
+
+// mayBeDamagedSecret reports whether the ID has stray text in it, and is not surely of another kind.
+func (id ID) mayBeDamagedSecret() bool {
+	hasStrayText := func(part string) bool { return strings.ContainsAny(part, strayText) }
+	if hasStrayText(id.Kind) {
+		return id.APIVersion != "" || strings.HasPrefix(id.Kind, "Secret")
+	}
+	return (id.Kind == "" || strings.HasPrefix(id.Kind, "Secret")) &&
+		(hasStrayText(id.APIVersion) || hasStrayText(id.Namespace) || hasStrayText(id.Name))
+}
+
+// hideStrayText keeps a Secret's value out of keys, file names and messages. Each part stays as invalid as it was.
+func (id *ID) hideStrayText() {
+	for _, part := range []*string{&id.APIVersion, &id.Kind, &id.Namespace, &id.Name} {
+		switch i := strings.IndexAny(*part, strayText); {
+		case i < 0:
+		case (*part)[i] == ':' || (*part)[i] == '=':
+			*part = "<hidden>"
+		default:
+			*part = (*part)[:i] + " <hidden>"
+		}
+	}
+}

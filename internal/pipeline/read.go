@@ -9,6 +9,7 @@ import (
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/memory"
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/secret"
 	"yamlsplit/internal/split"
 )
 
@@ -78,7 +79,7 @@ func (r *reader[T]) read(source Source) error {
 		expect(source.Info.Size())
 	}
 	in := document.Input{File: source.Name}
-	var trail problem.Trail
+	var trail secret.Trail
 	for !r.stopped {
 		in.Piece, err = splitter.Next()
 		switch {

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"yamlsplit/internal/bytescan"
+	"yamlsplit/internal/secret"
 	"yamlsplit/internal/split"
 )
 
@@ -15,7 +16,7 @@ import (
 type Input struct {
 	split.Piece
 	File string
-	// AfterSecret is set if a stray "---" may have cut the piece off a Secret. A Trail finds that out.
+	// AfterSecret is set if a stray "---" may have cut the piece off a Secret. A secret.Trail finds that out.
 	AfterSecret bool
 }
 
@@ -24,14 +25,14 @@ type Input struct {
 type Origin struct {
 	Input
 
-	indexOnce   sync.Once
-	checkpoints []checkpoint
-	regionsOnce sync.Once
-	regions     []region
-	secretOnce  sync.Once
-	holdsSecret bool
-	sourceOnce  sync.Once
-	source      string
+	indexOnce       sync.Once
+	checkpoints     []checkpoint
+	secretsOnce     sync.Once
+	secrets         *secret.Index
+	holdsSecretOnce sync.Once
+	holdsSecret     bool
+	sourceOnce      sync.Once
+	source          string
 }
 
 // checkpoint is a known position, from which nearby ones are counted. Without
@@ -91,6 +92,31 @@ func (o *Origin) Problem(offset int, message, hint string) *Problem {
 		p.Excerpt = l.Excerpt()
 	}
 	return p
+}
+
+func (o *Origin) secretIndex() *secret.Index {
+	o.secretsOnce.Do(func() { o.secrets = secret.NewIndex(&o.Piece, o.AfterSecret) })
+	return o.secrets
+}
+
+// MayBeSecret reports whether any of the text from one offset to another may be a Secret's value, or a credential.
+func (o *Origin) MayBeSecret(from, to int) bool { return o.secretIndex().Hides(from, to) }
+
+// MayBeCredential is like MayBeSecret, but goes only by names such as "password".
+func (o *Origin) MayBeCredential(from, to int) bool { return o.secretIndex().HasCredential(from, to) }
+
+// MayHoldSecret is MayBeSecret for the whole text.
+func (o *Origin) MayHoldSecret() bool {
+	o.holdsSecretOnce.Do(func() { o.holdsSecret = o.MayBeSecret(0, len(o.Text)) })
+	return o.holdsSecret
+}
+
+// Quote returns the text at an offset for a message, or the fallback if the text may be secret.
+func (o *Origin) Quote(offset int, text []byte, fallback string) string {
+	if o.MayBeSecret(offset, offset+len(text)) {
+		return fallback
+	}
+	return Quote(string(text))
 }
 
 // SyntaxProblem is like Problem, for text that cannot be read.

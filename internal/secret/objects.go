@@ -1,4 +1,4 @@
-package problem
+package secret
 
 import (
 	"bytes"
@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"yamlsplit/internal/bytescan"
 )
 
 // This file reads, from text that may be broken, the signs of what an object is.
@@ -108,8 +106,8 @@ func firstItem(text []byte, content int) (at int, opening []byte) {
 	return 0, nil
 }
 
-// firstDataKey returns the offset of the first key that ends in "data", "metadata" aside,
-// or of a patch's path into one. If there is none it returns nowhere.
+// firstDataKey returns the offset of the first key that ends in "data", "metadata" aside, or nowhere.
+// A JSON patch's path into such a key counts from the start of its list, since the value may come first.
 func firstDataKey(text []byte) int {
 	for from := 0; ; {
 		k := bytes.Index(text[from:], []byte("ata"))
@@ -121,18 +119,44 @@ func firstDataKey(text []byte) int {
 		isData := bytes.HasSuffix(word, []byte("data")) || bytes.HasSuffix(word, []byte("Data"))
 		endsKey := bytes.HasPrefix(bytes.TrimLeft(text[from:], `\"' `), []byte(":"))
 		isPath := bytes.HasSuffix(word, []byte("/data")) || bytes.HasSuffix(word, []byte("/stringData"))
-		if isData && (endsKey || isPath) && !bytes.HasSuffix(word, []byte("metadata")) {
+		switch {
+		case isPath && bytes.Contains(word[max(0, from-len(`"path": "/stringData`)):], []byte("path")):
+			return max(0, bytes.LastIndex(word, []byte("patch")))
+		case isData && (endsKey || isPath) && !bytes.HasSuffix(word, []byte("metadata")):
 			return from - len("data")
 		}
 	}
 }
 
 // secretGenerator returns the offset of the key under which a kustomization lists a Secret's values, or nowhere.
+// kustomize takes the key in any letter case.
 func secretGenerator(text []byte) int {
-	if i := bytescan.IndexByRare(text, "secretGenerator", len("secret")); i >= 0 {
-		return i
+	const key = "secretGenerator"
+	for at := range secretWords(text) {
+		if bytes.EqualFold(text[at:min(len(text), at+len(key))], []byte(key)) {
+			return at
+		}
 	}
 	return nowhere
+}
+
+// secretWords yields the offsets at which the word "secret" may begin, in lower case or with a capital, and
+// then those in capitals. It goes by the second to fourth letters.
+func secretWords(text []byte) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for _, middle := range []string{"ecr", "ECR"} {
+			for from := 0; ; {
+				k := bytes.Index(text[from:], []byte(middle))
+				if k < 0 {
+					break
+				}
+				from += k + len(middle)
+				if !yield(max(0, from-len("secr"))) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // namesSecret reports whether text has any sign of a Secret.
@@ -141,20 +165,14 @@ func namesSecret(text []byte) bool {
 		return true
 	}
 	const reach = 80
-	for _, middle := range []string{"ecr", "ECR"} {
-		for from := 0; ; {
-			k := bytes.Index(text[from:], []byte(middle))
-			if k < 0 {
-				break
-			}
-			from += k + len(middle)
-			before := bytes.TrimRightFunc(text[max(0, from-reach):from], isWordRune)
-			start := max(0, from-reach) + len(before)
-			after := bytes.TrimLeftFunc(text[from:min(len(text), from+reach)], isWordRune)
-			word := text[start : min(len(text), from+reach)-len(after)]
-			if isSecretKind(before, word) || isSecretValue(word, after) {
-				return true
-			}
+	for at := range secretWords(text) {
+		from := min(len(text), at+len("secr"))
+		before := bytes.TrimRightFunc(text[max(0, from-reach):from], isWordRune)
+		start := max(0, from-reach) + len(before)
+		after := bytes.TrimLeftFunc(text[from:min(len(text), from+reach)], isWordRune)
+		word := text[start : min(len(text), from+reach)-len(after)]
+		if isSecretKind(before, word) || isSecretValue(word, after) {
+			return true
 		}
 	}
 	return false
