@@ -11,6 +11,7 @@ func (in *input) addEditFlags(f *pflag.FlagSet) {
 		"remove the annotations whose keys match `GLOBS`")
 	f.BoolVar(&in.edits.TrimSecrets, "trim-secrets", false,
 		"trim the Secret values that check reports as secret-whitespace")
+	f.BoolVar(&in.edits.SortKeys, "sort-keys", false, "put the keys of every mapping in order")
 }
 
 // reportEdits counts what --clean left out.

@@ -38,14 +38,18 @@ func (a *app) newInput(command *cobra.Command) *input {
 	in.finder.Index = folder.OwnKustomization
 	command.Args = cobra.ArbitraryArgs
 	command.PreRunE = func(_ *cobra.Command, args []string) error {
-		return applyConfig(command, in.config, len(args) > 0)
+		err := applyConfig(command, in.config, len(args) > 0)
+		in.chooseExtensions()
+		return err
 	}
 	addFlags(command, inputFlags, func(f *pflag.FlagSet) {
 		f.StringArrayVarP(&in.files, "input-file", "f", nil, "read `FILE`, as an argument does")
 		f.StringArrayVarP(&in.folders, "input-folder", "d", nil, "read the files in `DIR`, as an argument does")
 		f.BoolVarP(&in.finder.Recurse, "recurse", "r", false, "read subfolders too")
-		f.StringSliceVar(&in.finder.Extensions, "extensions", []string{".yaml", ".yml", ".json"},
+		f.StringSliceVar(&in.finder.Extensions, "extensions", yamlExtensions,
 			"`ENDINGS` of the files to read in a folder")
+		f.BoolVar(&in.FrontMatter, "front-matter", false, "read only the YAML at the head of Markdown files")
+		f.BoolVar(&in.ExpandArrays, "expand-arrays", false, "take each item of a top-level array as a document")
 		choiceVar(f, &in.schema, "schema", "how plain values are typed",
 			string(document.Auto), string(document.Kubernetes), string(document.Core))
 		choiceVar(f, &in.tags, "tags", "what JSON does with a tag such as !Ref, outside Kubernetes objects",
@@ -69,6 +73,18 @@ func (a *app) newInput(command *cobra.Command) *input {
 		f.BoolVarP(&a.console.Quiet, "quiet", "q", false, "print only errors on stderr")
 	})
 	return in
+}
+
+var (
+	yamlExtensions     = []string{".yaml", ".yml", ".json"}
+	markdownExtensions = []string{".md", ".markdown", ".mdx"}
+)
+
+// chooseExtensions has --front-matter look for Markdown files, unless --extensions names others.
+func (in *input) chooseExtensions() {
+	if in.FrontMatter && slices.Equal(in.finder.Extensions, yamlExtensions) {
+		in.finder.Extensions = markdownExtensions
+	}
 }
 
 func addPatterns(f *pflag.FlagSet, name, verb string, p *kube.Patterns) {

@@ -32,6 +32,8 @@ type Document struct {
 	Root    Node
 	// From and To are the part of the text that Root stands for. To may be one past its end.
 	From, To int
+	// IsItem is set for an item of a top-level sequence that ParseArray took apart.
+	IsItem bool
 	// AsKubectl is set if the document is typed as kubectl types it.
 	AsKubectl bool
 	// Remarks are what parsing noticed and did not fail on, in source order.
@@ -63,12 +65,21 @@ type Parser struct {
 
 // Parse reads a piece. It returns a nil Document for one that YAML does not count as a document.
 func (p *Parser) Parse(in Input) (*Document, *problem.Problem) {
+	d, broken := p.read(in)
+	if d == nil {
+		return nil, broken
+	}
+	return p.resolve(d, d.tree.isKubernetes())
+}
+
+// read returns a Document whose tree is yet to be typed.
+func (p *Parser) read(in Input) (*Document, *problem.Problem) {
 	d := p.next(&problem.Origin{Input: in})
-	if fault := d.tree.Read(d.Origin); fault != nil || len(d.tree.Nodes) == 0 {
-		return nil, fault
+	if broken := d.tree.Read(d.Origin); broken != nil || len(d.tree.Nodes) == 0 {
+		return nil, broken
 	}
 	d.To = len(d.Text) + 1
-	return p.resolve(d, d.tree.isKubernetes())
+	return d, nil
 }
 
 // next releases the last Document, and returns an empty one that has its memory.

@@ -1,5 +1,5 @@
 // Package edit owns the changes that the user asks for in objects: cleaning an
-// export, dropping labels and annotations, and trimming Secrets.
+// export, dropping labels and annotations, trimming Secrets, and sorting keys.
 package edit
 
 import (
@@ -12,8 +12,8 @@ import (
 
 // Options is the edits, as the user gives them.
 type Options struct {
-	Clean, TrimSecrets          bool
-	DropLabels, DropAnnotations []string // globs on keys
+	Clean, TrimSecrets, SortKeys bool
+	DropLabels, DropAnnotations  []string // globs on keys
 }
 
 // Editor makes the edits of one run. Apply and Observe may be called on any goroutine. Record is called on
@@ -27,7 +27,7 @@ type Editor struct {
 // New checks the options. It returns nil if they ask for nothing.
 func New(options Options) (*Editor, error) {
 	globs := slices.Concat(options.DropLabels, options.DropAnnotations)
-	if !options.Clean && !options.TrimSecrets && len(globs) == 0 {
+	if !options.Clean && !options.TrimSecrets && !options.SortKeys && len(globs) == 0 {
 		return nil, nil
 	}
 	if err := kube.CheckGlobs(globs); err != nil {
@@ -77,7 +77,23 @@ func (e *Editor) Apply(o *kube.Object) *Report {
 	if e.options.TrimSecrets {
 		o.TrimSecret()
 	}
+	if e.options.SortKeys {
+		sortKeys(o)
+	}
 	return &r
+}
+
+// SortsKeys reports whether the output's own mappings should be sorted too.
+func (e *Editor) SortsKeys() bool { return e != nil && e.options.SortKeys }
+
+func sortKeys(o *kube.Object) {
+	switch sorted := o.Root.WithSortedKeys(); {
+	case sorted.IsIdentical(o.Root):
+	case !o.Root.Get("sops", "mac").IsNull():
+		o.Note(o.Root.Problem("these keys are not sorted, since SOPS would then refuse to decrypt the document", ""))
+	default:
+		o.Edit(sorted)
+	}
 }
 
 // Observe takes note of an object that is not selected, since its selectors count all the same.

@@ -20,7 +20,8 @@ func Item(dst []byte, n document.Node) []byte {
 		return YAML(dst, n)
 	}
 	start, column := len(dst), columnOf(t.Src, dash)
-	dst = appendComments(dst, t.Src[commentsAbove(t, i, dash-column, column):pos])
+	content, _ := t.ContentLine() // the comments above that are the whole document's
+	dst = appendComments(dst, t.Src[max(content, commentsAbove(t, i, dash-column, column)):pos])
 	if n.Kind() != document.Mapping || t.Nodes[i].Style != syntax.Plain {
 		return YAML(dst, n)
 	}

@@ -21,7 +21,7 @@ const (
 // An Object is valid until the next one is yielded. It reports whether there was any.
 func EachObject(doc *document.Document, expand Expansion, yield func(*Object) bool) (found bool) {
 	e := expander{expand: expand, yield: yield, from: doc.From}
-	e.add(Object{ID: Identify(doc.Root), Root: doc.Root})
+	e.add(Object{ID: Identify(doc.Root), Root: doc.Root, InList: doc.IsItem})
 	return e.flush(doc.To)
 }
 

@@ -57,7 +57,8 @@ type Object struct {
 	// From and To are the object's share of its document's text. The shares of
 	// a List's items cover the whole of it.
 	From, To int
-	InList   bool
+	// InList is set for an item of a List, or of an array that was expanded.
+	InList bool
 	// Number is its place among the run's documents, from 1. It is set only if a template asks for it.
 	Number int
 	// Edited is set once Root differs from what the text says.

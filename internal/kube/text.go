@@ -36,8 +36,7 @@ func (o *Object) AppendYAML(dst []byte) []byte {
 	if o.From == 0 {
 		dst = emit.Comments(dst, doc)
 	}
-	// An item that is no object would be typed by other rules once out of its List.
-	if o.InList && !o.Edited && o.IsKubernetes() {
+	if o.InList && !o.Edited {
 		return emit.Item(dst, o.Root)
 	}
 	return emit.YAML(dst, o.Root)

@@ -4,7 +4,10 @@ package output
 
 import (
 	"bufio"
+	"bytes"
 	"io"
+	"slices"
+	"strings"
 
 	"yamlsplit/internal/emit"
 	"yamlsplit/internal/kube"
@@ -61,11 +64,19 @@ func Array(w io.Writer, in *pipeline.Options, pretty bool) error {
 
 // List writes a Kubernetes List, which kubectl takes where it refuses an array.
 func List(w io.Writer, in *pipeline.Options, pretty bool) error {
-	if pretty {
-		const open = "{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"List\",\n  \"items\": ["
-		return container{open: open, margin: "    ", close: "]\n}"}.write(w, in)
+	c := container{open: `{"apiVersion":"v1","kind":"List","items":[`, close: "]}"}
+	switch sorted := in.Editor.SortsKeys(); {
+	case pretty && sorted:
+		c = container{open: "{\n  \"apiVersion\": \"v1\",\n  \"items\": [", close: "],\n  \"kind\": \"List\"\n}"}
+	case pretty:
+		c = container{open: "{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"List\",\n  \"items\": [", close: "]\n}"}
+	case sorted:
+		c = container{open: `{"apiVersion":"v1","items":[`, close: `],"kind":"List"}`}
 	}
-	return container{open: `{"apiVersion":"v1","kind":"List","items":[`, close: "]}"}.write(w, in)
+	if pretty {
+		c.margin = "    "
+	}
+	return c.write(w, in)
 }
 
 // Map writes one JSON object from key to document.
@@ -102,7 +113,11 @@ func (c container) write(w io.Writer, in *pipeline.Options) error {
 		}
 		return writeJSON(out, item.Text, pretty, c.margin)
 	}
-	if err := pipeline.Run(in, stage); err != nil {
+	run := pipeline.Run[none]
+	if c.keyed && in.Editor.SortsKeys() {
+		run = runInKeyOrder
+	}
+	if err := run(in, stage); err != nil {
 		return err
 	}
 	if before == c.open {
@@ -112,4 +127,25 @@ func (c container) write(w io.Writer, in *pipeline.Options) error {
 	}
 	out.WriteString(c.close + "\n")
 	return out.Flush()
+}
+
+// runInKeyOrder is pipeline.Run, but holds the items until the input has ended, and emits them sorted.
+func runInKeyOrder(in *pipeline.Options, stage *pipeline.Stage[none]) error {
+	var items []*pipeline.Item[none]
+	holding := *stage
+	holding.KeepsAll = true
+	holding.Emit = func(item *pipeline.Item[none]) error {
+		items = append(items, &pipeline.Item[none]{Key: item.Key, Text: bytes.Clone(item.Text)})
+		return nil
+	}
+	if err := pipeline.Run(in, &holding); err != nil {
+		return err
+	}
+	slices.SortFunc(items, func(a, b *pipeline.Item[none]) int { return strings.Compare(a.Key, b.Key) })
+	for _, item := range items {
+		if err := stage.Emit(item); err != nil {
+			return err
+		}
+	}
+	return nil
 }

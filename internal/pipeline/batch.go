@@ -20,13 +20,15 @@ const (
 type batch[T any] struct {
 	results   []result[T]
 	text      []byte
-	expansion int // of its documents, by aliases
+	warning   *problem.Problem // about a whole source
+	expansion int              // of its documents, by aliases
 
 	// rest is the documents that the job left to the consumer, so that memory stays bounded.
 	rest []document.Input
-	// The first of them is either a large List, or has had this many objects done.
-	list *document.List
-	done int
+	// The first of them may be a large List, or an array to expand, or may have had this many objects done.
+	list    *document.List
+	isArray bool
+	done    int
 	// needsRest is set if a run of a List could not be read alone.
 	needsRest bool
 }
@@ -85,7 +87,8 @@ func (w *worker[T]) parseBatch(inputs []document.Input) *batch[T] {
 	for i, in := range inputs {
 		b.rest, b.done = inputs[i:], 0
 		b.list = w.cutList(in)
-		if b.list != nil || b.isFull() {
+		b.isArray = w.ExpandArrays && document.MayBeArray(&in)
+		if b.list != nil || b.isArray || b.isFull() {
 			return b
 		}
 		doc, fault := parser.Parse(in)

@@ -26,7 +26,7 @@ func (c *consumer[T]) consumeAll() error {
 
 // consumeWithRest consumes a batch and any document that it has begun. It returns those after that.
 func (c *consumer[T]) consumeWithRest(b *batch[T]) (rest []document.Input, err error) {
-	rest, list, done := b.rest, b.list, b.done
+	rest, list, done, isArray := b.rest, b.list, b.done, b.isArray
 	err = c.consumeBatch(b)
 	c.recycle(b)
 	switch {
@@ -34,6 +34,8 @@ func (c *consumer[T]) consumeWithRest(b *batch[T]) (rest []document.Input, err e
 		return nil, err
 	case list != nil:
 		return rest[1:], c.consumeList(list, rest[0])
+	case isArray:
+		return rest[1:], c.consumeArray(rest[0])
 	case done > 0:
 		return rest[1:], c.consumeWhole(rest[0], done)
 	}
@@ -41,6 +43,9 @@ func (c *consumer[T]) consumeWithRest(b *batch[T]) (rest []document.Input, err e
 }
 
 func (c *consumer[T]) consumeBatch(b *batch[T]) error {
+	if b.warning != nil {
+		c.Warn(b.warning)
+	}
 	for i := range b.results {
 		if err := c.consume(&b.results[i]); err != nil {
 			return err
@@ -87,12 +92,34 @@ func (c *consumer[T]) consumeWhole(in document.Input, done int) error {
 		default:
 			c.add(b, o)
 		}
-		if b.isFull() {
-			if err := c.consumeBatch(b); err != nil {
-				return err
-			}
-			b.empty()
+		if err := c.consumeIfFull(b); err != nil {
+			return err
 		}
 	}
+	return c.consumeBatch(b)
+}
+
+// consumeArray works on an array's items here, a batch at a time.
+func (c *consumer[T]) consumeArray(in document.Input) error {
+	parser := c.borrowParser()
+	defer c.returnParser(parser)
+	b := c.newBatch()
+	defer c.recycle(b)
+	for doc, broken := range parser.ParseArray(in) {
+		for o := range c.objects(b, doc, broken, nil) {
+			c.add(b, o)
+			if err := c.consumeIfFull(b); err != nil {
+				return err
+			}
+		}
+	}
+	return c.consumeBatch(b)
+}
+
+func (c *consumer[T]) consumeIfFull(b *batch[T]) error {
+	if !b.isFull() {
+		return nil
+	}
+	defer b.empty()
 	return c.consumeBatch(b)
 }

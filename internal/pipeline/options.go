@@ -20,6 +20,11 @@ type Options struct {
 	Workers         int
 	Document        document.Options
 
+	// FrontMatter reads only the YAML at the head of each source.
+	FrontMatter bool
+	// ExpandArrays takes each item of a top-level sequence as a document.
+	ExpandArrays bool
+
 	KeepEmpty  bool
 	KeepLists  bool
 	AllowEmpty bool
@@ -60,6 +65,7 @@ type Stage[T any] struct {
 	NeedsInput  bool // having no objects is an error
 	Unique      bool // two different objects with one key are an error, and a repeat is dropped
 	NeedsNumber bool // Work reads the object's Number, and so runs in order
+	KeepsAll    bool // Emit keeps every item, so what aliases add to them is limited
 	IgnoresKeys bool // Emit does not read an Item's Key
 	// HooksShareKeys exempts Helm hooks for different events from Unique.
 	HooksShareKeys bool

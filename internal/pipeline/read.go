@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
@@ -55,6 +54,11 @@ func (r *reader[T]) submitError(err error) {
 	r.submit(0, func() *batch[T] { return &batch[T]{results: []result[T]{{err: err}}} })
 }
 
+func (r *reader[T]) submitWarning(p *problem.Problem) {
+	p.Severity = problem.Warning
+	r.submit(0, func() *batch[T] { return &batch[T]{warning: p} })
+}
+
 func (r *reader[T]) flush() {
 	if len(r.inputs) == 0 {
 		return
@@ -78,22 +82,38 @@ func (r *reader[T]) read(source Source) error {
 		splitter.Expect(source.Info.Size())
 		expect(source.Info.Size())
 	}
-	in := document.Input{File: source.Name}
+	if !r.FrontMatter {
+		return r.readPieces(splitter, source.Name)
+	}
+	err = splitter.KeepFrontMatter()
+	switch start := (problem.Place{File: source.Name, Line: 1, Column: 1}); {
+	case errors.Is(err, split.ErrTOMLFrontMatter):
+		r.submitWarning(problem.New(start, "this file is skipped, because its front matter is TOML", ""))
+	case err != nil:
+		return r.explain(err, start)
+	default:
+		if err := r.readPieces(splitter, source.Name); err != nil {
+			return err
+		}
+	}
+	if source.IsFile() {
+		return nil
+	}
+	r.flush()
+	_, err = io.Copy(io.Discard, file) // or the command that writes to the pipe would fail
+	return err
+}
+
+func (r *reader[T]) readPieces(splitter *split.Splitter, file string) (err error) {
+	in := document.Input{File: file}
 	var trail secret.Trail
 	for !r.stopped {
 		in.Piece, err = splitter.Next()
-		switch {
-		case errors.Is(err, io.EOF):
+		if errors.Is(err, io.EOF) {
 			return nil
-		case errors.Is(err, split.ErrTooLarge):
-			return unread(in, TooLarge,
-				fmt.Sprintf("this document is larger than the limit of %s", problem.Size(r.MaxDocumentSize)),
-				`raise --max-document-size, or look for missing "---" lines`)
-		case errors.Is(err, split.ErrBrokenUTF16):
-			return unread(in, problem.Syntax, "this UTF-16 text has only a part of a character here",
-				"check that the file was not cut short, and save it again")
-		case err != nil:
-			return err
+		}
+		if err != nil {
+			return r.explain(err, problem.Place{File: file, Line: in.Line, Column: in.Column})
 		}
 		in.AfterSecret = trail.AfterSecret(&in.Piece)
 		r.inputs = append(r.inputs, in)
@@ -105,10 +125,24 @@ func (r *reader[T]) read(source Source) error {
 	return nil
 }
 
-// unread returns the problem of a piece that the splitter could not give.
-func unread(in document.Input, rule, message, hint string) *problem.Problem {
-	p := problem.New(problem.Place{File: in.File, Line: in.Line, Column: in.Column}, message, hint)
-	p.Rule = rule
+// explain turns an error of the splitter's into a problem, if the input is its cause.
+func (r *reader[T]) explain(err error, place problem.Place) error {
+	p := problem.New(place, "", "")
+	p.Rule = problem.Syntax
+	switch {
+	case errors.Is(err, split.ErrTooLarge):
+		p.Rule = TooLarge
+		p.Message = "this document is larger than the limit of " + problem.Size(r.MaxDocumentSize)
+		p.Hint = `raise --max-document-size, or look for missing "---" lines`
+	case errors.Is(err, split.ErrBrokenUTF16):
+		p.Message = "this UTF-16 text has only a part of a character here"
+		p.Hint = "check that the file was not cut short, and save it again"
+	case errors.Is(err, split.ErrOpenFrontMatter):
+		p.Message = "the front matter that begins here is never closed"
+		p.Hint = `end it with a line that holds only "---"`
+	default:
+		return err
+	}
 	return p
 }
 

@@ -66,7 +66,7 @@ func (c *consumer[T]) consume(r *result[T]) error {
 		c.resume(r)
 	}
 	c.holding = c.holding || r.needsCRD
-	if c.holding || c.stage.ForServer { // such a stage keeps every object itself
+	if c.holding || c.stage.KeepsAll || c.stage.ForServer { // Terraform's stages keep every object too
 		if err := c.countExcess(r); err != nil {
 			return err
 		}
