@@ -50,18 +50,18 @@ type record struct {
 	trials  []trial
 }
 
-// judges returns the servers to ask.
-func judges() []server {
+// servers returns the usual servers, unless -server names another.
+func servers(usual ...server) []server {
 	if *serverFlag != "" {
 		return []server{{program: *serverFlag}}
 	}
-	return []server{newServer, oldServer}
+	return usual
 }
 
 func (s server) String() string { return cmp.Or(s.standsFor, filepath.Base(s.program)) }
 
 func TestCheckAgreesWithTheServer(t *testing.T) {
-	for _, s := range judges() {
+	for _, s := range servers(newServer, oldServer) {
 		t.Run(s.String(), func(t *testing.T) { agreesWith(t, s) })
 	}
 }

@@ -22,18 +22,21 @@ import (
 // court is a server that gives verdicts on objects.
 type court struct {
 	*cluster
+	release    string
 	namespaces map[string]string // what the server said to each name
 }
 
 func openCourt(t *testing.T, s server) court {
-	return court{startServer(t, s, "ServiceAccount"), map[string]string{"default": ""}}
+	c := court{cluster: startServer(t, s, "ServiceAccount"), namespaces: map[string]string{"default": ""}}
+	c.release = c.version()
+	return c
 }
 
 // holdTrials has a new server judge the inputs, and then mistakes in those that it accepts.
 func holdTrials(t *testing.T, s server) (r record) {
 	originals := objectsOf(t, append([]string{"--skip-non-k8s"}, trialInputs(t)...)...)
 	c := openCourt(t, s)
-	r.Version = c.version()
+	r.Version = c.release
 	r.CRDs = c.install(originals)
 	isCustom := map[string]bool{}
 	for _, crd := range r.CRDs {
@@ -170,7 +173,42 @@ func (c court) refusal(o object) string {
 			return refusal
 		}
 	}
-	return c.post(collection+"?dryRun=All&fieldValidation=Strict", o)
+	return cmp.Or(c.post(collection+"?dryRun=All&fieldValidation=Strict", o), c.laterRefusal(o))
+}
+
+// laterRefusal returns why a StatefulSet would get no pod. Before 1.34, the server takes
+// much in its templates that it refuses once the controller sends the pods and the claims.
+func (c court) laterRefusal(set object) string {
+	if set.text("kind") != "StatefulSet" || c.release >= "1.34" {
+		return ""
+	}
+	const path = "/api/v1/namespaces/default/%s?dryRun=All"
+	spec := testkit.Lines[object](c.t, set.json())[0].at("spec")
+	pod := spec.at("template", "spec")
+	if pod == nil {
+		return "the template has no spec"
+	}
+	volumes, _ := pod["volumes"].([]any)
+	templates, _ := spec["volumeClaimTemplates"].([]any)
+	for _, entry := range templates {
+		fields, _ := entry.(map[string]any)
+		claim := object{"metadata": object{"name": "a"}, "spec": fields["spec"]}
+		if refusal := c.post(fmt.Sprintf(path, "persistentvolumeclaims"), claim); refusal != "" {
+			return refusal
+		}
+		name := object(fields).text("metadata", "name")
+		volumes = slices.DeleteFunc(volumes, func(volume any) bool {
+			fields, _ := volume.(map[string]any)
+			return fields["name"] == name
+		})
+		volumes = append(volumes, object{"name": name, "persistentVolumeClaim": object{"claimName": "a"}})
+	}
+	pod["volumes"], pod["hostname"], pod["subdomain"] = volumes, "a", spec["serviceName"]
+	refusal := c.post(fmt.Sprintf(path, "pods"), object{"metadata": object{"name": "a"}, "spec": pod})
+	if !strings.Contains(refusal, " is invalid: ") { // admission may lack a PriorityClass, for one
+		return ""
+	}
+	return refusal
 }
 
 // post returns the server's message if it refuses the object. It looks for one of the same name last of all.

@@ -12,8 +12,8 @@ import (
 	"yamlsplit/internal/problem"
 )
 
-// The CEL expressions of webhooks, admission policies and device selectors are held to their syntax and
-// to the names that they can see. Their types are left to the server, which has the objects' schemas.
+// The CEL expressions of webhooks, admission policies and device selectors are held to their syntax, and to
+// the names and functions that they can see. Their types are left to the server, which has the schemas.
 
 // scope holds the variables that an expression can use, each with its fields if those are fixed.
 type scope map[string]map[string]bool
@@ -91,9 +91,11 @@ func policyExpressions(spec Value) {
 	}
 }
 
+// longestExpression bounds what is parsed, since the parser's time grows faster than its input.
+const longestExpression = 16 << 10
+
 func (v Value) checkExpression(visible scope) {
-	const longest = 16 << 10 // the parser's time grows faster than its input
-	if !v.isSet() || len(v.Bytes()) > longest || v.MayBeSecret() {
+	if !v.isSet() || len(v.Bytes()) > longestExpression || v.MayBeSecret() {
 		return
 	}
 	tree, errors := celParser().Parse(common.NewTextSource(v.Text()))
@@ -103,8 +105,11 @@ func (v Value) checkExpression(visible scope) {
 			fmt.Sprintf("correct the syntax at line %d, column %d of the expression", at.Line(), at.Column()+1))
 		return
 	}
-	var parts []ast.Expr
-	ast.PreOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) { parts = append(parts, e) }))
+	parts := partsOf(tree)
+	if f, found := functionFault(v.Node, parts, v.w.release(), visible["device"] != nil); found {
+		v.Add(f)
+		return
+	}
 	local := declaredIn(parts)
 	for _, e := range parts {
 		if visible.reportUndeclared(v, e, local) {

@@ -41,7 +41,10 @@ func (v Value) checkCount(names []string, least, most int) {
 		last = field
 	}
 	if count < least && !slices.ContainsFunc(names, func(name string) bool { return v.w.astray[name] }) {
-		v.lacks(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return v.Fields[name].isIgnored() })...)
+		kept := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return v.Fields[name].isIgnored() })
+		if len(kept) > 0 {
+			v.lacks(kept...)
+		}
 	}
 }
 

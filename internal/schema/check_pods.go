@@ -115,6 +115,12 @@ func sleepsWithinGrace(pod Value) {
 	}
 }
 
+func droppedUnlessAlways(policy Value) {
+	if !policy.is("Always") {
+		policy.reportDropped()
+	}
+}
+
 func onlySidecarsRestartToResize(initContainer Value) {
 	if initContainer.field("restartPolicy").is("Always") {
 		return

@@ -36,6 +36,7 @@ var checks = sync.OnceValue(func() map[string]Check {
 		"deviceExpression":            deviceExpression,
 		"devicesAreNotMounted":        devicesAreNotMounted,
 		"distinctPaths":               distinctPaths,
+		"droppedUnlessAlways":         droppedUnlessAlways,
 		"envFilesAreInEmptyDirs":      envFilesAreInEmptyDirs,
 		"escalationIsPossible":        escalationIsPossible,
 		"exceptionsWithinBlock":       exceptionsWithinBlock,

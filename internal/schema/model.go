@@ -39,6 +39,8 @@ type Type struct {
 	// Open is set on a Struct that may have other fields.
 	Open bool
 	Null NullRule
+	// NullFailsApply is set if server-side apply refuses a null that other requests drop.
+	NullFailsApply bool
 
 	Required []string // the fields that a Struct must have, unless they have a default
 	Choices  []string // the texts that a scalar may have

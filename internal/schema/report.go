@@ -201,6 +201,11 @@ func join(shown []string, total int) string {
 	return strings.Join(shown[:last], ", ") + " or " + shown[last]
 }
 
+func (v Value) reportDropped() {
+	v.key().Report(Unwise, fmt.Sprintf("Kubernetes %s drops %s", v.w.release(), v.Label()),
+		"delete it, unless the cluster has its feature gate on")
+}
+
 func hasNoEffect(v Value) { v.key().Report(Unwise, v.Label()+" has no effect", "delete it") }
 
 // lineOf is for a message that points back at an earlier value.

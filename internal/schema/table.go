@@ -59,12 +59,14 @@ type table struct {
 	types map[string]*Type
 }
 
-var tables = func() (all [lifecycle.Newest + 1]*table) {
+var tables = newTables(sections)
+
+func newTables(rules func() ruleIndex) (all [lifecycle.Newest + 1]*table) {
 	for release := lifecycle.Oldest; release <= lifecycle.Newest; release++ {
-		all[release] = &table{release: release, rules: sections}
+		all[release] = &table{release: release, rules: rules}
 	}
 	return all
-}()
+}
 
 // customResource is the type of every kind that the table lacks.
 const customResource = "custom"

@@ -31,10 +31,11 @@ func (v Value) Try(t *Type) []Fault {
 	return w.run(Value{v.Node, t, v.Above, &w})
 }
 
-// FitsAlone reports whether the value has no fault, by a walk of its own. The result may be kept for other walks.
+// FitsAlone reports whether the value has no error, by a walk of its own. The result may be kept for other walks.
 func (v Value) FitsAlone() bool {
 	w := Walker{Release: v.w.Release, accepted: v.w.accepted}
-	return len(w.Walk(v.Node, v.Type)) == 0
+	w.Walk(v.Node, v.Type)
+	return w.errors == 0
 }
 
 // Fits reports whether Try would find no fault, and takes less time.

@@ -152,7 +152,16 @@ func (w *Walker) visitStruct(v Value, outer *Type) {
 			w.visitDropped(v.Child(key, value, field.Type), v.Type)
 		case known && !value.IsNull() && !field.isZero(value):
 			w.visit(v.Child(key, value, field.Type), v.Type)
+		case known && value.IsNull() && !slices.Contains(v.Required, key.Text()):
+			v.Child(key, value, field.Type).checkNull()
 		}
+	}
+}
+
+func (v Value) checkNull() {
+	if v.NullFailsApply {
+		v.key().Report(Unwise, v.Label()+" is null, which server-side apply refuses",
+			"give it a value, or delete it; Flux and Helm 4 apply on the server side")
 	}
 }
 
@@ -160,8 +169,7 @@ func (w *Walker) visitStruct(v Value, outer *Type) {
 func (w *Walker) visitDropped(v Value, outer *Type) {
 	unchecked := w.unchecked
 	if isEmpty := v.Kind() >= document.Sequence && v.Len() == 0; !unchecked && !isEmpty {
-		v.key().Report(Unwise, fmt.Sprintf("Kubernetes %s drops %s", w.release(), v.Label()),
-			"delete it, unless the cluster has its feature gate on")
+		v.reportDropped()
 	}
 	w.unchecked = true
 	w.visit(v, outer)
@@ -222,6 +230,8 @@ func (w *Walker) visitMap(v Value, outer *Type) {
 		}
 		if !value.IsNull() || v.Elem.Null == NullIsZero && v.Elem.Shape == Struct {
 			w.visit(v.Child(key, value, v.Elem), outer)
+		} else {
+			v.Child(key, value, v.Elem).checkNull()
 		}
 	}
 }

@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"yamlsplit/internal/schema/lifecycle"
 	"yamlsplit/internal/testkit/trees"
+	"yamlsplit/internal/testkit/verdicts"
 )
 
 var update = flag.Bool("update", false, "rewrite the faults in testdata/mistakes.txt")
@@ -18,21 +20,40 @@ var classNames = [...]string{
 	Unwise: "warning", DoubtfulName: "warning", RepeatedEnv: "warning",
 }
 
-// faultsOf takes an object as "APIVERSION KIND FIELDS", and names it unless the fields do.
+// faultsOf takes an object as verdicts.Manifest does.
 func faultsOf(t *testing.T, w *Walker, object string) (lines []string) {
 	t.Helper()
-	words := strings.SplitN(object, " ", 3)
-	if !strings.HasPrefix(words[2], "metadata") {
-		words[2] = "metadata: {name: a}, " + words[2]
-	}
-	d := trees.Parse(t, fmt.Sprintf("{apiVersion: %s, kind: %s, %s}", words[0], words[1], words[2]))
-	for _, f := range w.Walk(d.Root, Of(words[0], words[1])) {
+	for _, f := range walk(w, trees.Parse(t, verdicts.Manifest(object)).Root) {
 		lines = append(lines, fmt.Sprintf("%s at %s: %s; %s", classNames[f.Class], f.At.Text(), f.Message, f.Hint))
 		if strings.HasPrefix(f.Hint, "did you mean") != (f.Suggestion != "") {
 			t.Errorf("%s: the hint %q goes with the suggestion %q", object, f.Hint, f.Suggestion)
 		}
 	}
 	return lines
+}
+
+// mistake is a line of testdata/mistakes.txt, with the faults under it. Only a case has an object.
+type mistake struct {
+	line, faults, object string
+	release              lifecycle.Release
+}
+
+func readMistakes(text string) (all []mistake) {
+	var frame string
+	var release lifecycle.Release
+	for entry := range strings.Lines(strings.ReplaceAll(text, "\n\t", "\t")) {
+		var m mistake
+		m.line, m.faults, _ = strings.Cut(strings.TrimSuffix(entry, "\n"), "\t")
+		if rest, isFrame := strings.CutPrefix(m.line, "= "); isFrame {
+			frame = rest
+		} else if rest, isRelease := strings.CutPrefix(m.line, "release "); isRelease {
+			release, _ = lifecycle.ParseRelease(rest)
+		} else if m.line != "" && m.line[0] != '#' {
+			m.object, m.release = strings.Replace(frame, "@", m.line, 1), release
+		}
+		all = append(all, m)
+	}
+	return all
 }
 
 func TestMistakes(t *testing.T) {
@@ -42,19 +63,17 @@ func TestMistakes(t *testing.T) {
 		t.Fatal(err)
 	}
 	var w Walker
-	var frame, rewritten string
-	for entry := range strings.Lines(strings.ReplaceAll(string(text), "\n\t", "\t")) {
-		line, want, _ := strings.Cut(strings.TrimSuffix(entry, "\n"), "\t")
+	var rewritten string
+	for _, m := range readMistakes(string(text)) {
 		var got []string
-		if rest, isFrame := strings.CutPrefix(line, "= "); isFrame {
-			frame = rest
-		} else if line != "" && line[0] != '#' {
-			got = faultsOf(t, &w, strings.Replace(frame, "@", line, 1))
+		if m.object != "" {
+			w.Release = int(m.release)
+			got = faultsOf(t, &w, m.object)
 		}
-		if strings.Join(got, "\t") != want && !*update {
-			t.Errorf("%s\n got: %q\nwant: %s", line, got, want)
+		if strings.Join(got, "\t") != m.faults && !*update {
+			t.Errorf("%s\n got: %q\nwant: %s", m.line, got, m.faults)
 		}
-		rewritten += strings.Join(append([]string{line}, got...), "\n\t") + "\n"
+		rewritten += strings.Join(append([]string{m.line}, got...), "\n\t") + "\n"
 	}
 	if *update {
 		if err := os.WriteFile(path, []byte(rewritten), 0o644); err != nil {
@@ -74,7 +93,7 @@ func TestVerdictsThatDependOnTheRelease(t *testing.T) {
 	}{
 		{"v1 Service metadata: {name: 1a}, spec: {clusterIP: None}", 36, "name", "warning"},
 		{pod + ", restartPolicy: Never}]}", 34, "value", "warning"},
-		{pod + "}], initContainers: [{name: b, image: a, restartPolicy: Never}]}", 34, "value", ""},
+		{pod + "}], initContainers: [{name: b, image: a, restartPolicy: Never}]}", 35, "warning", ""},
 		{autoscaler + "}}", 34, "", "missing"},
 		{autoscaler + ", apiVersion: a/v1}, minReplicas: 0, metrics: [" + metric + "]}", 37, "value", ""},
 	} {

@@ -3,7 +3,6 @@ package crd
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,8 +11,6 @@ import (
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/checker"
 	"github.com/google/cel-go/ext"
-
-	"yamlsplit/internal/problem"
 )
 
 // baseEnv is CEL as the server sets it up. It is made on first use, since that takes milliseconds.
@@ -30,6 +27,8 @@ var baseEnv = sync.OnceValue(func() *cel.Env {
 		ext.Sets(),
 		ext.TwoVarComprehensions(),
 		ext.Network(),
+		cel.Function("isMask", cel.DisableDeclaration(true), // Kubernetes lacks this one of ext.Network
+			cel.MemberOverload("cidr_is_mask", []*cel.Type{ext.CIDRType}, cel.BoolType)),
 	)...)
 	if err != nil {
 		panic(err) // the options are fixed
@@ -75,27 +74,12 @@ func compile(env *cel.Env, text string, result *cel.Type) (*cel.Ast, error) {
 		return ast, nil
 	}
 	for _, issue := range issues.Errors() {
-		if name := undeclared().FindStringSubmatch(issue.Message); name != nil && mayBeFunction(env, name[1], text) {
+		if name := undeclared().FindStringSubmatch(issue.Message); name != nil && slices.Contains(lacking, name[1]) {
 			return nil, errors.ErrUnsupported
 		}
 	}
 	reason, _, _ := strings.Cut(issues.Errors()[0].Message, " (in container")
 	return nil, errors.New(reason)
-}
-
-// mayBeFunction reports whether a name that we do not know may be a function of
-// the server's: it is called, and does not look like a slip for one of ours.
-func mayBeFunction(env *cel.Env, name, text string) bool {
-	if slices.Contains(lacking, name) {
-		return true
-	}
-	known := slices.Collect(maps.Keys(env.Functions()))
-	for _, macro := range env.Macros() {
-		known = append(known, macro.Function())
-	}
-	return strings.Contains(text, name+"(") && !slices.ContainsFunc(known, func(word string) bool {
-		return word == name || problem.IsSlip(name, word)
-	})
 }
 
 func usesOldSelf(ast *cel.Ast) bool {

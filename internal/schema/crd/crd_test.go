@@ -2,6 +2,7 @@ package crd
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 	"yamlsplit/internal/schema/lifecycle"
 	"yamlsplit/internal/testkit/crdcases"
 	"yamlsplit/internal/testkit/trees"
+	"yamlsplit/internal/testkit/verdicts"
 )
 
 func wantOnly(t *testing.T, text string, faults []schema.Fault, says string) {
@@ -30,6 +32,30 @@ func firstVersion(root document.Node, release lifecycle.Release) *Version {
 	return c.Versions(Name{root.Get("spec", "group").Text(), "Kiln"})[0]
 }
 
+func isNullOnApply(f schema.Fault) bool {
+	return f.Class.IsWarning() && strings.Contains(f.Message, "is null, which server-side apply refuses")
+}
+
+// The verdicts are those of kubectl apply --server-side, on kube-apiserver 1.34.3.
+func TestNullsThatServerSideApplyRefuses(t *testing.T) {
+	for field, isRefused := range map[string]bool{
+		"{type: object}":                               true,
+		"{type: string}":                               true,
+		"{type: array, items: {type: string}}":         true,
+		"{x-kubernetes-int-or-string: true}":           true,
+		"{type: string, default: a}":                   false,
+		"{type: object, nullable: true}":               false,
+		"{x-kubernetes-preserve-unknown-fields: true}": false,
+	} {
+		for _, holder := range []string{"properties: {a: %s}", "additionalProperties: %s"} {
+			faults := checkSpec(t, fmt.Sprintf("{type: object, "+holder+"}", field), "spec: {a: null}")
+			if len(faults) > 1 || slices.ContainsFunc(faults, isNullOnApply) != isRefused {
+				t.Errorf("%s gave %d faults", fmt.Sprintf(holder, field), len(faults))
+			}
+		}
+	}
+}
+
 func TestCases(t *testing.T) {
 	for _, c := range crdcases.All(t) {
 		t.Run(c.Name, func(t *testing.T) {
@@ -40,9 +66,26 @@ func TestCases(t *testing.T) {
 			version := firstVersion(root, lifecycle.Newest)
 			for _, r := range c.Resources {
 				text := string(r.JSON)
-				wantOnly(t, text, version.Check(new(schema.Walker), trees.Parse(t, text).Root), r.Says)
+				faults := version.Check(new(schema.Walker), trees.Parse(t, text).Root)
+				wantOnly(t, text, slices.DeleteFunc(faults, isNullOnApply), r.Says)
 			}
 		})
+	}
+}
+
+func TestRecordedVerdicts(t *testing.T) {
+	record := verdicts.Read()
+	for _, c := range record.Cases {
+		if !strings.Contains(c.Object, "kind: CustomResourceDefinition") {
+			continue
+		}
+		for i, verdict := range c.Verdicts {
+			release, _ := lifecycle.ParseRelease(record.Releases[i])
+			faults := Vet(trees.Parse(t, c.Object).Root, release)
+			if verdict.IsGiven() && (len(faults) > 0) != (verdict == verdicts.Refused) {
+				t.Errorf("verdicts.txt:%d in %s: %c, but %d faults", c.Line, release, verdict, len(faults))
+			}
+		}
 	}
 }
 
@@ -148,8 +191,35 @@ func TestRulesThatWeCannotRunAreSkipped(t *testing.T) {
 		specSchema := fmt.Sprintf("{type: string, x-kubernetes-validations: [{rule: %q}]}", rule)
 		wantOnly(t, rule, checkSpec(t, specSchema, "spec: a"), "")
 	}
-	future := "{type: string, x-kubernetes-validations: [{rule: self.fromTheFuture()}]}"
-	wantOnly(t, future, Vet(edited(t, "{type: integer, format: int32}", future), lifecycle.Newest), "")
+}
+
+func TestFunctionsDependOnTheRelease(t *testing.T) {
+	for _, c := range []struct {
+		rule    string
+		release lifecycle.Release
+		says    string
+	}{
+		{"self.toLower() == self", lifecycle.Newest, `no CEL function "toLower"`},
+		{"self.toLower() == self", lifecycle.Newest + 1, ""},
+		{"isIP(self)", 31, ""},
+		{"isIP(self)", 30, `cannot use "isIP" before Kubernetes 1.31`},
+		{"[self].all(i, a, i == 0)", 32, `"all" with two variables`},
+	} {
+		spec := fmt.Sprintf("{type: string, maxLength: 9, x-kubernetes-validations: [{rule: %q}]}", c.rule)
+		text := strings.Replace(kilns, "{type: integer, format: int32}", spec, 1)
+		text = strings.Replace(text, "      selectableFields: [{jsonPath: .spec}]\n", "", 1)
+		wantOnly(t, c.rule, Vet(trees.Parse(t, text).Root, c.release), c.says)
+	}
+}
+
+// A function that compiles here and that the table lacks would be refused for every release but the newest.
+func TestEveryFunctionHasARelease(t *testing.T) {
+	for name, function := range baseEnv().Functions() {
+		call := trees.Parse(t, fmt.Sprintf("%q", name+"()")).Root
+		if f, found := schema.FunctionFault(call, lifecycle.Newest); found && !function.IsDeclarationDisabled() {
+			t.Error(f.Message)
+		}
+	}
 }
 
 func TestCostIsBoundedForEachObject(t *testing.T) {

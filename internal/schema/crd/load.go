@@ -107,6 +107,9 @@ func (l *loader) load(n document.Node, open bool) *model {
 		m.Checks = append(m.Checks, l.generalChecks(k, m)...)
 	}
 	m.Null = nullRule(k)
+	// A JSON Schema may have lost its CRD's "nullable".
+	m.NullFailsApply = m.Null == schema.NullIsDropped && m.Shape != schema.Any && k.def.IsNull() &&
+		!l.forVet && !l.fromJSONSchema
 	for entry := range k.validations.Items() {
 		m.rules = append(m.rules, newRule(entry, m))
 	}

@@ -8,6 +8,8 @@ import (
 	"github.com/google/cel-go/cel"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/schema"
+	"yamlsplit/internal/schema/lifecycle"
 )
 
 // soundSet remembers what has been found sound. Generated CRDs repeat their parts many times over.
@@ -16,9 +18,10 @@ type soundSet[K comparable] struct {
 	keys  map[K]bool
 }
 
-// placedSchema is a schema's digest and setting.
+// placedSchema is a schema's digest and setting, in a release.
 type placedSchema struct {
-	digest uint64
+	digest  uint64
+	release lifecycle.Release
 	setting
 }
 
@@ -45,7 +48,7 @@ func (s *soundSet[K]) add(key K) {
 
 // rules checks a schema's x-kubernetes-validations.
 func (v *vetter) rules(k *keywords, s setting) {
-	key := placedSchema{k.node.Digest(), s}
+	key := placedSchema{k.node.Digest(), v.release, s}
 	if soundRules.has(key) {
 		return
 	}
@@ -113,7 +116,14 @@ func (v *vetter) expressions(entry document.Node, self *model, s setting) {
 // expression returns nil unless the text compiles.
 func (v *vetter) expression(env *cel.Env, n document.Node, result *cel.Type) *cel.Ast {
 	ast, err := compile(env, n.Text(), result)
-	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
+	if err != nil || v.release < lifecycle.Newest { // what compiles here, the newest release has
+		if f, found := schema.FunctionFault(n, v.release); found {
+			v.faults = append(v.faults, f)
+			return nil
+		}
+	}
+	mayBeNew := err != nil && v.release > lifecycle.Newest && undeclared().MatchString(err.Error())
+	if err != nil && !errors.Is(err, errors.ErrUnsupported) && !mayBeNew {
 		v.conflict(n, nameOf(n)+" does not compile: "+shorten(err.Error()),
 			"correct the CEL expression, or the schema of the fields that it reads")
 	}

@@ -53,6 +53,13 @@ func (a API) IsRemovedIn(r Release) bool { return a.Removed != 0 && a.Removed <=
 // IsDeprecatedIn reports whether the release warns of it, if it serves it at all.
 func (a API) IsDeprecatedIn(r Release) bool { return a.Deprecated != 0 && a.Deprecated <= r }
 
+// IsOffByDefault reports whether a server serves it only when told to. That holds for every alpha version and,
+// since 1.24, for every new beta version but those of flow control, which replaced one that was on.
+func (a API) IsOffByDefault() bool {
+	isNewBeta := strings.Contains(a.APIVersion, "beta") && a.Introduced >= 24
+	return strings.Contains(a.APIVersion, "alpha") || isNewBeta && a.Group != "flowcontrol.apiserver.k8s.io"
+}
+
 // maturity orders the versions of a kind: alpha, beta, then stable.
 func (a API) maturity() int {
 	switch {
