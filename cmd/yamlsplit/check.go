@@ -1,10 +1,13 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"yamlsplit/internal/check"
+	"yamlsplit/internal/check/rule"
 	"yamlsplit/internal/output/report"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/repo"
@@ -26,8 +29,8 @@ func (a *app) checkCommand() *cobra.Command {
 		Long: `Find, offline, what would fail at deploy time.
 
 It exits with 1 on an error, and with 2 if it could not run. In a repository it
-skips a chart's templates and what git ignores, knows kustomize's patches and
-bases, and reads its settings from ` + repositoryConfig + `.`,
+builds each kustomization, and each folder that Flux or Argo CD deploys, without
+fetching anything. It reads its settings from ` + repositoryConfig + `.`,
 		SuggestFor: []string{"lint", "validate"},
 		Example: `  yamlsplit check -r .
   helm template ./chart | yamlsplit check
@@ -92,7 +95,7 @@ func (c *checker) run(args []string) error {
 		c.console.Say("the fields of " + problem.Count(result.NoSchema, "object") +
 			" were not checked, for want of a schema; --crds gives their CRDs")
 	}
-	for _, line := range describeSkipped(result.Skipped, c.showSkipped) {
+	for _, line := range slices.Concat(describeBuilds(result), describeSkipped(result.Skipped, c.showSkipped)) {
 		c.console.Say(line)
 	}
 	if errors, warnings := report.Tally(result.Findings); errors > 0 || c.strict && warnings > 0 {
@@ -111,13 +114,13 @@ func (c *checker) report(result check.Result) error {
 		return report.GitLab(c.stdout, result.Findings)
 	case "sarif":
 		var rules []report.Rule
-		for _, rule := range check.Rules() {
-			rules = append(rules, report.Rule{Name: rule.Name, Summary: rule.Summary, Help: rule.Help})
+		for _, each := range rule.All() {
+			rules = append(rules, report.Rule{Name: each.Name, Summary: each.Summary, Help: each.Help})
 		}
 		return report.SARIF(c.stdout, result.Findings, rules, version())
 	}
 	if len(result.Findings) == 0 {
-		c.console.Say("no problems in " + problem.Count(result.Documents, "document"))
+		c.console.Say("no problems in " + describeChecked(result))
 	}
 	return c.stdoutStyle.Text(c.stdout, result.Findings)
 }

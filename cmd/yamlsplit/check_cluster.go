@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"yamlsplit/internal/check"
+	"yamlsplit/internal/check/rule"
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/schema/lifecycle"
 )
@@ -31,12 +31,12 @@ func newTarget(command *cobra.Command) *target {
 }
 
 // cluster checks the flags and reads the CRDs. The input's options must have been made.
-func (t *target) cluster(in *input, args []string) (*check.Cluster, error) {
+func (t *target) cluster(in *input, args []string) (*rule.Cluster, error) {
 	release, err := lifecycle.ParseRelease(t.version)
 	if err != nil {
 		return nil, fmt.Errorf("--kubernetes-version %q: %w", t.version, err)
 	}
-	cluster := check.NewCluster(release)
+	cluster := rule.NewCluster(release)
 	cluster.RequireSchemas = t.requireSchemas
 	if len(t.crds) == 0 {
 		return cluster, nil

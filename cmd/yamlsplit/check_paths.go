@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"yamlsplit/internal/check"
+	"yamlsplit/internal/check/rule"
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/repo"
@@ -91,7 +92,7 @@ func (d *disabledIn) add(folder, pattern string, rules []string) error {
 		return err
 	}
 	*d = append(*d, entry)
-	return check.KnownRules(rules)
+	return rule.Known(rules)
 }
 
 // texts takes a scalar, or a list of them.

@@ -2,12 +2,34 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"yamlsplit/internal/check"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/repo"
 )
+
+func describeChecked(result check.Result) string {
+	if result.Builds == 0 {
+		return problem.Count(result.Documents, "document")
+	}
+	return problem.Count(result.Documents, "document") + " and " + problem.Count(result.Builds, "build")
+}
+
+// describeBuilds returns the lines that account for what builds and variables kept from being checked.
+func describeBuilds(result check.Result) (lines []string) {
+	for _, lack := range slices.Sorted(maps.Keys(result.PartialBuilds)) {
+		lines = append(lines, "checked "+problem.Count(result.PartialBuilds[lack], "build")+" without "+lack)
+	}
+	if result.UnknownValues > 0 {
+		lines = append(lines, "a variable kept a value from being checked in "+
+			problem.Count(result.UnknownValues, "object"))
+	}
+	return lines
+}
 
 // describeSkipped returns the lines that account for what check left out.
 func describeSkipped(skipped []repo.Skipped, inFull bool) (lines []string) {

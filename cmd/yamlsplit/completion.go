@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"yamlsplit/internal/check"
+	"yamlsplit/internal/check/rule"
 	"yamlsplit/internal/naming"
 )
 
@@ -26,7 +26,7 @@ func addCompletion(command *cobra.Command, f *pflag.Flag) {
 	case isChoice:
 		offer(c.words, cobra.ShellCompDirectiveNoFileComp)
 	case f.Name == "disable":
-		offer(check.RuleNames(), cobra.ShellCompDirectiveNoFileComp)
+		offer(rule.Names(), cobra.ShellCompDirectiveNoFileComp)
 	case f.Name == "key":
 		offer([]string{naming.KubectlProvider}, cobra.ShellCompDirectiveNoFileComp)
 	case f.Name == "output-dir", f.Name == "input-folder":

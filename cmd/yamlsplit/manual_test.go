@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"yamlsplit/internal/check"
+	"yamlsplit/internal/check/rule"
 	"yamlsplit/internal/testkit"
 )
 
@@ -57,7 +57,7 @@ func runExample(t *testing.T, command, want string) string {
 
 func TestEveryRuleHasAnExample(t *testing.T) {
 	page := string(testkit.Read(t, "../../docs/checks.md"))
-	for _, rule := range check.RuleNames() {
+	for _, rule := range rule.Names() {
 		_, section, _ := strings.Cut(page, "\n### "+rule+"\n")
 		section, _, _ = strings.Cut(section, "\n### ")
 		if !strings.Contains(section, "["+rule+"]") {

@@ -54,13 +54,24 @@ func checkRepository(t *testing.T, files map[string]string) {
 			alone = append(alone, placesFound(t, "--allow-empty", name)...)
 		}
 	}
-	for how, got := range map[string][]string{"in a walk": placesFound(t, "-r", "."), "one by one": alone} {
-		slices.Sort(got)
-		slices.Sort(want)
-		if !slices.Equal(got, want) {
-			t.Errorf("%s:\n%s\nwant:\n%s", how, strings.Join(got, "\n"), strings.Join(want, "\n"))
+	slices.Sort(alone) // a build is reported for each file that it reads
+	for how, got := range map[string][]string{"in a walk": placesFound(t, "-r", "."), "one by one": slices.Compact(alone)} {
+		if extra, lacking := without(got, want), without(want, got); len(extra)+len(lacking) > 0 {
+			t.Errorf("%s, these are too many:\n%s\nand these are missing:\n%s",
+				how, strings.Join(extra, "\n"), strings.Join(lacking, "\n"))
 		}
 	}
+}
+
+// without takes each of some lines away from others, once.
+func without(lines, some []string) []string {
+	lines = slices.Clone(lines)
+	for _, line := range some {
+		if i := slices.Index(lines, line); i >= 0 {
+			lines = slices.Delete(lines, i, i+1)
+		}
+	}
+	return lines
 }
 
 func placesFound(t *testing.T, args ...string) (places []string) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"yamlsplit/internal/check/rule"
+	"yamlsplit/internal/document"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/split"
 )
@@ -50,8 +52,8 @@ func ignoreComments(o *kube.Object) ([]ignore, error) {
 		}
 		content := bytes.TrimLeft(line, " \t"+split.BOM)
 		if len(waiting) > 0 && len(content) > 0 && content[0] != '#' {
-			for _, rule := range waiting {
-				ignored = append(ignored, ignore{doc.File, doc.Place(offset).Line, rule})
+			for _, name := range waiting {
+				ignored = append(ignored, ignore{doc.File, doc.Place(offset).Line, name})
 			}
 			if offset != doc.Marker { // a comment on "---" is about the document below
 				waiting = nil
@@ -81,17 +83,20 @@ func ignoredRules(text string) ([]string, error) {
 	if len(words) == 0 {
 		return nil, errors.New("name the rule to ignore")
 	}
-	return words, KnownRules(words)
+	return words, rule.Known(words)
 }
 
-// wordsInScalars returns the offsets at which ignoreWord is part of a value, and so no comment.
+// wordsInScalars returns the offsets at which ignoreWord is part of a value, and so no comment. A patch is YAML too.
 func wordsInScalars(o *kube.Object) map[int]bool {
 	text := o.Document().Text
 	offsets := map[int]bool{}
+	var previous document.Node
 	for n := range o.Root.Scalars() {
 		count := bytes.Count(n.Bytes(), []byte(ignoreWord))
 		at := n.Offset()
-		if count == 0 || text[at] == '*' {
+		isPatch := previous.Is("patch")
+		previous = n
+		if count == 0 || isPatch || text[at] == '*' {
 			continue
 		}
 		if text[at] == '|' || text[at] == '>' { // its first line may have a real comment

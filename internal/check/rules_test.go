@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"yamlsplit/internal/check/rule"
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/schema/lifecycle"
@@ -17,7 +18,7 @@ func findings(t *testing.T, input string) []*problem.Problem {
 		Sources:         []pipeline.Source{pipeline.FromReader("f", strings.NewReader(input))},
 		MaxDocumentSize: 1 << 24, Workers: 2,
 		Warn: func(*problem.Problem) {}, Progress: func(int) {},
-	}, Options{Cluster: NewCluster(lifecycle.Newest)})
+	}, Options{Cluster: rule.NewCluster(lifecycle.Newest)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -169,6 +170,7 @@ func TestNoFindingShowsASecret(t *testing.T) {
 }
 
 func TestFindingsAmongObjectsAreBounded(t *testing.T) {
+	const mostInFile = 10_000
 	got := findings(t, strings.Repeat("--- 1\n", 3*mostInFile)+"---\n"+configMap)
 	if want := 2 * mostInFile; len(got) != want || got[want-1].Line != mostInFile {
 		t.Errorf("got %d findings, want two rules' first %d", len(got), mostInFile)

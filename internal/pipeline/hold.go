@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/kube"
@@ -48,12 +50,7 @@ func (c *consumer[T]) resume(r *result[T]) {
 
 // release finishes and emits what was held, now that the whole input is known.
 func (c *consumer[T]) release() error {
-	for _, r := range c.held {
-		if r.needsCRD {
-			r.waiting.Definition = c.definitions[r.GroupKind()]
-			c.resume(r)
-		}
-	}
+	c.resumeCustomResources()
 	if c.lacksNamespace() {
 		c.held = slices.Insert(c.held, 0, c.namespace())
 	}
@@ -68,6 +65,23 @@ func (c *consumer[T]) release() error {
 		}
 	}
 	return nil
+}
+
+// resumeCustomResources shares the objects that waited for their CRDs among the workers.
+func (c *consumer[T]) resumeCustomResources() {
+	waiting := slices.DeleteFunc(slices.Clone(c.held), func(r *result[T]) bool { return !r.needsCRD })
+	var taken atomic.Int64
+	var workers sync.WaitGroup
+	for range min(max(1, c.Workers), len(waiting)) {
+		workers.Go(func() {
+			for count := int(taken.Add(1)); count <= len(waiting); count = int(taken.Add(1)) {
+				r := waiting[count-1]
+				r.waiting.Definition = c.definitions[r.GroupKind()]
+				c.resume(r)
+			}
+		})
+	}
+	workers.Wait()
 }
 
 // lacksNamespace reports whether --create-namespace has something to add.

@@ -33,6 +33,12 @@ func FromReader(name string, r io.Reader) Source {
 	return s
 }
 
+// FromFile returns a Source for a file that the user did not name. If it cannot be read, that is a fault of the input.
+func FromFile(name string) Source {
+	info, err := os.Stat(name)
+	return Source{Name: name, Info: info, fault: err, keepsGoing: true}
+}
+
 // IsFile reports whether the source is a file with a place on disk, as opposed to stdin or a pipe.
 func (s Source) IsFile() bool { return s.reader == nil && s.Info != nil && s.Info.Mode().IsRegular() }
 

@@ -27,6 +27,13 @@ const (
 	EmptyInput         = "empty-input"
 )
 
+// The rules that both an object and a kustomization can break.
+const (
+	DuplicateResource = "duplicate-resource"
+	FieldType         = "field-type"
+	UnknownField      = "unknown-field"
+)
+
 // Place is a position in an input. Lines and columns count from 1, columns in
 // characters. Zero means unknown.
 type Place struct {
@@ -121,4 +128,15 @@ func Size(bytes int) string {
 		return format(1<<10, "KiB")
 	}
 	return format(1, "B")
+}
+
+// AddHint adds a remark to the remedy.
+func (p *Problem) AddHint(hint string) { p.Hint = strings.TrimPrefix(p.Hint+"; "+hint, "; ") }
+
+// Lower makes an error a warning, if there is a reason.
+func (p *Problem) Lower(reason string) {
+	if reason != "" && p.Severity == Error {
+		p.Severity = Warning
+		p.AddHint("this is only a warning, since " + reason)
+	}
 }

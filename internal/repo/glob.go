@@ -74,6 +74,9 @@ func matchDetail(matcher *gitignore.Matcher, relative string, isFolder bool) git
 	return matcher.MatchDetail(relative)
 }
 
+// IsLeftOut reports whether --ignore-path matches a file.
+func (t *Tree) IsLeftOut(file string) bool { return t.Matches(t.ignored, file) }
+
 // Matches reports whether a file matches any of the patterns.
 func (t *Tree) Matches(globs Globs, file string) bool {
 	return globs.match(t.Resolve(file), false) != ""

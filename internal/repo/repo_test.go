@@ -80,37 +80,3 @@ func TestAWalkIgnoresWhatGitDoes(t *testing.T) {
 		}
 	}
 }
-
-func TestBuildsThatDoubleAtEachStepEnd(t *testing.T) {
-	const steps = 40
-	defer func(usual int) { mostSteps = usual }(mostSteps)
-	mostSteps = 10_000
-	t.Chdir(t.TempDir())
-	write(t, ".git/HEAD", "")
-	write(t, "0/a.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}")
-	write(t, "0/kustomization.yaml", "resources: [a.yaml]")
-	for i := 1; i <= steps; i++ {
-		write(t, fmt.Sprintf("%da/kustomization.yaml", i), fmt.Sprintf("{namePrefix: a, resources: [../%d]}", i-1))
-		write(t, fmt.Sprintf("%db/kustomization.yaml", i), fmt.Sprintf("{namePrefix: b, resources: [../%d]}", i-1))
-		write(t, fmt.Sprintf("%d/kustomization.yaml", i), fmt.Sprintf("resources: [../%[1]da, ../%[1]db]", i))
-		write(t, fmt.Sprintf("c%d/kustomization.yaml", i), fmt.Sprintf("components: [../c%[1]d, ../c%[1]d]", i-1))
-	}
-	write(t, "c0/kustomization.yaml", "kind: Component")
-	tree, files := walk(t)
-	if repeats := tree.Repeats(files, nil); len(repeats) > 0 {
-		t.Errorf("got %+v", repeats[0])
-	}
-}
-
-func TestRewritingVariablesMovesNothing(t *testing.T) {
-	for text, want := range map[string]string{
-		"a: [${A}, {b: ${B:=c, d}}]\n": "a: [$(A), {b: $(B_=c__d)}]\n",
-		"a: ${A:-${B}}\n  ${C}\r\nb":   "a: $(A_-$(B))\n      \r\nb",
-		"a: @AB@\nb: {CD}.1\nc: {EF}":  "a: $AB@\nb: $CD_.1\nc: {EF}",
-		"a: {b: $c}":                   "a: {b: $c}",
-	} {
-		if got := string(rewriteVariables([]byte(text))); got != want {
-			t.Errorf("%q became %q, want %q", text, got, want)
-		}
-	}
-}

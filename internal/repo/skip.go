@@ -1,10 +1,16 @@
 package repo
 
 import (
+	"bytes"
+	"encoding/json"
 	"io/fs"
 	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/jsonc"
 
 	"yamlsplit/internal/pipeline"
+	"yamlsplit/internal/split"
 )
 
 // Skipped is a file or folder that is not checked.
@@ -20,21 +26,6 @@ type Skipped struct {
 
 // Uncounted is a value of Skipped.Files.
 const Uncounted = -1
-
-var (
-	testDataName = lazyPattern(`(?i)^(_*test[-_]?(data|files|fixtures)([-_].*)?|_*fixtures?_*|__snapshots?__|` +
-		`invalid[-_](examples|samples|tests))$`)
-	// These names mean test data only among tests.
-	testCaseName = lazyPattern(`(?i)(^|[^a-z])(invalid|malformed|negative|golden|expected(failures)?)([^a-z]|$)`)
-)
-
-// isTestData reports whether a walk has come to the data of a program's tests, which may be wrong on purpose.
-func isTestData(c pipeline.Candidate) bool {
-	name := filepath.Base(c.Path)
-	above, _ := filepath.Rel(c.Argument, filepath.Dir(c.Path))
-	return c.IsFolder && testDataName().MatchString(name) ||
-		hasWord(above, "test", "tests", "e2e") && testCaseName().MatchString(name)
-}
 
 // Skip is the hook for a pipeline.Finder. It records what it leaves out.
 func (t *Tree) Skip(c pipeline.Candidate) bool {
@@ -65,9 +56,11 @@ func (t *Tree) Skip(c pipeline.Candidate) bool {
 		skipped.Reason = "--ignore-path " + pattern
 	case chart != "":
 		skipped.Reason = "part of a Helm chart's templates"
-		skipped.Chart = t.shown(chart)
-	case !isNamed && isTestData(c):
-		skipped.Reason = "test data; name it to check it"
+		skipped.Chart = t.Shown(chart)
+	case !c.IsFolder && t.IsEncrypted(path):
+		skipped.Reason = "encrypted by git-crypt"
+	case !c.IsFolder && !isNamed && t.isCommentedJSON(path):
+		skipped.Reason = "JSON with comments"
 	default:
 		return false
 	}
@@ -108,4 +101,18 @@ func (t *Tree) countFiles(folder string) (count int) {
 		return nil
 	})
 	return count
+}
+
+// IsEncrypted reports whether git-crypt has made a file unreadable.
+func (t *Tree) IsEncrypted(file string) bool {
+	return bytes.HasPrefix(t.Read(file), []byte("\x00GITCRYPT\x00"))
+}
+
+// isCommentedJSON is false of a manifest, since kubectl would refuse its comments.
+func (t *Tree) isCommentedJSON(path string) bool {
+	if !strings.EqualFold(filepath.Ext(path), ".json") {
+		return false
+	}
+	text := bytes.TrimPrefix(t.Read(path), []byte(split.BOM))
+	return !bytes.Contains(text, []byte(`"apiVersion"`)) && !json.Valid(text) && json.Valid(jsonc.ToJSON(text))
 }

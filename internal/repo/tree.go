@@ -1,8 +1,7 @@
-// Package repo owns what a source tree says of its files: which are not
-// manifests, which are fragments, and what kustomize will do to the rest.
+// Package repo owns which files a source tree has, and what is known or guessed of each one's role.
 //
 // Its answers depend on the tree, and not on which files a run was given, so
-// that a file is judged alike in a walk and in any batch of pre-commit's. It
+// that a file is treated alike in a walk and in any batch of pre-commit's. It
 // reads nothing until it is asked, and never reports a fault of its own: a file
 // that it cannot read tells it nothing.
 package repo
@@ -13,22 +12,19 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
-	"yamlsplit/internal/document"
 	"yamlsplit/internal/pipeline"
 )
 
 // Tree is the files around a run's inputs. It belongs to one goroutine.
 //
-// Exported methods take a path as the user wrote it. All other paths are
-// absolute, with the links among their folders resolved.
+// Exported methods take a path as the user wrote it, or an absolute one. All other
+// paths are absolute, with the links among their folders resolved.
 type Tree struct {
-	// Skipped is what Skip and SkipUnread have left out.
+	// Skipped is what Skip has left out.
 	Skipped []Skipped
 
 	finder  *pipeline.Finder
-	parser  document.Parser
 	ignored Globs
 	working string
 	folders map[string]*folder
@@ -36,7 +32,11 @@ type Tree struct {
 	walked  []string          // the folders that the user named
 	named   map[string]bool   // the files that the user named
 
-	index
+	texts       map[string][]byte // see Read
+	textBytes   int
+	guesses     map[string][]guess
+	ignoreFiles map[[2]string]*ignoreFiles // by top folder and file name
+	gitTops     map[string]string          // by named folder
 }
 
 // New returns a Tree that sees the files that finder would read, less those that match ignored.
@@ -44,7 +44,8 @@ func New(finder *pipeline.Finder, ignored Globs) *Tree {
 	return &Tree{
 		finder: finder, ignored: ignored, working: realPath("."),
 		folders: map[string]*folder{}, real: map[string]string{}, named: map[string]bool{},
-		index: newIndex(),
+		texts: map[string][]byte{}, guesses: map[string][]guess{},
+		ignoreFiles: map[[2]string]*ignoreFiles{}, gitTops: map[string]string{},
 	}
 }
 
@@ -72,8 +73,8 @@ func (t *Tree) Resolve(file string) string {
 	return filepath.Join(t.realFolder(filepath.Dir(file)), filepath.Base(file))
 }
 
-// shown returns a path for a message.
-func (t *Tree) shown(path string) string {
+// Shown returns an absolute path as a message gives it.
+func (t *Tree) Shown(path string) string {
 	if relative, err := filepath.Rel(t.working, path); err == nil {
 		return relative
 	}
@@ -82,13 +83,11 @@ func (t *Tree) shown(path string) string {
 
 // folder remembers what has been asked about one folder.
 type folder struct {
-	path     string
-	parent   *folder // nil at the root of a repository or of the disk
-	isRoot   bool    // of a repository
-	exists   map[string]bool
-	mentions map[string]string // see fileNamesInScripts
-
-	hasAssertStep func() bool
+	path    string
+	parent  *folder // nil at the root of a repository or of the disk
+	isRoot  bool    // of a repository
+	exists  map[string]bool
+	tracked map[string]bool // of a repository's root; see isTracked
 }
 
 func (t *Tree) folder(path string) *folder {
@@ -96,7 +95,6 @@ func (t *Tree) folder(path string) *folder {
 		return f
 	}
 	f := &folder{path: path, exists: map[string]bool{}}
-	f.hasAssertStep = sync.OnceValue(func() bool { return hasAssertStep(path) })
 	f.isRoot = f.has(".git")
 	if above := filepath.Dir(path); above != path && !f.isRoot {
 		f.parent = t.folder(above)
@@ -152,15 +150,10 @@ func below(folder, path string) (relative string, isBelow bool) {
 	return filepath.ToSlash(relative), isBelow
 }
 
-func holds(folder, path string) bool {
+// Holds reports whether a path is a folder or lies below it. Both are absolute.
+func Holds(folder, path string) bool {
 	_, isBelow := below(folder, path)
 	return isBelow
-}
-
-// hasWord reports whether a file's or folder's name has one of the words, between marks such as "-" and ".".
-func hasWord(name string, words ...string) bool {
-	parts := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r < 'a' || r > 'z' })
-	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(words, part) })
 }
 
 // FindSettings returns the path of the nearest file of this name, from the working folder up to its
@@ -172,5 +165,5 @@ func FindSettings(name string) string {
 	if found == nil || found != working && working.root() == nil {
 		return ""
 	}
-	return t.shown(filepath.Join(found.path, name))
+	return t.Shown(filepath.Join(found.path, name))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"yamlsplit/internal/check"
+	"yamlsplit/internal/check/rule"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/naming"
 	"yamlsplit/internal/pipeline"
@@ -90,7 +91,7 @@ func (t Options) checkFor(release lifecycle.Release, in *pipeline.Options) ([]*p
 		return (in.Prepare == nil || in.Prepare(o)) && (t.KeepHooks || idleHook(o) == "")
 	}
 	result, err := check.Run(&own, check.Options{
-		Cluster:  check.NewCluster(release),
+		Cluster:  rule.NewCluster(release),
 		Disabled: slices.Concat(needlessRules, t.Disabled),
 	})
 	// The warning is about the annotation of kubectl's client-side apply.

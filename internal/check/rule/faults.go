@@ -1,0 +1,142 @@
+package rule
+
+import (
+	"bytes"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/placeholder"
+	"yamlsplit/internal/problem"
+	"yamlsplit/internal/repo"
+	"yamlsplit/internal/schema"
+)
+
+// This file turns a schema's faults into the findings of the rules that claim their classes.
+
+func (s *subject) reportFaults() {
+	if len(s.faults) == 0 {
+		return
+	}
+	// A kind that no CRD could define may put what it likes in its metadata.
+	_, isResource := s.nameFormat()
+	for _, f := range s.faults {
+		if isResource || s.hasSchema || !s.IsCustom() || f.Class == schema.WrongType {
+			s.report(f)
+		}
+	}
+}
+
+// reportAt is like report, for a fault that is shown at the node that it is about.
+func (s *subject) reportAt(class schema.Class, n document.Node, message, hint string) {
+	s.report(schema.Fault{Class: class, Node: n, At: n, Message: message, Hint: hint})
+}
+
+// report records a fault. Every finding about a field comes this way, so that variables and placeholders are known.
+func (s *subject) report(fault schema.Fault) {
+	rule, isOn := s.ruleOf[fault.Class]
+	if !isOn {
+		return
+	}
+	f := Finding{Problem: fault.At.Problem(fault.Message, fault.Hint), Symptoms: s.symptomsOf(fault)}
+	f.Rule = rule
+	if isTemplate(fault.At) {
+		f = Finding{Problem: unrendered(fault.At)} // that is the real fault
+	}
+	if fault.Class.IsWarning() {
+		f.Severity = problem.Warning
+	}
+	if len(fault.Lacks) > 0 && fault.Node.Kind() == document.Mapping {
+		f.Lacking = fault.Node.Place()
+	}
+	s.addUnlessVariable(f, s.dependsOnVariable(fault))
+}
+
+// addUnlessVariable drops a finding whose cause is a variable that is yet to be filled in.
+// In finished input, that variable is the real fault.
+func (s *subject) addUnlessVariable(f Finding, hasVariable bool) {
+	if hasVariable && s.input.HasVariables {
+		s.hasUnknownValue = true
+		return
+	}
+	if hasVariable {
+		BlameVariable(f.Problem)
+		f.Symptoms |= repo.Unsubstituted
+	}
+	s.addFinding(f)
+}
+
+// BlameVariable rewords a problem whose cause is a variable in finished input.
+func BlameVariable(p *problem.Problem) {
+	p.Message += ": a variable in it was not substituted"
+	p.Hint = "substitute it first, as envsubst or flux envsubst does, or give check the file by name"
+}
+
+// isRelation reports whether a fault depends on other fields than its own.
+func isRelation(f schema.Fault) bool {
+	isSize := f.Class == schema.BadValue && f.Node.Kind() >= document.Sequence
+	return f.Class == schema.Missing || f.Class == schema.Conflict || isSize
+}
+
+func (s *subject) dependsOnVariable(f schema.Fault) bool {
+	switch {
+	case !s.input.HasVariables, f.Node.Kind() < document.Sequence && f.Class != schema.Missing:
+		return placeholder.HasVariable(f.Node.Bytes())
+	case len(f.Lacks) > 0 || !isRelation(f):
+		return false
+	case f.Class == schema.Missing: // what it refers to may be the one that has the variable
+		return s.hasVariable(s.Root)
+	}
+	return s.hasVariable(f.Node)
+}
+
+// hasVariable looks at any depth, and once at each node. Text of several lines is a script, with variables of its own.
+func (s *subject) hasVariable(n document.Node) bool {
+	if found, known := s.variables[n]; known {
+		return found
+	}
+	if s.variables == nil {
+		s.variables = map[document.Node]bool{}
+	}
+	s.variables[n] = false
+	for inner := range n.Scalars() {
+		if placeholder.HasVariable(inner.Bytes()) && bytes.Count(inner.Bytes(), []byte("\n")) <= 1 {
+			s.variables[n] = true
+			break
+		}
+	}
+	return s.variables[n]
+}
+
+func (s *subject) symptomsOf(f schema.Fault) (symptoms repo.Symptom) {
+	text := placeholder.TextOf(f.Node)
+	if len(text) > 0 && text[0] == '$' { // a key such as $patch steers a strategic merge
+		symptoms |= repo.FineInPatch
+	}
+	if f.Class == schema.UnknownField {
+		if !s.hasSchema && s.IsCustom() && f.Suggestion == "" {
+			symptoms |= repo.ForeignMetadata
+		}
+		return symptoms
+	}
+	isForOverlay := f.Node.Kind() == document.String && placeholder.IsForOverlay(text) ||
+		f.Class == schema.BadValue && text == "0"
+	if f.Class == schema.Missing || isForOverlay {
+		symptoms |= repo.Incomplete | repo.FineInPatch
+	}
+	// With a target, kustomize takes a patch of any name.
+	metadata := s.Root.Get("metadata")
+	isIdentity := f.Node == s.Root || f.Node == metadata.Get("name") || f.Node == metadata.Get("namespace")
+	if isRelation(f) || f.Class.IsWarning() || isIdentity {
+		symptoms |= repo.FineInPatch
+	}
+	if placeholder.IsMarked(text) {
+		symptoms |= repo.Placeholder
+	}
+	if placeholder.IsInCapitals(text) {
+		symptoms |= repo.Capitals
+	}
+	return symptoms
+}
+
+func isTemplate(n document.Node) bool {
+	return bytes.Contains(n.Bytes(), []byte("{{")) && bytes.Contains(n.Bytes(), []byte("}}"))
+}

@@ -1,0 +1,238 @@
+package kustomize
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"sort"
+
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"yamlsplit/internal/pipeline"
+	"yamlsplit/internal/problem"
+	"yamlsplit/internal/repo"
+)
+
+// The limits of one build. kustomize's time grows as the square of the objects, and
+// it reads a kustomization anew each time that it is listed, so layers can double its work.
+const (
+	mostObjects  = 5000
+	mostVisits   = 2000
+	mostRefusals = 50
+)
+
+// attempt is the work on one root.
+type attempt struct {
+	*builder
+	root     *root
+	refused  map[*step]bool
+	findings []*problem.Problem
+	lacks    map[string]bool
+	alsoRead []string // by built-in plugins
+
+	// These are the plan, which is made anew after each refusal.
+	order []*step // as kustomize applies them
+	// isOpen says, of each step, whether objects that it would see have been left out. It may then find no target.
+	isOpen map[*step]bool
+	// lacksChanges is set if a step that changes objects has been left out.
+	lacksChanges    bool
+	active          map[*layer]bool
+	objects, visits int
+}
+
+func (a *attempt) plan() {
+	a.order = nil
+	a.isOpen = map[*step]bool{}
+	a.active = map[*layer]bool{}
+	a.objects = 0
+	a.visits = 0
+	a.visit(a.root.layer, a.root.isComponent)
+}
+
+func (a *attempt) isTooLarge() bool { return a.objects > mostObjects || a.visits > mostVisits }
+
+// visit adds a layer's steps to the plan. It is told, and returns, whether objects have been left out.
+func (a *attempt) visit(l *layer, isOpen bool) bool {
+	a.visits++
+	if a.active[l] || a.isTooLarge() { // kustomize reports a cycle
+		return isOpen
+	}
+	a.active[l] = true
+	defer delete(a.active, l)
+	isOpen = isOpen || l.isBroken
+	a.lacksChanges = a.lacksChanges || l.isBroken
+	for _, e := range l.entries {
+		for _, s := range a.stepsOf(e, l.folder) {
+			wasOpen, isPlanned := a.isOpen[s]
+			if !isPlanned {
+				a.order = append(a.order, s)
+			}
+			a.isOpen[s] = wasOpen || isOpen
+			switch {
+			case s.value == "" || a.refused[s]:
+				isOpen = isOpen || s.holds != settings && s.holds != patches
+				a.lacksChanges = a.lacksChanges || s.name == "components" || s.holds != objects && s.holds != data
+			case s.child != nil && s.name == "components":
+				isOpen = a.visit(s.child, isOpen)
+			case s.child != nil:
+				isOpen = a.visit(s.child, false) || isOpen
+			case s.kind == object || s.kind == generator:
+				a.objects++
+			}
+		}
+	}
+	return isOpen
+}
+
+// run has kustomize build the first steps of the plan.
+func (a *attempt) run(count int, marksOnly bool) (resmap.ResMap, error) {
+	included := make(map[*step]bool, count)
+	for _, s := range a.order[:count] {
+		included[s] = !a.refused[s]
+	}
+	files := &stepFiles{filesys.MakeFsOnDisk(), a, func(s *step) bool { return included[s] }, marksOnly}
+	return kustomize(files, a.root.folder)
+}
+
+// build returns what kustomize makes of the steps that it accepts, or nil if it gave up.
+func (a *attempt) build() resmap.ResMap {
+	a.plan()
+	if a.isTooLarge() {
+		a.report(a.rootFault(pipeline.TooLarge,
+			fmt.Sprintf("this build is over the limit of %d objects or %d kustomizations", mostObjects, mostVisits),
+			"look for a base that is listed again and again, or divide the build"), 0)
+		return nil
+	}
+	a.reportKnownFaults()
+	for range mostRefusals {
+		built, err := a.run(len(a.order), false)
+		if err == nil {
+			return built
+		}
+		s := a.findRefused(err)
+		if s == nil {
+			break
+		}
+		a.reportRefusal(s, err.Error())
+		a.refused[s] = true
+		a.plan()
+	}
+	a.report(a.rootFault(BuildError, "kustomize refuses too much of this build for the rest to be checked",
+		"mend the other errors first, or see what kustomize build says"), 0)
+	return nil
+}
+
+var address = lazyPattern(`0x[0-9a-f]+`)
+
+// findRefused returns the first step with which kustomize fails as it does with all of them.
+func (a *attempt) findRefused(failure error) *step {
+	want := address().ReplaceAllString(failure.Error(), "")
+	i := sort.Search(len(a.order)-1, func(i int) bool {
+		_, err := a.run(i+1, false)
+		return err != nil && address().ReplaceAllString(err.Error(), "") == want
+	})
+	if len(a.order) == 0 || a.refused[a.order[i]] {
+		return nil
+	}
+	return a.order[i]
+}
+
+// reportKnownFaults reports what was found when the layers and their files were read.
+func (a *attempt) reportKnownFaults() {
+	a.root.each(func(l *layer) {
+		for _, fault := range l.faults {
+			a.report(fault, 0)
+		}
+		if l.isEmpty && (l != a.root.layer || a.root.deployer == nil) {
+			a.report(fileFault(l.file, "kustomize refuses an empty kustomization", `write "resources: []"`), 0)
+		}
+	})
+	for _, s := range a.order {
+		for _, fault := range s.faults {
+			a.report(fault, 0)
+		}
+		if s.outside != nil && !a.root.isFlux() {
+			a.report(s.outside, 0)
+		}
+		if s.lacks != "" {
+			a.lacks[s.lacks] = true
+		}
+	}
+}
+
+func (a *attempt) rootFault(rule, message, hint string) *problem.Problem {
+	if a.root.deployer != nil {
+		return a.fault(a.root.deployer.path, rule, message, hint)
+	}
+	p := fileFault(a.root.file, message, hint)
+	p.Rule = rule
+	return p
+}
+
+// report records a copy of a fault, which other builds may share.
+func (a *attempt) report(fault *problem.Problem, symptoms repo.Symptom) {
+	p := *fault
+	p.Build = a.root.name
+	p.Lower(a.excuse(symptoms))
+	a.findings = append(a.findings, &p)
+}
+
+// excuse returns why an error of this build may do no harm, or "".
+func (a *attempt) excuse(symptoms repo.Symptom) string {
+	isIncomplete := symptoms&repo.Incomplete != 0
+	switch {
+	case symptoms&repo.Unsubstituted != 0:
+		return "something other than Flux may substitute it"
+	case isIncomplete && a.lacksChanges:
+		return "a part of the build that was left out may mend it"
+	case a.root.deployer != nil:
+		return ""
+	case isIncomplete && a.root.isComponent:
+		return "what uses this component may mend it"
+	case isIncomplete && a.commented[a.root.folder]:
+		return "this is an optional part of another kustomization"
+	}
+	return a.tree.ExcuseRoot(a.root.file, symptoms)
+}
+
+// noteIdlePatches records which patches with a target selected an object, given the steps that marked the output.
+func (a *attempt) noteIdlePatches(marked map[*step]bool) {
+	isTargeted := func(s *step) bool { return (s.kind == mergePatch || s.kind == jsonPatch) && !s.target().IsNull() }
+	seemsIdle := func(s *step) bool { return isTargeted(s) && !marked[s] && !a.isOpen[s] }
+	isLost := func(s *step) bool { return s.kind == object && s.holds == objects && s.value != "" && !marked[s] }
+	isGone := func(s *step) bool { return isLost(s) || s.kind == generator && !marked[s] }
+	if slices.ContainsFunc(a.order, seemsIdle) && slices.ContainsFunc(a.order, isGone) {
+		// Objects were deleted, and their marks with them.
+		marked = maps.Clone(marked)
+		if probe, err := a.run(len(a.order), true); err == nil {
+			for _, r := range probe.Resources() {
+				for _, s := range a.takeMarks(r) {
+					marked[s] = true
+				}
+			}
+		}
+	}
+	isUnsure := slices.ContainsFunc(a.order, isGone) || len(a.refused) > 0
+	for _, s := range a.order {
+		if wasIdle, known := a.isIdle[s]; isTargeted(s) && s.value != "" && (wasIdle || !known) {
+			a.isIdle[s] = seemsIdle(s) && !isUnsure
+		}
+	}
+}
+
+// reportIdlePatches warns of the patches that did nothing in any build. A deployer's patch has a step in each.
+func (b *builder) reportIdlePatches() {
+	isUsed := map[problem.Place]bool{}
+	for s, isIdle := range b.isIdle {
+		if !isIdle {
+			isUsed[b.origin(s.target()).Place()] = true
+		}
+	}
+	for _, s := range b.steps {
+		if b.isIdle[s] && !isUsed[b.origin(s.target()).Place()] {
+			b.warnInInput(b.fault(s.target().Key(), UnmatchedPatch, "this patch's target selects no object",
+				"correct the target, or delete the patch"))
+		}
+	}
+}

@@ -1,0 +1,167 @@
+package kustomize
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/kube"
+	"yamlsplit/internal/problem"
+	"yamlsplit/internal/repo"
+)
+
+// This file words what kustomize refuses. Its own errors quote whole objects, Secrets too, and so are never shown.
+
+// refusal is a kind of error of kustomize's.
+type refusal struct {
+	clues         []string // of which its text has one
+	message, hint string
+	// isNoTarget is set if other objects could cure it.
+	isNoTarget bool
+	lacks      string // set if it is no fault
+}
+
+const checkNames = "check the kind, name and namespace, and that a resource has the object"
+
+var refusals = []refusal{
+	{clues: []string{errRemote.Error()}, lacks: lacksRemote},
+	{clues: []string{"external plugins disabled"}, lacks: lacksPlugin},
+	{clues: []string{"must specify --enable-helm"}, lacks: lacksChart},
+	{clues: []string{"no matches for Id"}, isNoTarget: true,
+		message: "the build has no object that this patch names", hint: checkNames},
+	{clues: []string{"nothing selected by"}, isNoTarget: true,
+		message: "the build has no object that this replacement's source selects", hint: checkNames},
+	{clues: []string{"does not match a config with the following GVK"}, isNoTarget: true,
+		message: "the build has no workload of this name", hint: "correct the name"},
+	{clues: []string{"cannot be mapped to a field"}, isNoTarget: true,
+		message: "the build has no object that this var names", hint: checkNames},
+	{clues: []string{"cannot merge or replace"}, isNoTarget: true,
+		message: "the build has no object for this generator to merge with or replace",
+		hint:    `correct the name and namespace, or delete "behavior"`},
+	{clues: []string{"behavior must be merge or replace"},
+		message: "the build already has an object of this generator's name",
+		hint:    `rename one, or set "behavior: merge"`},
+	{clues: []string{"multiple matches for", "resId matches for var", "found multiple objects"},
+		message: "this names more than one object of the build", hint: "give its namespace too"},
+	{clues: []string{"is missing for replacement source", "unable to find field", "field specified in var"},
+		message: "the selected object has no field at this path",
+		hint:    `correct the path; for a target, "create: true" in its options adds the field`},
+	{clues: []string{"operation does not apply", "Unable to access invalid index", "testing value"},
+		message: "this operation of a JSON patch does not apply to its target",
+		hint:    `correct the path: all of it must exist, but for the last key of an "add"`},
+	{clues: []string{"Unexpected kind:", "unable to parse SM or JSON patch"},
+		message: "this is neither a strategic merge patch nor a JSON patch",
+		hint:    `write an object with a kind and a name, or a list with "op" and "path" in each item`},
+	{clues: []string{"must specify a target for JSON patch", "must specify the target name"},
+		message: "a JSON patch needs a target", hint: `add "target", with the object's kind and name`},
+	{clues: []string{"must specify one of patch and path", "patch and path can't be set"},
+		message: `a patch needs one of "patch" and "path"`, hint: "check the indentation and the dashes"},
+	{clues: []string{"Multiple Strategic-Merge Patches"},
+		message: "a patch with a target can have only one document", hint: "make each an entry of its own"},
+	{clues: []string{"expected kind 'Component'"},
+		message: "this folder's kustomization is not a Component", hint: `list it under "resources"`},
+	{clues: []string{"expected kind != 'Component'"},
+		message: "this folder's kustomization is a Component", hint: `list it under "components"`},
+	{clues: []string{"cycle detected"},
+		message: "this folder is, or holds, a kustomization that lists it", hint: "move the shared part beside them"},
+	{clues: []string{"invalid literal source"}, message: "a literal has no \"=\"", hint: "write KEY=VALUE"},
+	{clues: []string{"illegally repeats the key"}, message: "this generator has one key twice", hint: "delete one"},
+	{clues: []string{"must have a name"}, message: "this generator has no name", hint: `add "name"`},
+	{clues: []string{"produces ID conflict"},
+		message: "in this namespace, two objects have one kind and name", hint: "rename or delete one"},
+	{clues: []string{"wrong node kind", "expected sequence or mapping node", "expect a mapping node"},
+		message: "kustomize finds a list, a mapping or a single value where it needs another of these",
+		hint:    "check the indentation and the dashes, here and in the object that this changes"},
+}
+
+func (a *attempt) reportRefusal(s *step, text string) {
+	if match := repeatedID().FindStringSubmatch(text); match != nil {
+		a.report(a.describeRepeat(s, match[1], match[2]), 0)
+		return
+	}
+	r := refusal{
+		message: "kustomize refuses this entry of " + problem.Quote(s.name),
+		hint:    "run kustomize build on the folder for its reason",
+	}
+	if s.kind == object {
+		r.message = "kustomize refuses this object"
+	}
+	hasClue := func(clue string) bool { return strings.Contains(text, clue) }
+	if i := slices.IndexFunc(refusals, func(r refusal) bool { return slices.ContainsFunc(r.clues, hasClue) }); i >= 0 {
+		r = refusals[i]
+	}
+	p := a.fault(a.blame(s, r, text), BuildError, r.message, r.hint)
+	if s.kind == jsonPatch { // it does not say whether it is for a Secret
+		p.Excerpt = problem.Excerpt{}
+	}
+	switch {
+	case r.lacks != "":
+		a.lacks[r.lacks] = true
+	case !r.isNoTarget:
+		a.report(p, 0)
+	case !a.isOpen[s]:
+		a.report(p, repo.Incomplete)
+	}
+}
+
+// blame returns the part of a step that an error is about: the longest value that it quotes, if any.
+func (a *attempt) blame(s *step, r refusal, text string) document.Node {
+	switch {
+	case s.kind == mergePatch && r.isNoTarget:
+		return s.node.Get("metadata", "name")
+	case s.kind == mergePatch, s.kind == object:
+		return firstKey(s.node)
+	}
+	candidates := slices.Collect(s.node.Scalars())
+	if s.kind == jsonPatch {
+		candidates = valuesAt(s.node, "path")
+	}
+	var best document.Node
+	for _, n := range candidates {
+		isSpecific := strings.ContainsAny(n.Text(), "/.-") || r.isNoTarget
+		if isSpecific && len(n.Bytes()) > len(best.Bytes()) && strings.Contains(text, n.Text()) {
+			best = n
+		}
+	}
+	return cmp.Or(best, firstKey(s.node))
+}
+
+// repeatedID finds the kind, and the name and namespace, in "ConfigMap.v1.[noGrp]/name.namespace".
+var repeatedID = lazyPattern(`already registered id: ([^.]*)\.[^/]*/(\S*)`)
+
+func (a *attempt) describeRepeat(s *step, kind, nameAndNamespace string) *problem.Problem {
+	name := nameAndNamespace[:max(0, strings.LastIndex(nameAndNamespace, "."))]
+	message := fmt.Sprintf("the build already has the %s %s", kind, problem.Quote(name))
+	for _, earlier := range a.order[:slices.Index(a.order, s)] {
+		if id := kube.Identify(earlier.node); earlier.kind == object && id.Kind == kind && id.Name == name {
+			place := earlier.node.Place()
+			message += fmt.Sprintf(", from %s:%d", a.tree.Shown(place.File), place.Line)
+			break
+		}
+	}
+	return a.fault(firstKey(s.node), problem.DuplicateResource, message, "delete or rename one of the two")
+}
+
+// describeUnread says why kustomize's reader refuses an object.
+func (b *builder) describeUnread(o *kube.Object) *problem.Problem {
+	at := firstKey(o.Root)
+	message := "kustomize cannot read this document"
+	hint := "look for a dash with nothing after it, and for metadata of the wrong shape"
+	switch {
+	case o.Root.Kind() != document.Mapping:
+		message = "this document is " + o.Root.Kind().String() + ", and kustomize needs an object"
+		hint = "delete it, or do not list the file"
+	case o.Kind == "":
+		message = "this document has no kind, which kustomize needs"
+		hint = `add it, delete a stray "---" above it, or do not list the file`
+	case o.Root.Get("metadata", "name").Text() == "":
+		at = cmp.Or(firstKey(o.Root.Get("metadata")), at)
+		message = "this object has no metadata.name, which kustomize needs"
+		hint = "add it, or check the spelling and indentation"
+	}
+	p := b.origin(at).MaskedProblem(message, hint)
+	p.Rule = BuildError
+	return p
+}

@@ -1,0 +1,149 @@
+package repo
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+const (
+	// largeFile is the size above which a file is taken for a stream in its own right: rendered output, or a dump.
+	largeFile = 8 << 20
+	// mostKept bounds the bytes of the texts that Read keeps.
+	mostKept = 128 << 20
+)
+
+// KustomizationNames are the files that make a folder a kustomization.
+var KustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// readUpTo returns nil for a file that is larger or cannot be read. It never opens a pipe, which could block.
+func readUpTo(path string, limit int64) []byte {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > limit {
+		return nil
+	}
+	text, _ := os.ReadFile(path)
+	return text
+}
+
+func readSmall(path string) []byte { return readUpTo(path, largeFile) }
+
+// Read returns the text of a file, given by its absolute path, or nil if it is large or cannot be read.
+func (t *Tree) Read(file string) []byte {
+	text, known := t.texts[file]
+	if !known {
+		text = readSmall(file)
+		t.textBytes += len(text)
+		if t.textBytes <= mostKept {
+			t.texts[file] = text
+		}
+	}
+	return text
+}
+
+// Around returns some files, given by absolute paths, with those that may say how they are deployed.
+// An overlay or a Flux Kustomization can be anywhere, so that takes a walk of the repository.
+func (t *Tree) Around(files []string) (around []string) {
+	var tops []string
+	for _, file := range files {
+		around = append(around, file)
+		tops = append(tops, t.searchFrom(file))
+	}
+	slices.Sort(tops)
+	for _, top := range slices.Compact(tops) {
+		if top != "" {
+			around = append(around, t.List(top, true)...)
+		}
+	}
+	slices.Sort(around)
+	return slices.Compact(around)
+}
+
+// searchFrom returns the folder to walk for a file, or "". With no
+// repository, a stray file must not set off a walk of someone's home folder.
+func (t *Tree) searchFrom(file string) string {
+	if root := t.folderOf(file).root(); root != nil {
+		return root.path
+	}
+	if named := t.walkOf(file); named == t.working && t.finder.Recurse {
+		return named
+	}
+	if own := t.folderOf(file).nearest(KustomizationNames...); own != nil {
+		above := filepath.Dir(own.path)
+		switch {
+		case Holds(t.working, own.path) && t.working != own.path && t.working != filepath.Dir(t.working):
+			return t.working
+		case above != filepath.Dir(above):
+			return above
+		}
+		return own.path
+	}
+	if t.finder.Recurse {
+		return t.walkOf(file)
+	}
+	return ""
+}
+
+// walkOf returns the named folder in which a file was found, or "".
+func (t *Tree) walkOf(file string) string {
+	for _, named := range t.walked {
+		if Holds(named, file) {
+			return named
+		}
+	}
+	return ""
+}
+
+// List returns a folder's YAML and JSON files, but for a chart's templates and what git ignores.
+func (t *Tree) List(top string, recurse bool) (files []string) {
+	var walk func(folder string)
+	walk = func(folder string) {
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			path := filepath.Join(folder, entry.Name())
+			switch {
+			case entry.IsDir():
+				if recurse && entry.Name() != ".git" && t.chartOf(path) == "" && t.ignoredInWalk(top, path, true) == "" {
+					walk(path)
+				}
+			case slices.Contains(KustomizationNames, entry.Name()),
+				t.finder.Wants(entry.Name()) && t.ignoredInWalk(top, path, false) == "":
+				files = append(files, path)
+			}
+		}
+	}
+	walk(top)
+	return files
+}
+
+// Top returns the folder from which a deployer in a file finds a path: the root of its repository. Outside
+// a repository it is the folder being walked, unless only the working folder has the path.
+func (t *Tree) Top(file, path string) string {
+	if root := t.folderOf(file).root(); root != nil {
+		return root.path
+	}
+	named := t.walkOf(file)
+	if named == "" || !isFolder(filepath.Join(named, path)) && isFolder(filepath.Join(t.working, path)) {
+		return t.working
+	}
+	return named
+}
+
+// Neighbours returns the files that a walk would have read beside the ones that
+// the user named. Only in a repository do they belong together: elsewhere the folder may be /tmp.
+func (t *Tree) Neighbours() (files []string) {
+	folders := map[*folder]bool{}
+	for file := range t.named {
+		if f := t.folderOf(file); !folders[f] && f.root() != nil && t.chartOf(file) == "" {
+			folders[f] = true
+			files = append(files, t.List(f.path, false)...)
+		}
+	}
+	slices.Sort(files)
+	return slices.DeleteFunc(files, func(file string) bool { return t.IsLeftOut(file) || t.Read(file) == nil })
+}
