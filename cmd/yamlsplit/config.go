@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/kube"
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/problem"
 )
@@ -30,10 +32,10 @@ type pathFlag interface {
 // applyConfig sets the flags that the command line left alone. The file's keys
 // are flag names. Those under a command's name are for that command, and beat the rest.
 func applyConfig(command *cobra.Command, path string, hasInputs bool) error {
-	if path == "" {
+	if path == "" || !command.Flags().Changed("config") && isPipeOrDevice(path) {
 		return nil
 	}
-	settings, err := pipeline.ReadSettings(path)
+	settings, err := readConfig(path)
 	if err != nil {
 		return errors.New(err.Error()) // not a Problem: a bad config file is a usage error
 	}
@@ -61,6 +63,31 @@ func applyConfig(command *cobra.Command, path string, hasInputs bool) error {
 		}
 	}
 	return checkKeys(settings, command.Root().Commands(), true)
+}
+
+// isPipeOrDevice reports whether reading the file could wait for ever.
+func isPipeOrDevice(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular() && !info.IsDir()
+}
+
+// readConfig reads a file of one document. An empty file gives the zero Node.
+func readConfig(path string) (settings document.Node, err error) {
+	options := pipeline.Options{
+		Sources: []pipeline.Source{{Name: path}}, MaxDocumentSize: 1 << 20, Workers: 1, KeepLists: true,
+		Warn: func(*problem.Problem) {}, Progress: func(int) {},
+	}
+	err = pipeline.Run(&options, &pipeline.Stage[document.Node]{
+		Work: func(dst []byte, o *kube.Object) ([]byte, document.Node, error) { return dst, o.Root.Clone(), nil },
+		Emit: func(item *pipeline.Item[document.Node]) error {
+			settings = item.Value
+			if item.Number > 1 {
+				return problem.New(item.Place, "this file takes only one document", "")
+			}
+			return nil
+		},
+	})
+	return settings, err
 }
 
 // settledFlags returns the flags that the command line has answered.

@@ -38,9 +38,7 @@ func (a *app) newInput(command *cobra.Command) *input {
 	in.finder.Index = folder.OwnKustomization
 	command.Args = cobra.ArbitraryArgs
 	command.PreRunE = func(_ *cobra.Command, args []string) error {
-		err := applyConfig(command, in.config, len(args) > 0)
-		in.chooseExtensions()
-		return err
+		return applyConfig(command, in.config, len(args) > 0)
 	}
 	addFlags(command, inputFlags, func(f *pflag.FlagSet) {
 		f.StringArrayVarP(&in.files, "input-file", "f", nil, "read `FILE`, as an argument does")
@@ -79,13 +77,6 @@ var (
 	yamlExtensions     = []string{".yaml", ".yml", ".json"}
 	markdownExtensions = []string{".md", ".markdown", ".mdx"}
 )
-
-// chooseExtensions has --front-matter look for Markdown files, unless --extensions names others.
-func (in *input) chooseExtensions() {
-	if in.FrontMatter && slices.Equal(in.finder.Extensions, yamlExtensions) {
-		in.finder.Extensions = markdownExtensions
-	}
-}
 
 func addPatterns(f *pflag.FlagSet, name, verb string, p *kube.Patterns) {
 	f.StringSliceVar(&p.KindNames, name, nil, verb+" these kind/name `GLOBS`")
@@ -152,6 +143,9 @@ func (in *input) findSources(paths []string) (err error) {
 			return errors.New("no input: name a file or folder, or pipe YAML in; --help shows examples")
 		}
 		paths = []string{"-"}
+	}
+	if in.FrontMatter && slices.Equal(in.finder.Extensions, yamlExtensions) {
+		in.finder.Extensions = markdownExtensions
 	}
 	in.finder.Stdin = in.stdin
 	in.finder.Stdout = in.stdout

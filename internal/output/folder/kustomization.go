@@ -35,7 +35,7 @@ func OwnKustomization(file string) (listed []string, isOwn bool) {
 		return nil, false
 	}
 	dir := filepath.Dir(file)
-	if info, err := os.Stat(filepath.Join(dir, recordName)); err != nil || !info.Mode().IsRegular() {
+	if !isRegular(file) || !isRegular(filepath.Join(dir, recordName)) { // reading a FIFO would wait for a writer
 		return nil, false
 	}
 	// What cannot be read is not known to be split's, and is left for the run to read or report.
@@ -59,4 +59,9 @@ func OwnKustomization(file string) (listed []string, isOwn bool) {
 		}
 	}
 	return listed, true
+}
+
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
