@@ -130,42 +130,15 @@ func (v Value) checkFormat(f *Format) {
 	if v.Kind() != document.String && v.Kind() != document.Null {
 		return
 	}
-	known := v.w.accepted.slot(v.Bytes())
-	if known.format == f && v.Is(known.text) {
-		return
-	}
 	text := v.Text()
 	fault, found := f.Judge(v.Node, text)
 	if !found {
-		known.set(f, text)
 		return
 	}
 	if _, err := strconv.Atoi(text); err == nil && v.Shape == IntOrString {
 		fault.Hint = "remove the quotes"
 	}
 	v.Report(fault.Class, fault.Message, fault.Hint)
-}
-
-// acceptedTexts remembers some of the texts that have fitted a format. Labels and names come again and again.
-type acceptedTexts [256]acceptedText
-
-type acceptedText struct {
-	format *Format
-	text   string
-}
-
-func (a *acceptedText) set(format *Format, text string) {
-	const longest = 256
-	if len(text) <= longest {
-		*a = acceptedText{format, text}
-	}
-}
-
-func (a *acceptedTexts) slot(text []byte) *acceptedText {
-	if len(text) == 0 {
-		return &a[0]
-	}
-	return &a[uint8(len(text))*37+text[len(text)/2]*11+text[len(text)-1]]
 }
 
 // Judge holds text to the format. The text is the node's, or made from it.

@@ -27,13 +27,13 @@ func (v Value) Try(t *Type) []Fault {
 	if outer.tried > mostTried {
 		return nil
 	}
-	w := Walker{Release: v.w.Release, root: v.w.root, accepted: v.w.accepted}
+	w := Walker{Release: v.w.Release, root: v.w.root}
 	return w.run(Value{v.Node, t, v.Above, &w})
 }
 
 // FitsAlone reports whether the value has no error, by a walk of its own. The result may be kept for other walks.
 func (v Value) FitsAlone() bool {
-	w := Walker{Release: v.w.Release, accepted: v.w.accepted}
+	w := Walker{Release: v.w.Release}
 	w.Walk(v.Node, v.Type)
 	return w.errors == 0
 }

@@ -39,9 +39,8 @@ type Walker struct {
 	// doubt is set once the running check has read a faulty or stray field. Its faults are then dropped.
 	doubt bool
 
-	claims   map[string]bool // the names of a StatefulSet's claim templates, once they are needed
-	scratch  []byte
-	accepted *acceptedTexts
+	claims  map[string]bool // the names of a StatefulSet's claim templates, once they are needed
+	scratch []byte
 }
 
 // pending is a value whose checks have yet to run.
@@ -55,12 +54,7 @@ type pending struct {
 // Walk returns the faults of an object. They are valid until the next call, and for as long as its nodes.
 // A built-in type stands for the type of that name in the walker's release.
 func (w *Walker) Walk(root document.Node, t *Type) []Fault {
-	if w.accepted == nil {
-		w.accepted = new(acceptedTexts)
-	}
-	*w = Walker{
-		Release: w.Release, faults: w.faults[:0], pending: w.pending[:0], scratch: w.scratch, accepted: w.accepted,
-	}
+	*w = Walker{Release: w.Release, faults: w.faults[:0], pending: w.pending[:0], scratch: w.scratch}
 	w.root = Value{Node: root, Type: t.in(w.release()), w: w}
 	w.run(w.root)
 	if w.tried > mostTried {

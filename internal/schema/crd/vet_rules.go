@@ -26,8 +26,8 @@ type placedSchema struct {
 }
 
 var (
-	soundPatterns, soundDefaults soundSet[uint64]
-	soundRules                   soundSet[placedSchema]
+	soundDefaults soundSet[uint64]
+	soundRules    soundSet[placedSchema]
 )
 
 func (s *soundSet[K]) has(key K) bool {

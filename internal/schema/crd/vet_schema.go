@@ -241,16 +241,11 @@ func (v *vetter) limits(k *keywords) {
 }
 
 func (v *vetter) pattern(n document.Node) {
-	if soundPatterns.has(n.Digest()) {
-		return
-	}
 	_, err := syntax.Parse(n.Text(), syntax.Perl)
 	if reason, failed := errors.AsType[*syntax.Error](err); failed {
 		v.fail(n, "the pattern is not a valid regular expression: "+reason.Code.String(),
 			"use Go's syntax, which has no look-arounds or back-references")
-		return
 	}
-	soundPatterns.add(n.Digest())
 }
 
 // isIntOrString recognises the one anyOf that may have types.
