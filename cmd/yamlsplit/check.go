@@ -1,15 +1,12 @@
 package main
 
 import (
-	"slices"
-
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"yamlsplit/internal/check"
 	"yamlsplit/internal/check/rule"
 	"yamlsplit/internal/output/report"
-	"yamlsplit/internal/problem"
 	"yamlsplit/internal/repo"
 )
 
@@ -39,7 +36,7 @@ fetching anything. It reads its settings from ` + repositoryConfig + `.`,
 	}
 	c := &checker{input: a.newInput(command)}
 	addFlags(command, outputFlags, func(f *pflag.FlagSet) {
-		choiceVar(f, &c.format, "format", "the report's format", "text", "json", "github", "gitlab", "sarif")
+		choiceVar(f, &c.format, "format", "the report's format", "text", "json", "github", "gitlab", "sarif", "junit")
 	})
 	addFlags(command, ruleFlags, func(f *pflag.FlagSet) {
 		f.BoolVar(&c.strict, "strict", false, "fail on warnings too")
@@ -49,7 +46,7 @@ fetching anything. It reads its settings from ` + repositoryConfig + `.`,
 	c.target = newTarget(command)
 	addFlags(command, pathFlags, func(f *pflag.FlagSet) {
 		f.Var(&c.ignored, "ignore-path", "leave out the paths that match `GLOBS`, written as in a .gitignore")
-		f.BoolVar(&c.showSkipped, "show-skipped", false, "list the files that were skipped, and why")
+		f.BoolVar(&c.showSkipped, "show-skipped", false, "list the files and kinds that were not checked, and why")
 	})
 	moveFlags(command, pathFlags, "recurse")
 	command.PreRunE = c.configure
@@ -88,14 +85,11 @@ func (c *checker) run(args []string) error {
 		return err
 	}
 	c.console.Clear()
-	if err := c.report(result); err != nil {
+	notChecked := describeNotChecked(result, c.showSkipped)
+	if err := c.report(result, notChecked); err != nil {
 		return err
 	}
-	if result.NoSchema > 0 && c.format == "text" {
-		c.console.Say("the fields of " + problem.Count(result.NoSchema, "object") +
-			" were not checked, for want of a schema; --crds gives their CRDs")
-	}
-	for _, line := range slices.Concat(describeBuilds(result), describeSkipped(result.Skipped, c.showSkipped)) {
+	for _, line := range notChecked {
 		c.console.Say(line)
 	}
 	if errors, warnings := report.Tally(result.Findings); errors > 0 || c.strict && warnings > 0 {
@@ -104,7 +98,7 @@ func (c *checker) run(args []string) error {
 	return nil
 }
 
-func (c *checker) report(result check.Result) error {
+func (c *checker) report(result check.Result, notChecked []string) error {
 	switch c.format {
 	case "json":
 		return report.JSON(c.stdout, result.Findings)
@@ -112,7 +106,12 @@ func (c *checker) report(result check.Result) error {
 		return report.GitHub(c.stdout, result.Findings)
 	case "gitlab":
 		return report.GitLab(c.stdout, result.Findings)
+	case "junit":
+		return report.JUnit(c.stdout, result.Findings, notChecked, c.strict)
 	case "sarif":
+		if omission := report.SARIFOmission(result.Findings); omission != "" {
+			c.console.Say(omission)
+		}
 		var rules []report.Rule
 		for _, each := range rule.All() {
 			rules = append(rules, report.Rule{Name: each.Name, Summary: each.Summary, Help: each.Help})

@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -10,14 +12,16 @@ import (
 
 	"yamlsplit/internal/check/rule"
 	"yamlsplit/internal/pipeline"
+	"yamlsplit/internal/problem"
 	"yamlsplit/internal/schema/lifecycle"
+	"yamlsplit/internal/schema/location"
 )
 
 // target holds the flags that describe the cluster which the objects are for.
 type target struct {
-	version        string
-	crds           []string
-	requireSchemas bool
+	version         string
+	crds, locations []string
+	requireSchemas  bool
 }
 
 func newTarget(command *cobra.Command) *target {
@@ -25,6 +29,8 @@ func newTarget(command *cobra.Command) *target {
 	addFlags(command, ruleFlags, func(f *pflag.FlagSet) {
 		f.StringVar(&t.version, "kubernetes-version", lifecycle.Newest.String(), "the cluster's `VERSION`")
 		f.StringArrayVar(&t.crds, "crds", nil, "check custom resources against the CRDs in this file or folder `PATH`")
+		f.StringArrayVar(&t.locations, "schema-location", nil,
+			"check custom resources against the JSON Schemas in this folder, or path or URL `TEMPLATE`")
 		f.BoolVar(&t.requireSchemas, "require-schemas", false, "fail on an object whose kind has no schema")
 	})
 	return t
@@ -36,7 +42,11 @@ func (t *target) cluster(in *input, args []string) (*rule.Cluster, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--kubernetes-version %q: %w", t.version, err)
 	}
-	cluster := rule.NewCluster(release)
+	locations, err := t.openLocations(release)
+	if err != nil {
+		return nil, err
+	}
+	cluster := rule.NewCluster(release, locations...)
 	cluster.RequireSchemas = t.requireSchemas
 	if len(t.crds) == 0 {
 		return cluster, nil
@@ -55,4 +65,25 @@ func (t *target) cluster(in *input, args []string) (*rule.Cluster, error) {
 		Sources: sources, MaxDocumentSize: in.MaxDocumentSize, Workers: in.Workers, Document: in.Document,
 		Warn: in.Warn, Progress: in.Progress,
 	})
+}
+
+// builtInLocation is kubeconform's word for the schemas of Kubernetes itself, which check always has.
+const builtInLocation = "default"
+
+func (t *target) openLocations(release lifecycle.Release) (locations []*location.Location, err error) {
+	options := location.Options{Release: release, KubernetesVersion: t.version}
+	if folder, err := os.UserCacheDir(); err == nil {
+		options.Cache = filepath.Join(folder, "yamlsplit", "schemas")
+	}
+	for _, text := range t.locations {
+		if text == builtInLocation {
+			continue
+		}
+		l, err := location.New(text, options)
+		if err != nil {
+			return nil, fmt.Errorf("--schema-location %s: %w", problem.Quote(location.WithoutCredentials(text)), err)
+		}
+		locations = append(locations, l)
+	}
+	return locations, nil
 }

@@ -19,6 +19,29 @@ func describeChecked(result check.Result) string {
 	return problem.Count(result.Documents, "document") + " and " + problem.Count(result.Builds, "build")
 }
 
+// describeNotChecked returns the lines with which every format ends. With inFull, they name each thing that they count.
+func describeNotChecked(result check.Result, inFull bool) []string {
+	return slices.Concat(describeNoSchema(result.NoSchema, inFull), describeBuilds(result),
+		describeSkipped(result.Skipped, inFull))
+}
+
+func describeNoSchema(counts map[check.Kind]int, inFull bool) (lines []string) {
+	total := 0
+	for kind, count := range counts {
+		total += count
+		if inFull {
+			lines = append(lines, fmt.Sprintf("no schema for %s of %s (%s)",
+				problem.Quote(kind.Name), problem.Quote(kind.APIVersion), problem.Count(count, "object")))
+		}
+	}
+	if total == 0 {
+		return nil
+	}
+	slices.Sort(lines)
+	return append(lines, "the fields of "+problem.Count(total, "object")+
+		" were not checked, for want of a schema; --schema-location adds schemas")
+}
+
 // describeBuilds returns the lines that account for what builds and variables kept from being checked.
 func describeBuilds(result check.Result) (lines []string) {
 	for _, lack := range slices.Sorted(maps.Keys(result.PartialBuilds)) {

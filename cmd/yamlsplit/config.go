@@ -15,6 +15,7 @@ import (
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/schema/location"
 )
 
 // repositoryConfig is the config file that check looks for.
@@ -110,7 +111,7 @@ func flagName(key document.Node) string {
 func setFlag(flag *pflag.Flag, value document.Node, folder string) error {
 	if value.Kind() < document.Sequence {
 		text := value.Text()
-		if flag.Name == "crds" && text != "-" && !filepath.IsAbs(text) {
+		if isRelativePath(flag.Name, text) {
 			text = filepath.Join(folder, text)
 		}
 		return flag.Value.Set(text)
@@ -125,6 +126,12 @@ func setFlag(flag *pflag.Flag, value document.Node, folder string) error {
 		}
 	}
 	return nil
+}
+
+// isRelativePath reports whether a setting is a path that starts at the file's folder.
+func isRelativePath(flag, text string) bool {
+	isPath := flag == "crds" && text != "-" || flag == "schema-location" && text != builtInLocation && !location.IsURL(text)
+	return isPath && text != "" && !filepath.IsAbs(text)
 }
 
 // checkKeys refuses a key that none of the commands knows.

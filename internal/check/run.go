@@ -41,11 +41,14 @@ type Result struct {
 	Builds    int
 
 	// The rest is what was not checked.
-	NoSchema      int            // the objects whose fields were not checked, for want of a CRD
+	NoSchema      map[Kind]int   // the objects whose fields were not checked, for want of a schema
 	UnknownValues int            // the objects with a value that a variable kept from being checked
 	PartialBuilds map[string]int // by what they lack
 	Skipped       []repo.Skipped
 }
+
+// Kind is one version of a kind.
+type Kind struct{ APIVersion, Name string }
 
 // run is the state of one check. Only define and inspect are called on other goroutines, and they only read it.
 type run struct {
@@ -78,6 +81,7 @@ func Run(in *pipeline.Options, options Options) (Result, error) {
 		Options: options, inputs: map[string]*input{}, byPath: map[string]*input{}, ignored: map[ignore]bool{},
 		noSchema: map[problem.Place]bool{}, unknownValues: map[problem.Place]bool{},
 	}
+	r.NoSchema = map[Kind]int{}
 	// A key that is repeated with another value hides a value, and so is always looked for.
 	r.rules = slices.DeleteFunc(rule.All(), func(each rule.Rule) bool {
 		return slices.Contains(r.Disabled, each.Name) && each.Name != problem.DuplicateKey
@@ -97,7 +101,6 @@ func Run(in *pipeline.Options, options Options) (Result, error) {
 		}
 	}
 	r.Findings = r.report()
-	r.NoSchema = len(r.noSchema)
 	r.UnknownValues = len(r.unknownValues)
 	return r.Result, err
 }
@@ -111,9 +114,9 @@ func (r *run) define(o *kube.Object) {
 
 func (r *run) inspect(dst []byte, o *kube.Object) ([]byte, inspection, error) {
 	in := r.inputs[o.Document().File]
-	result := inspection{Inspection: in.scope.Inspect(o, &in.Input)}
-	var err error
-	if in.build == nil {
+	found, err := in.scope.Inspect(o, &in.Input)
+	result := inspection{Inspection: found}
+	if err == nil && in.build == nil {
 		result.ignored, err = ignoreComments(o)
 	}
 	return dst, result, err
@@ -139,8 +142,9 @@ func (r *run) add(item *pipeline.Item[inspection]) error {
 	} else if found.NoSchema || found.HasUnknownValue {
 		written = in.build.ObjectPlace(item.Place.Line)
 	}
-	if found.NoSchema {
+	if found.NoSchema && !r.noSchema[written] {
 		r.noSchema[written] = true
+		r.NoSchema[Kind{item.APIVersion, item.Kind}]++
 	}
 	if found.HasUnknownValue {
 		r.unknownValues[written] = true

@@ -10,7 +10,7 @@ import (
 var noSchema = Rule{
 	Name:      "no-schema",
 	Summary:   "With --require-schemas, an object's kind has no schema",
-	Help:      "Its fields were not checked. Add its CRD to the input, or give it with --crds.",
+	Help:      "Its fields were not checked. Give its CRD with --crds, or its JSON Schema with --schema-location.",
 	AppliesTo: wholeObjects,
 	inspect:   missingSchemas,
 }
@@ -28,7 +28,7 @@ func missingSchemas(s *subject) {
 	if !s.cluster.RequireSchemas || !s.lacksSchema() {
 		return
 	}
-	hint := "add its CRD to the input, or give it with --crds"
+	hint := "give its CRD with --crds, or its JSON Schema with --schema-location"
 	if _, builtIn := lifecycle.Find(s.APIVersion, s.Kind); builtIn {
 		hint = "use the kind's stable version, or ignore this rule here"
 	}

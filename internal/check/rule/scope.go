@@ -72,10 +72,13 @@ func NewScope(rules []Rule, cluster *Cluster) *Scope {
 var subjects = sync.Pool{New: func() any { return new(subject) }}
 
 // Inspect may be called on any goroutine. For a custom resource, the cluster must have all its CRDs by then.
-func (c *Scope) Inspect(o *kube.Object, in *Input) Inspection {
+// It fails only if a schema cannot be read.
+func (c *Scope) Inspect(o *kube.Object, in *Input) (Inspection, error) {
 	s, _ := subjects.Get().(*subject)
 	defer subjects.Put(s)
-	s.take(o, in, c)
+	if err := s.take(o, in, c); err != nil {
+		return Inspection{}, err
+	}
 	s.reportFaults()
 	for i := range c.rules {
 		if rule := &c.rules[i]; rule.AppliesTo&in.Role != 0 {
@@ -94,7 +97,7 @@ func (c *Scope) Inspect(o *kube.Object, in *Input) Inspection {
 			}
 		}
 	}
-	return result
+	return result, nil
 }
 
 // Record gives the gatherers what they saw of an object. It is called in the order of the input, on one goroutine.

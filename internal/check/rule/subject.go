@@ -31,7 +31,7 @@ type subject struct {
 }
 
 // take makes an object the subject, and holds it to its schema.
-func (s *subject) take(o *kube.Object, in *Input, scope *Scope) {
+func (s *subject) take(o *kube.Object, in *Input, scope *Scope) (err error) {
 	if in.Role == repo.Text || repo.IsForAnotherTool(o) {
 		plain := *o
 		plain.ID = kube.ID{}
@@ -41,8 +41,9 @@ func (s *subject) take(o *kube.Object, in *Input, scope *Scope) {
 	// SOPS replaces values with ciphertext, and decrypts them before they are applied.
 	s.goesToServer = o.IsKubernetes() && o.Root.Get("sops", "mac").IsNull()
 	if s.goesToServer {
-		s.examination = s.cluster.examine(&s.walker, o)
+		s.examination, err = s.cluster.examine(&s.walker, o)
 	}
+	return err
 }
 
 // withoutRepeats keeps one finding of a rule at a place, an error before a

@@ -25,6 +25,7 @@ var unknownKind = Rule{
 func unknownKinds(s *subject) {
 	p := s.unknownKind()
 	if p == nil {
+		s.warnOfUnlistedVersion()
 		return
 	}
 	f := Finding{Problem: p}
@@ -45,8 +46,11 @@ func (s *subject) unknownKind() *problem.Problem {
 	if s.lacksAPIVersion() {
 		return firstKey(s.Root).Problem("this "+s.Kind+" has no apiVersion", s.adviseVersion("add", s.Kind))
 	}
-	if !s.goesToServer || s.version != nil || s.IsList() {
+	if !s.goesToServer || s.IsList() {
 		return nil
+	}
+	if s.version != nil {
+		return s.kindInWrongCase()
 	}
 	if api, builtIn := lifecycle.Find(s.APIVersion, s.Kind); builtIn {
 		if api.Introduced <= s.cluster.Release {
@@ -55,13 +59,16 @@ func (s *subject) unknownKind() *problem.Problem {
 		return s.wrongVersion(fmt.Sprintf("%s is in %s only from Kubernetes %s, and the target is %s",
 			s.Kind, s.APIVersion, api.Introduced, s.cluster.Release), s.adviseVersion("use", s.Kind))
 	}
-	if versions := s.cluster.Versions(crd.Name{Group: s.Group, Kind: s.Kind}); len(versions) > 0 {
+	if versions := s.cluster.crds.Versions(crd.Name{Group: s.Group, Kind: s.Kind}); len(versions) > 0 {
 		return s.unservedVersion(versions)
 	}
 	if p := s.mistakenForCustom(); p != nil {
 		return p
 	}
-	return s.mistakenForBuiltIn()
+	if p := s.mistakenForBuiltIn(); p != nil {
+		return p
+	}
+	return s.mistakenForListed()
 }
 
 // lacksAPIVersion reports whether the document is a built-in object in all but that.
@@ -130,7 +137,7 @@ func (s *subject) mayHaveCRDs() bool {
 
 // mistakenForCustom looks for a kind of the known CRDs that the object is a slip away from.
 func (s *subject) mistakenForCustom() *problem.Problem {
-	kinds, groups := s.cluster.Neighbours(crd.Name{Group: s.Group, Kind: s.Kind})
+	kinds, groups := s.cluster.crds.Neighbours(crd.Name{Group: s.Group, Kind: s.Kind})
 	if kind := firstOf(kinds, func(kind string) bool { return problem.IsSlip(s.Kind, kind) }); kind != "" {
 		return s.wrongKind(fmt.Sprintf("did you mean %q?", kind))
 	}

@@ -38,6 +38,8 @@ type Version struct {
 	Warning                           string // the CRD's own words on the deprecation
 	// Location is the file or URL of the JSON Schema that stands in for a CRD, if one does. That gives no scope.
 	Location string
+	// Kind is how that JSON Schema spells its kind, if it says.
+	Kind string
 
 	text string
 	root func() *model
@@ -45,6 +47,9 @@ type Version struct {
 
 // HasSchema reports whether the CRD describes the version's objects.
 func (v *Version) HasSchema() bool { return v.root() != nil }
+
+// Declares reports whether the schema lists a field at the top of an object. The version must have a schema.
+func (v *Version) Declares(field string) bool { return !v.root().k.properties.Get(field).IsNull() }
 
 // Check returns the faults of an object of a version that has a schema. They are valid until the walker's next use.
 func (v *Version) Check(w *schema.Walker, object document.Node) []schema.Fault {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"strings"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/schema/crd"
@@ -24,7 +25,18 @@ func Load(text []byte, version, location string, release lifecycle.Release) (*cr
 	if c.err != nil {
 		return nil, c.err
 	}
-	return crd.FromJSONSchema(version, location, openAPI, release), nil
+	v := crd.FromJSONSchema(version, location, openAPI, release)
+	v.Kind = kindOf(root)
+	return v, nil
+}
+
+// kindOf returns the kind that kubebuilder's stock description names, or "".
+func kindOf(root document.Node) string {
+	kind, rest, _ := strings.Cut(root.Get("description").Text(), " ")
+	if !strings.HasPrefix(rest, "is the Schema for the ") {
+		return ""
+	}
+	return kind
 }
 
 func parse(text []byte) (document.Node, error) {

@@ -19,7 +19,7 @@ import (
 // Options are the same for all locations.
 type Options struct {
 	Release lifecycle.Release
-	// KubernetesVersion is as the user wrote it, or "" if they gave none.
+	// KubernetesVersion is as the user wrote it.
 	KubernetesVersion string
 	// Cache is the folder for downloads. With "", none are kept.
 	Cache string
@@ -31,8 +31,9 @@ type Location struct {
 	store   store
 	release lifecycle.Release
 
-	mutex  sync.Mutex
-	loaded map[Kind]func() (*crd.Version, error)
+	mutex      sync.Mutex
+	loaded     map[Kind]func() (*crd.Version, error)
+	neighbours map[Kind][]Kind
 }
 
 // store is the disk or a server.
@@ -52,7 +53,7 @@ func IsURL(text string) bool {
 
 // New checks a location. It downloads nothing.
 func New(text string, options Options) (*Location, error) {
-	l := &Location{release: options.Release, loaded: map[Kind]func() (*crd.Version, error){}}
+	l := &Location{release: options.Release, loaded: map[Kind]func() (*crd.Version, error){}, neighbours: map[Kind][]Kind{}}
 	var err error
 	l.pattern, err = newPattern(text, options.KubernetesVersion)
 	if err != nil {
@@ -99,7 +100,18 @@ func (l *Location) load(kind Kind) (version *crd.Version, err error) {
 
 // Neighbours returns the kinds in a folder that differ from a kind in its group, its version or its name alone.
 // A name that differs is in lower case. A server has no neighbours, since it cannot be listed.
-func (l *Location) Neighbours(kind Kind) (found []Kind) {
+func (l *Location) Neighbours(kind Kind) []Kind {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	found, isKnown := l.neighbours[kind]
+	if !isKnown {
+		found = l.findNeighbours(kind)
+		l.neighbours[kind] = found
+	}
+	return found
+}
+
+func (l *Location) findNeighbours(kind Kind) (found []Kind) {
 	other := kind
 	for _, part := range []*string{&other.Group, &other.Version, &other.Name} {
 		other = kind

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -25,6 +26,8 @@ type server struct {
 	client http.Client
 	pause  time.Duration
 	cache  string
+	// outage is the first failure that outlasted its tries. It ends the run, so no other kind waits through the same.
+	outage atomic.Pointer[error]
 }
 
 func newServer(p pattern, cache string) (*server, error) {
@@ -106,12 +109,17 @@ func keep(path string, text []byte) error {
 
 func (s *server) download(address string) ([]byte, error) {
 	for try := 1; ; try++ {
+		if earlier := s.outage.Load(); earlier != nil {
+			return nil, *earlier
+		}
 		text, mayPass, err := s.get(address)
 		if !mayPass {
 			return text, err
 		}
 		if try == tries {
-			return nil, fmt.Errorf("%w, after %d tries", err, tries)
+			err = fmt.Errorf("%w, after %d tries", err, tries)
+			s.outage.Store(&err)
+			return nil, err
 		}
 		time.Sleep(s.pause << (try - 1))
 	}

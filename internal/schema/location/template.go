@@ -43,11 +43,8 @@ func newPattern(text, kubernetesVersion string) (pattern, error) {
 	return p, nil
 }
 
-// normalise turns 1.34 into v1.34.0, and no version into "master".
+// normalise turns 1.34 into v1.34.0.
 func normalise(version string) string {
-	if version == "" {
-		return "master"
-	}
 	version, _, _ = strings.Cut(strings.ReplaceAll(version, "+", "-"), "-")
 	if strings.Count(version, ".") == 1 {
 		version += ".0"
