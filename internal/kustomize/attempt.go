@@ -72,7 +72,7 @@ func (a *attempt) visit(l *layer, isOpen bool) bool {
 			switch {
 			case s.value == "" || a.refused[s]:
 				isOpen = isOpen || s.holds != settings && s.holds != patches
-				a.lacksChanges = a.lacksChanges || s.name == "components" || s.holds != objects && s.holds != data
+				a.lacksChanges = a.lacksChanges || s.changesObjects()
 			case s.child != nil && s.name == "components":
 				isOpen = a.visit(s.child, isOpen)
 			case s.child != nil:

@@ -54,19 +54,25 @@ func deployersIn(o *kube.Object) (deployers []*deployer) {
 	return deployers
 }
 
-// folderOf returns the top of a deployer's repository, and the folder that it deploys. They are "" if it is not known yet.
+// folderOf returns the top of a deployer's source, and the folder that it deploys. They are "" if that is not known.
 func (b *builder) folderOf(d *deployer) (top, folder string) {
-	path := d.spec.Get("path").Text()
-	if strings.Contains(path, "{{") || placeholder.HasVariable([]byte(path)) || placeholder.IsMarked(path) {
+	path := filepath.Join("/", d.spec.Get("path").Text())
+	isArtifact := d.isFlux && !strings.HasPrefix(d.source, "GitRepository/") // it may be made of any folder
+	if strings.Contains(path, "{{") || placeholder.HasVariable([]byte(path)) || placeholder.IsMarked(path) ||
+		isArtifact && path == string(filepath.Separator) {
 		return "", ""
 	}
-	top = b.tree.Top(b.fileOf(d.path), path)
-	return top, filepath.Join(top, filepath.Join("/", path))
+	top = b.tree.Top(b.fileOf(d.path), path, isArtifact)
+	return top, filepath.Join(top, path)
 }
 
-// findLocalSources decides which sources are this repository: Flux's own,
-// one with the URL of a remote, and one of whose paths at least half are here.
+// findLocalSources decides which sources are this repository: Flux's own, one with
+// the URL of a remote and its main branch, and one of whose paths at least half are here.
 func (b *builder) findLocalSources(deployers []*deployer) {
+	isRemote := func(file string, url document.Node, revisions ...document.Node) bool {
+		isOther := func(n document.Node) bool { return !slices.Contains([]string{"", "HEAD", "main", "master"}, n.Text()) }
+		return !slices.ContainsFunc(revisions, isOther) && b.tree.HasRemote(file, url.Text())
+	}
 	balance := map[string]int{}
 	for _, d := range deployers {
 		switch top, folder := b.folderOf(d); {
@@ -76,16 +82,17 @@ func (b *builder) findLocalSources(deployers []*deployer) {
 		default:
 			balance[d.source]--
 		}
-		b.isLocal[d.source] = b.isLocal[d.source] || !d.isFlux && b.tree.HasRemote(b.fileOf(d.path), d.source)
+		if !d.isFlux && isRemote(b.fileOf(d.path), d.spec.Get("repoURL"), d.spec.Get("targetRevision")) {
+			b.isLocal[d.source] = true
+		}
 	}
 	for source, sum := range balance {
 		b.isLocal[source] = b.isLocal[source] || sum >= 0
 	}
-	for file, objects := range b.written {
-		for _, o := range objects {
-			if o.Kind == "GitRepository" && b.tree.HasRemote(file, o.Root.Get("spec", "url").Text()) {
-				b.isLocal["GitRepository/"+o.Name] = true
-			}
+	for _, o := range b.writtenObjects() {
+		url, ref := o.Root.Get("spec", "url"), o.Root.Get("spec", "ref")
+		if o.Kind == "GitRepository" && isRemote(o.Document().File, url, ref.Get("branch"), ref.Get("tag")) {
+			b.isLocal["GitRepository/"+o.Name] = true
 		}
 	}
 	b.isLocal["GitRepository/flux-system"] = true

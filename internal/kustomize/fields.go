@@ -87,6 +87,11 @@ func fieldNamed(name string) *field {
 	return nil
 }
 
+// changesObjects is false of a field that only adds some.
+func (f *field) changesObjects() bool {
+	return f.holds == patches || f.name == "components" || len(f.writes) > 0
+}
+
 func (f *field) rank() int { return slices.Index(fields, f) }
 
 // validate has kustomize read a kustomization, and records what it refuses but for the entries' own faults.

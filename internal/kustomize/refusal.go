@@ -20,6 +20,7 @@ type refusal struct {
 	message, hint string
 	// isNoTarget is set if other objects could cure it.
 	isNoTarget bool
+	isNoField  bool   // a patch could cure it
 	lacks      string // set if it is no fault
 }
 
@@ -46,9 +47,10 @@ var refusals = []refusal{
 	{clues: []string{"multiple matches for", "resId matches for var", "found multiple objects"},
 		message: "this names more than one object of the build", hint: "give its namespace too"},
 	{clues: []string{"is missing for replacement source", "unable to find field", "field specified in var"},
-		message: "the selected object has no field at this path",
-		hint:    `correct the path; for a target, "create: true" in its options adds the field`},
-	{clues: []string{"operation does not apply", "Unable to access invalid index", "testing value"},
+		isNoField: true,
+		message:   "the selected object has no field at this path",
+		hint:      `correct the path; for a target, "create: true" in its options adds the field`},
+	{clues: []string{"operation does not apply", "Unable to access invalid index", "testing value"}, isNoField: true,
 		message: "this operation of a JSON patch does not apply to its target",
 		hint:    `correct the path: all of it must exist, but for the last key of an "add"`},
 	{clues: []string{"Unexpected kind:", "unable to parse SM or JSON patch"},
@@ -99,6 +101,8 @@ func (a *attempt) reportRefusal(s *step, text string) {
 	switch {
 	case r.lacks != "":
 		a.lacks[r.lacks] = true
+	case r.isNoField && a.lacksChanges:
+		a.report(p, repo.Incomplete)
 	case !r.isNoTarget:
 		a.report(p, 0)
 	case !a.isOpen[s]:

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -121,17 +122,29 @@ func (t *Tree) List(top string, recurse bool) (files []string) {
 	return files
 }
 
-// Top returns the folder from which a deployer in a file finds a path: the root of its repository. Outside
-// a repository it is the folder being walked, unless only the working folder has the path.
-func (t *Tree) Top(file, path string) string {
-	if root := t.folderOf(file).root(); root != nil {
+// Top returns the folder from which a deployer in a file finds a path: the root of its repository. If there is no
+// repository, or the source may be any folder, it is the outermost folder around the file that has the path.
+func (t *Tree) Top(file, path string, mayBeAnyFolder bool) string {
+	outermost := cmp.Or(t.walkOf(file), filepath.Dir(file))
+	switch root := t.folderOf(file).root(); {
+	case root != nil && !mayBeAnyFolder:
 		return root.path
+	case root != nil:
+		outermost = root.path
+	case Holds(t.working, outermost):
+		outermost = t.working
 	}
-	named := t.walkOf(file)
-	if named == "" || !isFolder(filepath.Join(named, path)) && isFolder(filepath.Join(t.working, path)) {
-		return t.working
+	top := outermost
+	for at := range t.folderOf(file).upwards() {
+		isNamed := at.path == t.walkOf(file) && filepath.Dir(path) == path // the path is only "/"
+		if Holds(outermost, at.path) && isFolder(filepath.Join(at.path, path)) {
+			top = at.path
+		}
+		if isNamed {
+			break
+		}
 	}
-	return named
+	return top
 }
 
 // Neighbours returns the files that a walk would have read beside the ones that

@@ -74,7 +74,7 @@ var (
 	// templateName matches "web.tmpl.yaml", but not "template.yaml", which may be any object's.
 	templateName = lazyPattern(`(?i)[-_.](template|tmpl|tpl|j2|jinja2?)\.`)
 	testData     = lazyPattern(`(?i)(^|/)(_*test[-_]?(data|files|fixtures)([-_][^/]*)?|_*fixtures?_*|__snapshots?__|` +
-		`invalid[-_](examples|samples|tests))/`)
+		`invalid[-_](examples|samples|tests)|vendor/[^/]+\.(io|com|org))/`)
 	// These names mean test data only among tests.
 	testCase = lazyPattern(`(?i)(^|[^a-z])(tests?|e2e)([^a-z/][^/]*)?/(.*[^a-z])?` +
 		`(invalid|malformed|negative|golden|expected(failures)?)([^a-z]|$)`)
@@ -96,6 +96,7 @@ func (t *Tree) guess(file string) (guesses []guess) {
 	add(true, guess{Placeholder, "the value looks like a placeholder", true})
 	add(isSample, guess{Capitals, "the value looks like a placeholder in a sample", true})
 	add(t.IsTestData(file), guess{anySymptom, "the file looks like test data", false})
+	add(t.isCommentedOut(file), guess{anySymptom, "a kustomization lists the file only in a comment", false})
 	add(isForTestRunner(own, filepath.Base(file)), guess{anySymptom, "a test runner may read the file", false})
 	add(yttDirective().Match(text), guess{anySymptom, "the file looks like a template for ytt", false})
 	add(scriptMark().Match(text), guess{anySymptom, "the file looks like a template", false})
@@ -105,6 +106,17 @@ func (t *Tree) guess(file string) (guesses []guess) {
 		guess{FineInPatch, "the file may be a patch that no kustomization lists", false})
 	add(true, guess{ForeignMetadata, "the kind has no CRD here and may be another tool's", false})
 	return guesses
+}
+
+// isCommentedOut finds the optional patches of a scaffold.
+func (t *Tree) isCommentedOut(file string) bool {
+	near := t.folderOf(file).nearest(KustomizationNames[0])
+	if near == nil {
+		return false
+	}
+	relative, _ := below(near.path, file)
+	entry := regexp.MustCompile(`(?m)# *(- +)?(path: *)?(\./)?` + regexp.QuoteMeta(strings.ToValidUTF8(relative, "")) + `\s*$`)
+	return entry.Match(t.Read(filepath.Join(near.path, KustomizationNames[0])))
 }
 
 var patchInName = lazyPattern(`(?m)^(  |metadata: \{)name: \S*(patch|overlay)`)

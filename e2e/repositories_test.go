@@ -1,0 +1,154 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"yamlsplit/internal/testkit"
+)
+
+var (
+	repositories = flag.String("repositories", "", "checkouts to plant mistakes in, with commas between them")
+	plantCount   = flag.Int("planted", 120, "the mistakes to plant in each repository")
+	plantSeed    = flag.Uint64("plant-seed", 1, "chooses those mistakes")
+)
+
+// tally counts mistakes by what became of them.
+type tally struct{ planted, breaking, caught, inFile, falseErrors int }
+
+func (s tally) String() string {
+	return fmt.Sprintf("of %d mistakes, %d break it; check errs on %d of those, %d in the broken file, and on %d others",
+		s.planted, s.breaking, s.caught, s.inFile, s.falseErrors)
+}
+
+// TestBlindMistakesInRepositories breaks any line of any file, and lets kustomize and the server say if that matters.
+func TestBlindMistakesInRepositories(t *testing.T) {
+	var total tally
+	for name, folder := range repositoriesToBreak(t) {
+		t.Run(name, func(t *testing.T) {
+			t.Chdir(folder)
+			s := plantMistakes(t, readTree(t, openCourt(t, newServer)))
+			t.Log(s)
+			total = tally{
+				total.planted + s.planted, total.breaking + s.breaking, total.caught + s.caught,
+				total.inFile + s.inFile, total.falseErrors + s.falseErrors,
+			}
+		})
+	}
+	t.Log(total)
+	if total.breaking == 0 || 100*total.caught < 95*total.breaking || 100*total.inFile < 90*total.caught {
+		t.Error("check should err on 95% of the breaking mistakes, and on 90% of those in the broken file")
+	}
+}
+
+// repositoriesToBreak returns copies of the checkouts or, if none is named, of a tree of our own.
+func repositoriesToBreak(t *testing.T) map[string]string {
+	copies := map[string]string{}
+	for path := range strings.FieldsFuncSeq(*repositories, func(r rune) bool { return r == ',' }) {
+		copies[filepath.Base(path)] = filepath.Join(t.TempDir(), "copy")
+		run(t, "cp", "-R", path, copies[filepath.Base(path)])
+	}
+	if len(copies) == 0 {
+		copies["own"] = t.TempDir()
+		for _, file := range txtar.Parse(testkit.Read(t, "testdata/repository.txtar")).Files {
+			must(t, os.MkdirAll(filepath.Join(copies["own"], filepath.Dir(file.Name)), 0o700))
+			write(t, copies["own"], file.Name, string(file.Data))
+		}
+	}
+	return copies
+}
+
+func plantMistakes(t *testing.T, tree *tree) (s tally) {
+	g := testkit.NewGenerator(*plantSeed)
+	files := slices.Sorted(maps.Keys(tree.readers))
+	before := errorsInTree(t)
+	count := *plantCount
+	if testing.Short() {
+		count /= 2
+	}
+	for s.planted < count && len(files) > 0 {
+		file := files[g.IntN(len(files))]
+		sound := string(testkit.Read(t, file))
+		broken, how := breakLine(g, sound)
+		if broken == sound {
+			continue
+		}
+		s.planted++
+		write(t, ".", file, broken)
+		verdict, isSure := tree.judge(file)
+		added := slices.DeleteFunc(errorsInTree(t), func(e treeError) bool { return slices.Contains(before, e) })
+		write(t, ".", file, sound)
+		switch {
+		case verdict == "" && len(added) > 0 && isSure && added[0].Rule != "duplicate-key": // the tools drop one value
+			s.falseErrors++
+			t.Logf("harmless, but an error: %s:%s: %v", file, how, added[0])
+		case verdict == "":
+		case len(added) == 0:
+			s.breaking++
+			t.Logf("missed: %s:%s: %.300s", file, how, verdict)
+		case slices.ContainsFunc(added, func(e treeError) bool { return e.File == file }):
+			s.breaking++
+			s.caught++
+			s.inFile++
+		default:
+			s.breaking++
+			s.caught++
+			t.Logf("in another file: %s:%s: %v", file, how, added[0])
+		}
+	}
+	return s
+}
+
+// treeError has no line, since a mistake moves those below it.
+type treeError struct{ File, Severity, Rule, Message string }
+
+func errorsInTree(t *testing.T) []treeError {
+	command := exec.Command("yamlsplit", "check", "-r", ".", "--format", "json")
+	out, _ := command.Output()
+	if command.ProcessState.ExitCode() > 1 {
+		t.Errorf("check could not run: exit %d", command.ProcessState.ExitCode())
+	}
+	return slices.DeleteFunc(testkit.Lines[treeError](t, out), func(e treeError) bool { return e.Severity != "error" })
+}
+
+// lineParts is a line's indentation with its dashes, its key with the colon, and the rest.
+var lineParts = regexp.MustCompile(`^([ -]*)([^\s:#]+:(?: +|$))?(.*)$`)
+
+// breakLine makes a slip in any line that is not blank or a comment. It knows nothing of what the line means.
+func breakLine(g *testkit.Generator, text string) (broken, how string) {
+	lines := strings.Split(text, "\n")
+	i := g.IntN(len(lines))
+	line := lines[i]
+	if content := strings.TrimSpace(line); content == "" || content[0] == '#' {
+		return text, ""
+	}
+	parts := lineParts.FindStringSubmatch(line)
+	indent, key, value := parts[1], parts[2], parts[3]
+	name, colon, _ := strings.Cut(key, ":")
+	slips := []string{
+		"", line + "\n" + line, "  " + line, strings.TrimPrefix(line, "  "), strings.Replace(line, "- ", "  ", 1),
+	}
+	if key != "" {
+		misspelt := indent + misspell(g, name) + ":" + colon + value
+		slips = append(slips, misspelt, misspelt, indent+name+" "+value, indent+name+":"+value)
+	}
+	if value != "" {
+		misspelt := indent + key + misspell(g, value)
+		other := []string{"8080", "true", "1.10", "yes", `"80"`, "Not_Valid", "[a]", ""}[g.IntN(8)]
+		slips = append(slips, misspelt, misspelt, indent+key+other)
+	}
+	lines[i] = slips[g.IntN(len(slips))]
+	return strings.Join(lines, "\n"), fmt.Sprintf("%d: %.60q to %.60q", i+1, line, lines[i])
+}
