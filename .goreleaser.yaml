@@ -6,25 +6,29 @@ before:
     - make manuals
 
 builds:
-  - main: ./cmd/yamlsplit
+  - id: yamlsplit
+    main: ./cmd/yamlsplit
     env: [CGO_ENABLED=0]
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
-    flags:
-      - -trimpath
-      # No inlining in CEL and what it needs keeps every binary under 20 MB. A CEL rule runs about a fifth slower.
-      - -gcflags=github.com/google/cel-go/...=-l
-      - -gcflags=github.com/antlr4-go/...=-l
-      - -gcflags=google.golang.org/...=-l
-      - -gcflags=go.yaml.in/...=-l
-      - -gcflags=github.com/fxamacker/...=-l
+    flags: [-trimpath]
     ldflags: ["-s -w -X main.release={{ .Version }}"]
+  - id: provider
+    dir: provider
+    binary: terraform-provider-yamlsplit_v{{ .Env.RELEASE }}
+    env: [CGO_ENABLED=0]
+    goos: [linux, darwin, windows]
+    goarch: [amd64, arm64]
+    flags: [-trimpath]
+    ldflags: [-s -w]
 
 snapshot:
   version_template: "{{ .Env.VERSION }}"
 
 archives:
-  - format_overrides:
+  - id: yamlsplit
+    ids: [yamlsplit]
+    format_overrides:
       - goos: windows
         formats: [zip]
     files:
@@ -36,9 +40,17 @@ archives:
       - terraform/*/*.tf
       - {src: build/man/*, dst: man, strip_parent: true}
       - {src: build/completions/*, dst: completions, strip_parent: true}
+  # dist/mirror is a filesystem mirror in the packed layout.
+  - id: provider
+    ids: [provider]
+    formats: [zip]
+    name_template: >-
+      mirror/terraform.local/local/yamlsplit/terraform-provider-yamlsplit_{{ .Env.RELEASE }}_{{ .Os }}_{{ .Arch }}
+    files: [LICENSE]
 
 nfpms:
   - formats: [deb]
+    ids: [yamlsplit]
     maintainer: The yamlsplit authors
     description: Split, convert and check multi-document YAML
     license: MIT

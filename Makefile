@@ -1,4 +1,4 @@
-# build and test need only Go. The other targets install what they need into .tools.
+# build, provider and test need only Go. The other targets install what they need into .tools.
 TOOLS := $(CURDIR)/.tools
 export PATH := $(CURDIR)/bin:$(TOOLS)/bin:$(TOOLS)/e2e/bin:$(PATH)
 
@@ -22,14 +22,26 @@ FUZZTIME ?= 15m
 FUZZ_FLAGS = -fuzztime $(FUZZTIME) -fuzzminimizetime 200ms
 BENCH_MB ?= 30
 
-.PHONY: build test race lint e2e e2e-short fuzz bench profile generate dist manuals clean
+# Terraform and OpenTofu both look here, with no setting.
+PLUGINS ?= $(HOME)/.terraform.d/plugins
+PROVIDER_FOLDER = terraform.local/local/yamlsplit/$(RELEASE)/$(shell go env GOOS)_$(shell go env GOARCH)
+
+.PHONY: build provider install-provider test race lint e2e e2e-short fuzz bench profile generate dist manuals clean
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/yamlsplit
 
+provider:
+	go build -C provider -ldflags '-s -w' -o ../bin/ .
+
+install-provider: provider
+	mkdir -p "$(PLUGINS)/$(PROVIDER_FOLDER)"
+	cp -f bin/terraform-provider-yamlsplit* "$(PLUGINS)/$(PROVIDER_FOLDER)/"
+
 # With the profile, everything would be compiled twice.
 test:
 	go test -pgo off ./...
+	go test -C provider ./...
 
 race:
 	go test -pgo off -race ./...
@@ -37,8 +49,10 @@ race:
 lint: $(TOOLS)/bin/golangci-lint
 	$< run
 	go vet -tags e2e,manuals ./...
+	cd provider && $< run
+	go mod tidy -C provider -diff
 
-e2e: build $(E2E_INSTALLED) $(TOOLS)/bin/kube-apiserver-1.29 $(TOOLS)/yaml/node_modules/yaml $(TOOLS)/bin/node
+e2e: build provider $(E2E_INSTALLED) $(TOOLS)/bin/kube-apiserver-1.29 $(TOOLS)/yaml/node_modules/yaml $(TOOLS)/bin/node
 	go test -tags e2e -count 1 -timeout 60m -v ./e2e $(E2E_FLAGS)
 
 e2e-short:
@@ -67,7 +81,7 @@ generate:
 	mv build/lifecycles.txt internal/schema/lifecycle/table.txt
 
 dist: $(TOOLS)/bin/goreleaser
-	VERSION=$(VERSION) $< release --snapshot --clean
+	VERSION=$(VERSION) RELEASE=$(RELEASE) $< release --snapshot --clean
 
 manuals:
 	go run -tags manuals ./cmd/yamlsplit manuals build

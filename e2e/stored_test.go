@@ -36,7 +36,7 @@ var (
 	bookkeeping = regexp.MustCompile(`^\.status|` +
 		`^\.metadata\.(uid|resourceVersion|generation|creationTimestamp|managedFields|annotations$)|` +
 		`last-applied-configuration$|deployment\.kubernetes\.io/revision$|daemonset\.template\.generation$|` +
-		`controller-uid$|yamlsplit/template-digest$`)
+		`controller-uid$|yamlsplit/(template-digest|owner|token)$`)
 	allocatedPath = regexp.MustCompile(`\.(nodePort|healthCheckNodePort)$`)
 	allocatedText = regexp.MustCompile(`10\.0\.\d+\.\d+|kube-api-access-\w+`)
 )
@@ -64,7 +64,8 @@ func essence(stored object) map[string]string {
 
 // differences lists the paths at which two flattened objects differ.
 func differences(got, want map[string]string) (lines []string) {
-	both := maps.Clone(got)
+	both := map[string]string{}
+	maps.Copy(both, got)
 	maps.Copy(both, want)
 	for _, path := range slices.Sorted(maps.Keys(both)) {
 		if got[path] != want[path] {

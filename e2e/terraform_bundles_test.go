@@ -6,7 +6,6 @@ import (
 	"flag"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -14,9 +13,7 @@ import (
 
 var bundleFolder = flag.String("bundles", "", "a folder with two releases of each bundle: NAME.1.yaml, NAME.2.yaml")
 
-var applySummary = regexp.MustCompile(`\d+ added, \d+ changed, \d+ destroyed`)
-
-// TestBundles takes each bundle from one release to the next, and then destroys it.
+// TestBundles takes each bundle from one release to the next, through the provider back again, and then destroys it.
 func TestBundles(t *testing.T) {
 	if *bundleFolder == "" {
 		t.Skip("needs -bundles")
@@ -27,34 +24,44 @@ func TestBundles(t *testing.T) {
 		for _, path := range paths {
 			stem := strings.TrimSuffix(path, ".1.yaml")
 			t.Run(program+"/"+filepath.Base(stem), func(t *testing.T) {
-				forEachModule(t, func(t *testing.T, m module) { upgradeAndDestroy(t, program, m, stem) })
+				forEachApplier(t, func(t *testing.T, a applier) { upgradeAndDestroy(t, program, a, stem) })
 			})
 		}
 	}
 }
 
-func upgradeAndDestroy(t *testing.T, program string, m module, stem string) {
+func upgradeAndDestroy(t *testing.T, program string, a applier, stem string) {
 	c := startFullCluster(t)
-	before := objectsOf(t, "-n", "default", stem+".1.yaml")
-	after := objectsOf(t, "-n", "default", stem+".2.yaml")
-	w := newWorkspace(t, program, m.block(fromFile))
-	w.give(before)
-	w.applyFirst(m)
-	w.settle()
-	old := c.snapshot(before)
-
-	w.give(after)
-	w.applyFirst(m)
-	t.Logf("%d objects, then %d: %s", len(before), len(after), applySummary.FindString(w.settle()))
-	var kept []string
-	for _, o := range after {
-		kept = append(kept, o.String())
-		c.requireUpgraded(o, old[o.String()])
+	configuration, releases := a.givenBlock(), []string{"1", "2"}
+	if a == byProvider {
+		c.runPods()
+		configuration = needsProvider + manifests("app", `path = "objects.json"`, "delete_data = true")
+		releases = append(releases, "1")
 	}
-	c.awaitGone(slices.DeleteFunc(before, func(o object) bool { return slices.Contains(kept, o.String()) }))
-
+	w := newWorkspace(t, program, configuration)
+	var before []object
+	for _, release := range releases {
+		after := objectsOf(t, "-n", "default", stem+"."+release+".yaml")
+		old := c.snapshot(before)
+		w.give(after)
+		w.applyFirst()
+		w.settle()
+		t.Logf("release %s: %d objects", release, len(after))
+		for _, o := range after {
+			c.requireUpgraded(o, old[o.String()])
+		}
+		c.awaitGone(without(before, after))
+		before = after
+	}
 	w.run("destroy", "-auto-approve")
-	c.awaitGone(after)
+	c.awaitGone(before)
+}
+
+// without returns the objects whose names are not among the others.
+func without(objects, others []object) []object {
+	return slices.DeleteFunc(slices.Clone(objects), func(o object) bool {
+		return slices.ContainsFunc(others, func(other object) bool { return o.String() == other.String() })
+	})
 }
 
 // requireUpgraded holds a live object to a fresh one. One that holds data must also be the object that it was.

@@ -18,8 +18,10 @@ import (
 )
 
 var (
-	editCount = flag.Int("edits", 300, "how many blind edits go through each module; -short takes a tenth of them")
+	editCount = flag.Int("edits", 300, "how many blind edits go through the provider and the module; -short takes a tenth of them")
 	editSeed  = flag.Uint64("edit-seed", 1, "the seed of the blind edits")
+
+	editsOnlyProvider = flag.Bool("edits-only-provider", false, "leave out the module, which takes most of the time")
 )
 
 // editCase is one object before and after an edit.
@@ -38,7 +40,7 @@ const gatewayGroup = "gateway.networking.k8s.io"
 
 var editID = regexp.MustCompile(`edit-\d+`)
 
-// TestBlindEdits edits real objects anywhere, and holds each module to what kubectl makes of the same edit.
+// TestBlindEdits edits real objects anywhere, and holds the provider and the module to what kubectl makes of the same edit.
 func TestBlindEdits(t *testing.T) {
 	count := *editCount
 	if testing.Short() {
@@ -51,22 +53,29 @@ func TestBlindEdits(t *testing.T) {
 	// yamlsplit writes a CRD's defaults out only if it sees the CRD. It gets those of one API group, not the other.
 	known := slices.DeleteFunc(crds, func(crd object) bool { return crd.text("spec", "group") != gatewayGroup })
 
-	modules := []module{kubectlModule, manifestModule}
-	failed := map[module]int{}
+	appliers := []applier{byProvider, byModule}
+	if *editsOnlyProvider {
+		appliers = appliers[:1]
+	}
+	failed := map[applier]int{}
 	editor := newEditor(*editSeed, originals)
 	for done, round := 0, 0; done < count; round++ {
 		cases := judgedByKubectl(c, candidateEdits(editor, originals, round))
 		cases = cases[:min(len(cases), count-done)]
 		done += len(cases)
-		for _, m := range modules {
-			trial := editTrial{newWorkspace(t, "terraform", m.block(fromFile)), m, cases, known, map[string]string{}}
+		for _, a := range appliers {
+			configuration, crds := a.givenBlock(), known
+			if a == byProvider {
+				configuration, crds = a.givenBlock(`disable_rules = ["secret-whitespace"]`), nil
+			}
+			trial := editTrial{newWorkspace(t, "terraform", configuration), a, cases, crds, map[string]string{}}
 			trial.compare(c)
-			failed[m] += len(trial.faults)
-			t.Logf("%s: of %d edits, %d failed", m.name, done, failed[m])
+			failed[a] += len(trial.faults)
+			t.Logf("%s: of %d edits, %d failed", a, done, failed[a])
 		}
 	}
-	if failed[kubectlModule] > 0 || failed[manifestModule] > count*2/100 {
-		t.Error("none may fail through kubectl_manifest, and 2% through kubernetes_manifest")
+	if failed[byProvider] > 0 || failed[byModule] > count*2/100 {
+		t.Error("none may fail through the provider, and 2% through the module")
 	}
 }
 
@@ -93,6 +102,7 @@ func editableObjects(t *testing.T) (originals, crds []object) {
 			needed[kind] = crd
 		}
 		o.at("metadata")["namespace"] = "default"
+		delete(o.at("metadata", "annotations"), "helm.sh/hook") // or it might be left out
 		originals = append(originals, o)
 	}
 	return originals, slices.Collect(maps.Values(needed))
@@ -124,7 +134,7 @@ func candidateEdits(e *editor, originals []object, round int) (cases []editCase)
 // named returns the copy of one of the case's objects that belongs to a program.
 func (e editCase) named(o object, program string) object {
 	o = o.copy()
-	o.at("metadata")["name"] = e.id + "-" + strings.ReplaceAll(program, "_", "-")
+	o.at("metadata")["name"] = e.id + "-" + program
 	return o
 }
 
@@ -159,33 +169,37 @@ func appliedByKubectl(cases []editCase, side func(editCase) object) []editCase {
 	return slices.DeleteFunc(cases, func(e editCase) bool { return !slices.Contains(applied, e.id) })
 }
 
-// editTrial takes all the cases through one module at once.
+// editTrial takes all the cases through one applier at once.
 type editTrial struct {
 	*workspace
-	module module
-	cases  []editCase
-	crds   []object
-	faults map[string]string // by id
+	applier applier
+	cases   []editCase
+	crds    []object
+	faults  map[string]string // by id
 }
 
 // compare reports each edit that was silently wrong, and leaves those that failed in faults.
 func (trial *editTrial) compare(c *cluster) {
 	trial.apply(func(e editCase) object { return e.before })
 	trial.apply(func(e editCase) object { return e.after })
-	trial.noteFaults("plan")
+	if trial.applier == byProvider {
+		trial.run("plan", "-detailed-exitcode")
+	} else {
+		trial.noteFaults("plan")
+	}
 	for _, e := range trial.cases {
 		if fault, failed := trial.faults[e.id]; failed {
-			trial.t.Logf("%s failed on %s, %s: %.600s", trial.module.name, e.id, e.what, fault)
+			trial.t.Logf("%s failed on %s, %s: %.600s", trial.applier, e.id, e.what, fault)
 			continue
 		}
-		got := essence(c.live(e.named(e.after, trial.module.name)))
+		got := essence(c.live(e.named(e.after, string(trial.applier))))
 		switch {
 		case maps.Equal(got, e.byKubectl), maps.Equal(got, e.fresh):
-		case trial.module == manifestModule && lacksOnlyEmptyParts(got, e.fresh):
-			trial.t.Logf("%s has no field in place of {} on %s, %s", trial.module.name, e.id, e.what)
+		case trial.applier == byModule && lacksOnlyEmptyParts(got, e.fresh):
+			trial.t.Logf("%s has no field in place of {} on %s, %s", trial.applier, e.id, e.what)
 		default:
 			trial.t.Errorf("%s is silently wrong on %s, %s: %q",
-				trial.module.name, e.id, e.what, differences(got, e.byKubectl))
+				trial.applier, e.id, e.what, differences(got, e.byKubectl))
 		}
 	}
 }
@@ -205,10 +219,10 @@ func (trial *editTrial) apply(side func(editCase) object) {
 		objects := slices.Clone(trial.crds)
 		for _, e := range trial.cases {
 			if _, failed := trial.faults[e.id]; !failed {
-				objects = append(objects, e.named(side(e), trial.module.name))
+				objects = append(objects, e.named(side(e), string(trial.applier)))
 			}
 		}
-		trial.give(objects, "--keep-hooks", "--exclude-kind", "CustomResourceDefinition")
+		trial.give(objects, "--disable", "secret-whitespace", "--exclude-kind", "CustomResourceDefinition")
 		done = trial.noteFaults("apply", "-auto-approve")
 	}
 }

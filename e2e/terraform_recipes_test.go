@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"bytes"
 	"encoding/base64"
 	"fmt"
 	"os"
@@ -31,19 +30,19 @@ func secretNamed(namespace, name string) object {
 
 func TestTerraformRecipes(t *testing.T) {
 	skipIfShort(t)
-	for heading, address := range map[string]string{
-		"A first apply":                `module.app.kubectl_manifest.main["Service/shop/web"]`,
-		"With official providers only": `module.app.kubernetes_manifest.main["Service/shop/web"]`,
-		"Plain YAML":                   `terraform_data.team["sales"]`,
+	for _, r := range []struct{ page, heading, address string }{
+		{"terraform.md", "Decoding a stream", `terraform_data.team["sales"]`},
+		{"terraform.md", "Applying manifests", "yamlsplit_manifests.app"},
+		{"terraform-module.md", "A first apply", `module.app.kubernetes_manifest.main["Service/shop/web"]`},
+		{"terraform-module.md", "Plain YAML", `terraform_data.team["sales"]`},
 	} {
-		t.Run(heading, func(t *testing.T) {
-			startFullCluster(t)
-			w := newWorkspace(t, "terraform", recipe(t, "terraform.md", heading))
+		t.Run(r.heading, func(t *testing.T) {
+			startFullCluster(t).runPods()
+			w := newWorkspace(t, "terraform", recipe(t, "terraform.md", "Setting up")+recipe(t, r.page, r.heading))
 			w.give(objectsOf(t, "../testdata/shop.yaml"))
+			write(t, w.dir, "app.yaml", string(testkit.Read(t, "../testdata/shop.yaml")))
 			write(t, w.dir, "teams.yaml", "name: sales\nmembers: [a]\n---\nname: support\nmembers: []\n")
-			if out := w.settle(); !strings.Contains(out, address+": Creation complete") {
-				t.Errorf("%s was not created:\n%s", address, out)
-			}
+			requireSaid(t, w.settle(), r.address+": Creation complete")
 			w.run("destroy", "-auto-approve")
 		})
 	}
@@ -51,9 +50,12 @@ func TestTerraformRecipes(t *testing.T) {
 
 func TestAChartKeepsItsRandomPassword(t *testing.T) {
 	skipIfShort(t)
-	forEachModule(t, func(t *testing.T, m module) {
+	forEachApplier(t, func(t *testing.T, a applier) {
 		c := startFullCluster(t)
-		configuration := strings.Replace(recipe(t, "terraform.md", "A Helm chart"), kubectlModule.source, m.source, 1)
+		configuration := needsProvider + recipe(t, "terraform.md", "A Helm chart")
+		if a == byModule {
+			configuration = recipe(t, "terraform-module.md", "A Helm chart")
+		}
 		w := newWorkspace(t, "terraform", configuration)
 		must(t, os.CopyFS(filepath.Join(w.dir, "web"), os.DirFS("testdata/web")))
 		live := func(key string) string { return c.live(secretNamed("shop", "web")).text("data", key) }
@@ -65,16 +67,26 @@ func TestAChartKeepsItsRandomPassword(t *testing.T) {
 		if live("password") != password || live("user") != encode("second") {
 			t.Errorf("only the user should have changed")
 		}
-		w.run("apply", "-auto-approve",
-			`-replace=module.app.module.input.terraform_data.kept["Secret/shop/web password"]`)
+		if a == byModule {
+			w.run("apply", "-auto-approve",
+				`-replace=module.app.module.input.terraform_data.kept["Secret/shop/web password"]`)
+		} else {
+			run(t, "kubectl", "-n", "shop", "delete", "secret", "web")
+			w.settle()
+			if live("password") != password {
+				t.Error("the deleted Secret came back with another password")
+			}
+			w.configure(strings.Replace(configuration, `["password"]`, "[]", 1))
+			w.run("apply", "-auto-approve")
+			w.configure(configuration)
+			w.settle()
+		}
 		renewed := live("password")
 		if renewed == password {
 			t.Error("the password was not renewed")
 		}
 		w.run("destroy", "-auto-approve")
-		if bytes.Contains(w.printed, []byte(password)) || bytes.Contains(w.printed, []byte(renewed)) {
-			t.Errorf("the password was printed:\n%s", w.printed)
-		}
+		w.requireHidden(password, renewed)
 	})
 }
 
@@ -92,17 +104,17 @@ resource "kubectl_manifest" "app" {
 	write(t, w.dir, "app.yaml", string(input)+"---\n"+string(testkit.Read(t, "testdata/moved.yaml")))
 	_, _ = w.try("apply", "-auto-approve") // a custom resource may come before its CRD
 	w.settle()
-	w.configure(needsKubectl + recipe(t, "terraform.md", "Moving from kubectl_file_documents"))
+	moved := needsKubectl + recipe(t, "terraform-module.md", "Moving from kubectl_file_documents")
+	w.configure(moved)
 	w.run("plan", "-detailed-exitcode")
 
-	w.configure(needsKubectl + strings.Replace(recipe(t, "terraform.md", "Moving from kubectl_file_documents"),
-		`, "--documents", "as-written"`, "", 1))
+	w.configure(strings.Replace(moved, `, "--documents", "as-written"`, "", 1))
 	w.refuses("Terraform may destroy it unless you choose")
 }
 
 func TestAdoption(t *testing.T) {
 	skipIfShort(t)
-	forEachModule(t, func(t *testing.T, m module) {
+	forEachApplier(t, func(t *testing.T, a applier) {
 		c := startFullCluster(t)
 		before, after := sharedCase(t, "adopt.1", ""), sharedCase(t, "adopt.2", "")
 		system := sharedCase(t, "already-exists", "default")
@@ -110,10 +122,10 @@ func TestAdoption(t *testing.T) {
 		pipe(t, jsonLines(before), "kubectl", "apply", "-f", "-")
 		old := c.snapshot(slices.Concat(before, system))
 
-		configuration := m.block(fromFile)
-		if m == manifestModule {
+		configuration := a.givenBlock()
+		if a == byModule {
 			pipe(t, jsonLines(before), "kubectl", "apply", "--server-side", "--field-manager=Terraform", "-f", "-")
-			block := recipe(t, "terraform.md", "Adopting existing objects")
+			block := recipe(t, "terraform-module.md", "Adopting existing objects")
 			configuration += block + strings.ReplaceAll(block, "main", "first") +
 				strings.NewReplacer("main", "secrets", "kubernetes_manifest", "kubernetes_secret_v1").Replace(block)
 		}
@@ -131,7 +143,7 @@ func TestAdoption(t *testing.T) {
 		if c.live(system[0])["imagePullSecrets"] == nil || c.live(system[1]).text("metadata", "labels", "team") != "x" {
 			t.Errorf("the cluster's own objects were not updated")
 		}
-		if m == kubectlModule {
+		if a == byProvider {
 			w.run("destroy", "-auto-approve")
 		}
 	})
@@ -139,9 +151,9 @@ func TestAdoption(t *testing.T) {
 
 func TestNoSecretIsPrinted(t *testing.T) {
 	skipIfShort(t)
-	forEachModule(t, func(t *testing.T, m module) {
+	forEachApplier(t, func(t *testing.T, a applier) {
 		c := startFullCluster(t)
-		w := newWorkspace(t, "terraform", m.block(`path = "secret.yaml"`, `namespace = "default"`))
+		w := newWorkspace(t, "terraform", a.block(`path = "secret.yaml"`, `namespace = "default"`))
 		values := []string{"first-placeholder", "second-placeholde\u0301r"} // which Terraform would compose
 		for _, value := range values {
 			write(t, w.dir, "secret.yaml", fmt.Sprintf(`apiVersion: v1
@@ -157,11 +169,8 @@ data: {username: %s}
 			w.settle()
 		}
 		c.requireFresh(objectsOf(t, "-n", "default", filepath.Join(w.dir, "secret.yaml")))
+		w.run("show")
 		w.run("destroy", "-auto-approve")
-		for _, value := range append(values, "placehold") {
-			if bytes.Contains(w.printed, []byte(value)) || bytes.Contains(w.printed, []byte(encode(value))) {
-				t.Errorf("%s was printed:\n%s", value, w.printed)
-			}
-		}
+		w.requireHidden(append(values, "placehold")...)
 	})
 }

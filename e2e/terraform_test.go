@@ -26,7 +26,7 @@ func convert(t *testing.T, path string) (g groups) {
 }
 
 // applyFile makes a first apply, and allows what the kubernetes provider would alter.
-func applyFile(t *testing.T, program string, m module, path string) {
+func applyFile(t *testing.T, program string, a applier, path string) {
 	g := convert(t, path)
 	own := map[string]bool{}
 	for _, entry := range g["first"] {
@@ -36,7 +36,7 @@ func applyFile(t *testing.T, program string, m module, path string) {
 	var inexact []string
 	for _, group := range g {
 		for key, entry := range group {
-			if entry.Inexact != "" && m == manifestModule {
+			if entry.Inexact != "" && a == byModule {
 				inexact = append(inexact, key)
 			}
 		}
@@ -46,10 +46,10 @@ func applyFile(t *testing.T, program string, m module, path string) {
 	}
 	objects := objectsOf(t, path)
 	startFullCluster(t).addNamespaces(objects, own)
-	w := newWorkspace(t, program, m.block(arguments...))
+	w := newWorkspace(t, program, a.block(arguments...))
 	write(t, w.dir, "input.json", string(jsonLines(objects)))
 	if len(g["custom"]) > 0 {
-		w.applyFirst(m)
+		w.applyFirst()
 	}
 	w.settle()
 	t.Logf("first %d, secrets %d, main %d, custom %d; inexact: %q",
@@ -64,21 +64,26 @@ func skipIfShort(t *testing.T) {
 
 func TestAwkwardObjectsSettle(t *testing.T) {
 	skipIfShort(t)
-	forEachModule(t, func(t *testing.T, m module) {
-		applyFile(t, "terraform", m, testkit.Shared(t, "cases/terraform-awkward.jsonl"))
+	forEachApplier(t, func(t *testing.T, a applier) {
+		applyFile(t, "terraform", a, testkit.Shared(t, "cases/terraform-awkward.jsonl"))
 	})
 }
 
 func TestOurAwkwardObjectsSettleWithOpenTofu(t *testing.T) {
 	skipIfShort(t)
-	forEachModule(t, func(t *testing.T, m module) { applyFile(t, "tofu", m, "testdata/awkward.yaml") })
+	forEachApplier(t, func(t *testing.T, a applier) { applyFile(t, "tofu", a, "testdata/awkward.yaml") })
+}
+
+func TestStrayNamespacesAndHooksSettle(t *testing.T) {
+	skipIfShort(t)
+	applyFile(t, "terraform", byProvider, testkit.Shared(t, "cases/terraform/migration.yaml"))
 }
 
 func TestCorpusSettles(t *testing.T) {
 	skipIfShort(t)
-	forEachModule(t, func(t *testing.T, m module) {
+	forEachApplier(t, func(t *testing.T, a applier) {
 		for _, path := range testkit.Corpus(t) {
-			t.Run(filepath.Base(path), func(t *testing.T) { applyFile(t, "terraform", m, path) })
+			t.Run(filepath.Base(path), func(t *testing.T) { applyFile(t, "terraform", a, path) })
 		}
 	})
 }
@@ -158,4 +163,12 @@ func compareStored(c *cluster, original, manifest object) {
 			c.t.Errorf("%s: the server adds %s", original, added)
 		}
 	}
+}
+
+func TestWhatTheKubernetesProviderWouldAlterIsRefused(t *testing.T) {
+	skipIfShort(t)
+	startFullCluster(t)
+	w := newWorkspace(t, "terraform", byModule.givenBlock())
+	w.give(objectsOf(t, write(t, w.dir, "late.yaml", lateObjects)))
+	w.refuses("cannot apply ConfigMap/default/late as it is written")
 }

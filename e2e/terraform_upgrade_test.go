@@ -48,7 +48,7 @@ func (c *cluster) requireFresh(objects []object) {
 
 // TestUpgrade takes everyday edits, immutable ones, and the objects to which a cluster adds, through one upgrade.
 func TestUpgrade(t *testing.T) {
-	forEachModule(t, func(t *testing.T, m module) {
+	forEachApplier(t, func(t *testing.T, a applier) {
 		c := startFullCluster(t)
 		edits := func(step string) []object {
 			ours := objectsOf(t, "-n", "default", "testdata/upgrade."+step+".yaml")
@@ -58,7 +58,7 @@ func TestUpgrade(t *testing.T) {
 		autoscaled := sharedCase(t, "autoscaled", "scaled")
 		others := slices.Concat(autoscaled, sharedCase(t, "pods", "default"), sharedCase(t, "server-adds", "default"))
 		c.addNamespaces(autoscaled, nil)
-		w := newWorkspace(t, "terraform", m.block(fromFile))
+		w := newWorkspace(t, "terraform", a.givenBlock())
 		w.give(slices.Concat(before, others))
 		w.settle()
 		old := c.snapshot(slices.Concat(before, others))
@@ -77,6 +77,9 @@ func TestUpgrade(t *testing.T) {
 		for name, now := range c.snapshot(slices.Concat(after, others)) {
 			isImmutable := strings.Contains(name, "/replaced-") ||
 				name == "Job/default/migrate" || name == "Deployment/default/web"
+			if a == byProvider && strings.HasSuffix(name, "/replaced-external-name") { // a patch can do it
+				isImmutable = false
+			}
 			if replaced := uid(now) != uid(old[name]); replaced != isImmutable {
 				t.Errorf("%s: replaced is %v", name, replaced)
 			}
@@ -85,7 +88,7 @@ func TestUpgrade(t *testing.T) {
 			// kubectl apply too leaves the defaults that the old manifest brought about.
 			stale := []string{"pinned", "egress-added", "sa-removed"}
 			name := o.text("metadata", "name")
-			return name == "agent" || m == kubectlModule && slices.Contains(stale, name)
+			return name == "agent" || a == byProvider && slices.Contains(stale, name)
 		}))
 		got := flatten(c.live(named(after, "DaemonSet", "agent")))
 		if got[".spec.template.spec.containers[0].image"] != `"agent:2"` {
@@ -122,11 +125,14 @@ func requireSameChoices(c *cluster) {
 
 func TestDriftIsRepaired(t *testing.T) {
 	skipIfShort(t)
-	forEachModule(t, func(t *testing.T, m module) {
+	forEachApplier(t, func(t *testing.T, a applier) {
 		c := startFullCluster(t)
 		objects := sharedCase(t, "adopt.1", "")
-		w := newWorkspace(t, "terraform", m.block(fromFile, "force_conflicts = true",
-			`ignore_fields = { "Service" = ["spec.ports[0].port"] }`))
+		arguments := []string{`ignore_fields = { "Service" = ["spec.ports[0].port"] }`}
+		if a == byModule {
+			arguments = append(arguments, "force_conflicts = true")
+		}
+		w := newWorkspace(t, "terraform", a.givenBlock(arguments...))
 		w.give(objects)
 		w.settle()
 		run(t, "kubectl", "-n", "adopt", "patch", "service/web", "--type=json", "-p",
@@ -138,54 +144,52 @@ func TestDriftIsRepaired(t *testing.T) {
 	})
 }
 
-func TestClaimsAreNotReplaced(t *testing.T) {
+func TestTheModuleReplacesNoClaims(t *testing.T) {
 	skipIfShort(t)
-	forEachModule(t, func(t *testing.T, m module) {
-		c := startFullCluster(t)
-		set := named(objectsOf(t, "-n", "default", "testdata/upgrade.1.yaml"), "StatefulSet", "replaced-claims")
-		claim := sharedCase(t, "server-adds", "default")[3]
-		w := newWorkspace(t, "terraform", m.block(fromFile))
-		give := func(policy, service string) {
-			set.at("spec")["persistentVolumeClaimRetentionPolicy"] = object{"whenDeleted": policy}
-			set.at("spec")["serviceName"] = service
-			w.give([]object{set, claim})
-		}
-		give("Delete", "one")
-		w.settle()
-		for _, policy := range []string{"Delete", "Retain"} {
-			give(policy, "two")
-			w.refuses("replacing it would delete its claims")
-		}
-		give("Retain", "one")
-		w.settle()
-		give("Retain", "two")
-		w.settle()
-		if got := c.live(set).text("spec", "serviceName"); got != "two" {
-			t.Errorf("serviceName is %q", got)
-		}
+	c := startFullCluster(t)
+	set := named(objectsOf(t, "-n", "default", "testdata/upgrade.1.yaml"), "StatefulSet", "replaced-claims")
+	claim := sharedCase(t, "server-adds", "default")[3]
+	w := newWorkspace(t, "terraform", byModule.givenBlock())
+	give := func(policy, service string) {
+		set.at("spec")["persistentVolumeClaimRetentionPolicy"] = object{"whenDeleted": policy}
+		set.at("spec")["serviceName"] = service
+		w.give([]object{set, claim})
+	}
+	give("Delete", "one")
+	w.settle()
+	for _, policy := range []string{"Delete", "Retain"} {
+		give(policy, "two")
+		w.refuses("replacing it would delete its claims")
+	}
+	give("Retain", "one")
+	w.settle()
+	give("Retain", "two")
+	w.settle()
+	if got := c.live(set).text("spec", "serviceName"); got != "two" {
+		t.Errorf("serviceName is %q", got)
+	}
 
-		claim.at("spec")["accessModes"] = []string{"ReadWriteMany"}
-		give("Retain", "two")
-		out, err := w.try("apply", "-auto-approve")
-		if err == nil || c.live(claim).text("metadata", "deletionTimestamp") != "" {
-			t.Errorf("the server should have refused the claim's change:\n%s", out)
-		}
-	})
+	claim.at("spec")["accessModes"] = []string{"ReadWriteMany"}
+	give("Retain", "two")
+	out, err := w.try("apply", "-auto-approve")
+	if err == nil || c.live(claim).text("metadata", "deletionTimestamp") != "" {
+		t.Errorf("the server should have refused the claim's change:\n%s", out)
+	}
 }
 
 func TestACustomResourceOutlivesItsVersion(t *testing.T) {
 	skipIfShort(t)
-	forEachModule(t, func(t *testing.T, m module) {
+	forEachApplier(t, func(t *testing.T, a applier) {
 		c := startFullCluster(t)
-		w := newWorkspace(t, "terraform", m.block(fromFile))
+		w := newWorkspace(t, "terraform", a.givenBlock())
 		const key = `["Widget.ex.io/default/w"]`
 		var objects []object
 		uids := map[string]bool{}
 		for _, step := range []string{"1", "2", "3"} {
 			objects = sharedCase(t, "crd."+step, "default")
 			w.give(objects)
-			w.applyFirst(m)
-			if step == "3" && m == manifestModule {
+			w.applyFirst()
+			if step == "3" && a == byModule {
 				w.refuses("Terraform would delete it and create it again")
 				w.run("state", "rm",
 					"module.app.terraform_data.custom"+key, "module.app.kubernetes_manifest.custom"+key)
@@ -211,11 +215,11 @@ func TestACustomResourceOutlivesItsVersion(t *testing.T) {
 // TestWhatTheFirstReleaseStored starts from the module and a file of yamlsplit 0.1.0, and upgrades one after the other.
 func TestWhatTheFirstReleaseStored(t *testing.T) {
 	c := startFullCluster(t)
-	w := newWorkspace(t, "terraform", manifestModule.block(fromFile))
+	w := newWorkspace(t, "terraform", byModule.givenBlock())
 	w.installModules("testdata/0.1.0")
-	w.configure(manifestModule.block(fromFile))
+	w.configure(byModule.givenBlock())
 	write(t, w.dir, "manifests.json", string(testkit.Read(t, "testdata/0.1.0/manifests.json")))
-	w.applyFirst(manifestModule)
+	w.applyFirst()
 	w.settle()
 
 	objects := objectsOf(t, "-n", "default", "testdata/0.1.0/input.yaml")
@@ -240,7 +244,7 @@ func TestWhatTheFirstReleaseStored(t *testing.T) {
 		}
 	}
 	w.installModules("../terraform")
-	w.configure(manifestModule.block(fromFile))
+	w.configure(byModule.givenBlock())
 	requireUnchanged("the new module")
 	w.give(objects)
 	requireUnchanged("the new file")

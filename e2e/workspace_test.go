@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -19,37 +20,52 @@ import (
 	"yamlsplit/internal/testkit"
 )
 
-// module is one of the two Terraform modules.
-type module struct {
-	name     string
-	source   string
-	settings string // what a cluster with no nodes needs
-}
+// applier is the provider or the module.
+type applier string
 
-var (
-	manifestModule = module{"kubernetes_manifest", "./yamlsplit", ""}
-	kubectlModule  = module{"kubectl_manifest", "./yamlsplit/kubectl", "wait = false"}
+const (
+	byProvider applier = "provider"
+	byModule   applier = "module"
 )
 
-func forEachModule(t *testing.T, test func(*testing.T, module)) {
-	for _, m := range []module{kubectlModule, manifestModule} {
-		t.Run(m.name, func(t *testing.T) { test(t, m) })
+func forEachApplier(t *testing.T, test func(*testing.T, applier)) {
+	for _, a := range []applier{byProvider, byModule} {
+		t.Run(string(a), func(t *testing.T) { test(t, a) })
 	}
 }
 
-const fromFile = `file = "manifests.json"`
+const needsProvider = `terraform {
+  required_providers {
+    yamlsplit = { source = "terraform.local/local/yamlsplit" }
+  }
+}
+`
 
-// block returns the module's block, named "app".
-func (m module) block(arguments ...string) string {
-	body := strings.Join(append(arguments, m.settings), "\n")
-	return fmt.Sprintf("module \"app\" {\nsource = %q\n%s\n}\n", m.source, body)
+// manifests returns a resource of the provider.
+func manifests(name string, arguments ...string) string {
+	return fmt.Sprintf("resource \"yamlsplit_manifests\" %q {\nname = %[1]q\n%s\n}\n", name, strings.Join(arguments, "\n"))
 }
 
-// workspace is a Terraform configuration that has the modules in ./yamlsplit.
+// block returns a module or a resource named "app". The resource does not wait, since the cluster has no nodes.
+func (a applier) block(arguments ...string) string {
+	if a == byProvider {
+		return needsProvider + manifests("app", append(arguments, "wait = false")...)
+	}
+	return fmt.Sprintf("module \"app\" {\nsource = \"./yamlsplit\"\n%s\n}\n", strings.Join(arguments, "\n"))
+}
+
+// givenBlock is a block that applies what workspace.give writes.
+func (a applier) givenBlock(arguments ...string) string {
+	input := map[applier]string{byProvider: `path = "objects.json"`, byModule: `file = "manifests.json"`}[a]
+	return a.block(append(arguments, input)...)
+}
+
+// workspace is a Terraform configuration that has the module in ./yamlsplit, and can use the provider.
 type workspace struct {
 	t            *testing.T
 	program, dir string
 	printed      []byte
+	usesModule   bool
 }
 
 func newWorkspace(t *testing.T, program, configuration string) *workspace {
@@ -85,6 +101,7 @@ func (w *workspace) installModules(from string) {
 func (w *workspace) configure(configuration string) {
 	w.t.Helper()
 	write(w.t, w.dir, "main.tf", configuration)
+	w.usesModule = strings.Contains(configuration, `module "app"`)
 	w.run("init", "-plugin-dir", w.providers())
 }
 
@@ -103,16 +120,25 @@ func (w *workspace) providers() string {
 		must(w.t, os.MkdirAll(filepath.Dir(link), 0o700))
 		must(w.t, os.Symlink(path, link))
 	}
+	ours, err := exec.LookPath("terraform-provider-yamlsplit")
+	must(w.t, err)
+	folder := filepath.Join(dir, "terraform.local/local/yamlsplit/1.0.0", runtime.GOOS+"_"+runtime.GOARCH)
+	must(w.t, os.MkdirAll(folder, 0o700))
+	must(w.t, os.Symlink(ours, filepath.Join(folder, filepath.Base(ours))))
 	return dir
 }
 
-func (w *workspace) try(args ...string) ([]byte, error) {
+func (w *workspace) command(args ...string) *exec.Cmd {
 	command := exec.Command(w.program, args...)
 	command.Dir = w.dir
 	// The kubectl provider keeps a cache in the home folder.
 	command.Env = append(os.Environ(), "HOME="+w.dir, "CHECKPOINT_DISABLE=1", "TF_INPUT=0", "GOGC=400",
 		"TF_CLI_ARGS_plan=-no-color", "TF_CLI_ARGS_apply=-no-color", "TF_CLI_ARGS_destroy=-no-color")
-	out, err := command.CombinedOutput()
+	return command
+}
+
+func (w *workspace) try(args ...string) ([]byte, error) {
+	out, err := w.command(args...).CombinedOutput()
 	w.printed = append(w.printed, out...)
 	return out, err
 }
@@ -129,12 +155,46 @@ func (w *workspace) run(args ...string) []byte {
 	return out
 }
 
-// refuses requires the plan to fail with a message, whose lines Terraform may break anywhere.
-func (w *workspace) refuses(message string) {
+// refuses requires the plan to fail with the messages.
+func (w *workspace) refuses(messages ...string) {
 	w.t.Helper()
-	out, err := w.try("plan")
-	if err == nil || !strings.Contains(strings.Join(strings.Fields(string(out)), " "), message) {
-		w.t.Fatalf("the plan should have failed with %q:\n%.6000s", message, out)
+	w.fails([]string{"plan"}, messages)
+}
+
+// failsToApply requires the apply to fail with the messages.
+func (w *workspace) failsToApply(messages ...string) {
+	w.t.Helper()
+	w.fails([]string{"apply", "-auto-approve"}, messages)
+}
+
+func (w *workspace) fails(args, messages []string) {
+	w.t.Helper()
+	out, err := w.try(args...)
+	if err == nil {
+		w.t.Fatalf("the %s should have failed with %q:\n%.6000s", args[0], messages, out)
+	}
+	requireSaid(w.t, out, messages...)
+}
+
+// requireSaid looks for messages whose lines Terraform may have broken anywhere.
+func requireSaid[Text string | []byte](t *testing.T, out Text, messages ...string) {
+	t.Helper()
+	for _, message := range messages {
+		if !strings.Contains(strings.Join(strings.Fields(string(out)), " "), message) {
+			t.Fatalf("%q was not said:\n%s", message, out[max(0, len(out)-6000):])
+		}
+	}
+}
+
+// requireHidden looks for values in all that has been printed.
+func (w *workspace) requireHidden(values ...string) {
+	w.t.Helper()
+	for _, value := range values {
+		for _, form := range []string{value, encode(value)} {
+			if at := bytes.Index(w.printed, []byte(form)); at >= 0 {
+				w.t.Errorf("%s was printed:\n%.2000s", value, w.printed[max(0, at-1000):])
+			}
+		}
 	}
 }
 
@@ -147,16 +207,20 @@ func (w *workspace) settle() string {
 }
 
 // applyFirst takes the step that kubernetes_manifest needs before it can plan a custom resource.
-func (w *workspace) applyFirst(m module) {
+func (w *workspace) applyFirst() {
 	w.t.Helper()
-	if m == manifestModule {
+	if w.usesModule {
 		w.run("apply", "-auto-approve", "-target=module.app.kubernetes_manifest.first")
 	}
 }
 
-// give writes the objects to manifests.json.
+// give writes the objects to objects.json or, with the flags, converts them to manifests.json.
 func (w *workspace) give(objects []object, flags ...string) {
 	w.t.Helper()
+	if !w.usesModule {
+		write(w.t, w.dir, "objects.json", string(jsonLines(objects)))
+		return
+	}
 	args := append([]string{"to-json", "--format", "terraform", "-n", "default"}, flags...)
 	write(w.t, w.dir, "manifests.json", string(pipe(w.t, jsonLines(objects), "yamlsplit", args...)))
 }

@@ -8,7 +8,7 @@ resource "terraform_data" "exact" {
       condition     = contains(var.allow_inexact, each.key)
       error_message = <<-END
         This module cannot apply ${each.key} as it is written: ${each.value}.
-        The module in kubectl/ can. To accept the difference, add the key to allow_inexact.
+        The yamlsplit provider can. To accept the difference, add the key to allow_inexact.
       END
     }
   }

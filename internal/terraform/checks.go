@@ -78,7 +78,9 @@ func keepSharedErrors(findings, others []*problem.Problem) {
 	}
 }
 
-// checkFor is the only caller of package check.
+// KnownRules returns an error if a name is not that of a rule.
+func KnownRules(names []string) error { return rule.Known(names) }
+
 func (t Options) checkFor(release lifecycle.Release, in *pipeline.Options) ([]*problem.Problem, error) {
 	own := *in
 	own.Editor = in.Editor.Fresh()

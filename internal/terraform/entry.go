@@ -10,14 +10,14 @@ import (
 	"yamlsplit/internal/problem"
 )
 
-// Entry is one object as the modules take it.
+// Entry is one object as the module takes it.
 type Entry struct {
 	Key string
 	// Manifest is JSON for kubernetes_manifest.
 	Manifest       []byte
 	ComputedFields []string
-	// Plain is JSON for kubectl_manifest: the object without what only
-	// kubernetes_manifest needs. It is nil if that is the same as Manifest.
+	// Plain is JSON of the object without what only kubernetes_manifest needs.
+	// It is nil if that is the same as Manifest.
 	Plain []byte
 	// PlainIsText is set if Terraform would change a string of Plain in decoding it.
 	PlainIsText bool

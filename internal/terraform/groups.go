@@ -16,7 +16,7 @@ type Groups struct {
 	Custom  []*Entry // resources whose CRD is in First
 }
 
-// Groups converts the input for the modules. It refuses what Terraform cannot apply.
+// Groups converts the input for the module. It refuses what Terraform cannot apply.
 func (t Options) Groups(in *pipeline.Options) (Groups, error) {
 	var crds definitions
 	results, err := collect(in, func(o *kube.Object) (*Entry, int, error) {

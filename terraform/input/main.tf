@@ -1,4 +1,4 @@
-# What the two modules share: reading the input, and all that does not depend on the provider.
+# Reads the input, and works out all that does not depend on the provider. Users' state addresses hold this module's name.
 
 data "external" "yamlsplit" {
   count   = var.file == null ? 1 : 0

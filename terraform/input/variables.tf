@@ -1,4 +1,4 @@
-# The two modules pass their inputs of the same names on, and describe them.
+# The parent module passes its inputs of the same names on, and describes them.
 
 variable "file" {
   type = string

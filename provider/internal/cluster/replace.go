@@ -1,0 +1,108 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+)
+
+// tryUpdate updates the object, or else names the immutable field for which it must be replaced.
+func (c change) tryUpdate(ctx context.Context, dryRun ...string) (*unstructured.Unstructured, string, error) {
+	field := "spec.clusterIP"
+	var refusal error
+	if !c.stopsBeingHeadless() {
+		var updated *unstructured.Unstructured
+		updated, refusal = c.update(ctx, dryRun...)
+		field = invalidField(refusal)
+		if field == "" || c.isDataKind() || c.ID().IsCustom() || hasKeepPolicy(c.live) {
+			return updated, "", refusal
+		}
+		// If the whole object is a valid update, the fault is in a field that someone else has added.
+		whole := c.wanted()
+		whole.SetResourceVersion(c.live.GetResourceVersion())
+		_, err := c.Update(ctx, whole, metav1.UpdateOptions{DryRun: []string{metav1.DryRunAll}})
+		if apierrors.IsConflict(err) {
+			return nil, "", err
+		} else if invalidField(err) == "" {
+			return nil, "", refusal
+		}
+	}
+	// The server looks for an object of the same name last of all.
+	if _, err := c.create(ctx, metav1.DryRunAll); err != nil && !apierrors.IsAlreadyExists(err) {
+		return nil, "", err
+	}
+	return nil, field, nil
+}
+
+// stopsBeingHeadless reports a change that the server would pass over in silence.
+func (c change) stopsBeingHeadless() bool {
+	if !c.is("Service") || Child(c.live.Object["spec"], "clusterIP") != "None" || hasKeepPolicy(c.live) {
+		return false
+	}
+	var original map[string]any
+	_ = utiljson.Unmarshal(c.original(), &original) // there may be none
+	spec := c.wanted().Object["spec"]
+	return Child(original["spec"], "clusterIP") != nil && Child(spec, "clusterIP") == nil &&
+		Child(spec, "clusterIPs") == nil && Child(spec, "type") != "ExternalName"
+}
+
+// invalidField returns a field that the server's own validation refuses. It is empty for any
+// other error, such as a policy's or a webhook's refusal, which a replacement must not get around.
+func invalidField(err error) string {
+	refusal, ok := errors.AsType[*apierrors.StatusError](err)
+	if !ok || !apierrors.IsInvalid(err) || refusal.ErrStatus.Details == nil ||
+		strings.HasPrefix(refusal.ErrStatus.Message, "admission webhook") {
+		return ""
+	}
+	for _, cause := range refusal.ErrStatus.Details.Causes {
+		if cause.Field != "patch" { // which is a patch that cannot be decoded
+			return cause.Field
+		}
+	}
+	return ""
+}
+
+// replace deletes the object and creates it again. A StatefulSet's claims stay.
+func (s *Set) replace(ctx context.Context, c change) (*unstructured.Unstructured, error) {
+	if err := s.releaseVolumeClaims(ctx, c.endpoint, c.live); err != nil {
+		return nil, err
+	}
+	if err := c.delete(ctx, c.live); err != nil {
+		return nil, err
+	}
+	if err := c.awaitGone(ctx, c.live); err != nil {
+		return nil, err
+	}
+	return c.create(ctx)
+}
+
+// Replacements says which objects an apply would replace, as far as a dry run can tell now.
+func (s *Set) Replacements(ctx context.Context, wanted []*Object) (notes []string) {
+	var lock sync.Mutex
+	_ = inParallel(wanted, func(o *Object) error { // the apply reports a refusal, if it still holds by then
+		if o.isUnchangedSince(s.Objects[o.Key]) || o.isDataKind() || o.ID().IsCustom() {
+			return nil
+		}
+		c, err := s.change(ctx, o, s.Objects[o.Key])
+		if err != nil || c.live == nil {
+			return err
+		}
+		_, field, err := c.tryUpdate(ctx, metav1.DryRunAll)
+		if field != "" {
+			lock.Lock()
+			defer lock.Unlock()
+			notes = append(notes, fmt.Sprintf("%s: %s cannot be updated", o.Key, field))
+		}
+		return err
+	})
+	slices.Sort(notes)
+	return notes
+}

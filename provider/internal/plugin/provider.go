@@ -1,0 +1,51 @@
+// Package plugin is the provider as Terraform sees it: its schemas, its plans and its diagnostics.
+package plugin
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/function"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+)
+
+// Provider is the yamlsplit provider.
+type Provider struct{}
+
+// Metadata implements provider.Provider.
+func (Provider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
+	resp.TypeName = "yamlsplit"
+}
+
+// Schema implements provider.Provider.
+func (Provider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
+	resp.Schema = settingsSchema
+}
+
+// Configure implements provider.Provider.
+func (Provider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+	if !req.Config.Raw.IsFullyKnown() { // the cluster is made or changed in this run
+		resp.ResourceData = newConnection(nil)
+		return
+	}
+	var s settings
+	resp.Diagnostics = req.Config.Get(ctx, &s)
+	resp.ResourceData = newConnection(&s)
+}
+
+// Resources implements provider.Provider.
+func (Provider) Resources(context.Context) []func() resource.Resource {
+	return []func() resource.Resource{func() resource.Resource { return &manifests{} }}
+}
+
+// DataSources implements provider.Provider.
+func (Provider) DataSources(context.Context) []func() datasource.DataSource { return nil }
+
+// Functions implements provider.ProviderWithFunctions.
+func (Provider) Functions(context.Context) []func() function.Function {
+	return []func() function.Function{
+		func() function.Function { return decodeFunction{} },
+		func() function.Function { return splitFunction{} },
+	}
+}

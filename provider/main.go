@@ -1,0 +1,20 @@
+// Terraform-provider-yamlsplit decodes multi-document YAML for Terraform, and applies it to Kubernetes.
+package main
+
+import (
+	"context"
+	"log"
+
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+
+	"yamlsplit/terraform-provider-yamlsplit/internal/plugin"
+)
+
+func main() {
+	newProvider := func() provider.Provider { return plugin.Provider{} }
+	options := providerserver.ServeOpts{Address: "terraform.local/local/yamlsplit"}
+	if err := providerserver.Serve(context.Background(), newProvider, options); err != nil {
+		log.Fatal(err)
+	}
+}
