@@ -130,7 +130,8 @@ func setFlag(flag *pflag.Flag, value document.Node, folder string) error {
 
 // isRelativePath reports whether a setting is a path that starts at the file's folder.
 func isRelativePath(flag, text string) bool {
-	isPath := flag == "crds" && text != "-" || flag == "schema-location" && text != builtInLocation && !location.IsURL(text)
+	isPath := flag == "crds" && text != "-" ||
+		flag == "schema-location" && text != builtInLocation && !location.IsURL(text)
 	return isPath && text != "" && !filepath.IsAbs(text)
 }
 

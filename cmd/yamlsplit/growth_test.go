@@ -30,7 +30,8 @@ func TestLargeInputsTakeLinearTime(t *testing.T) {
 			"--clean", 6 + 2*count,
 		},
 		"managed ports": {
-			service("managedFields: [{fieldsV1: {f:spec: {f:ports: {" + repeat(`'k:{"port":%d,"protocol":"TCP"}': {},`) + "}}}}]"),
+			service("managedFields: [{fieldsV1: {f:spec: {f:ports: {" +
+				repeat(`'k:{"port":%d,"protocol":"TCP"}': {},`) + "}}}}]"),
 			"--clean", 6 + 2*count,
 		},
 		"an array on one line": {"[" + repeat(`{"a":%d},`) + "]", "--expand-arrays", 2*count - 1},

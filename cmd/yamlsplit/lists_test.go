@@ -31,7 +31,8 @@ func (w *listWriter) item(text string) (item, comments string) {
 	above, beside := w.Pick("", "", "# above\n"), w.Pick("# beside the dash\n", "")
 	switch margin := w.Pick("  ", "  ", "    "); w.IntN(3) {
 	case 0:
-		return above + strings.TrimSuffix("- "+beside, " ") + w.Pick("\n", "\n\n") + indented(text, margin), above + beside
+		dash := strings.TrimSuffix("- "+beside, " ") + w.Pick("\n", "\n\n")
+		return above + dash + indented(text, margin), above + beside
 	default:
 		return above + "-" + indented(text, margin)[1:], above
 	}
@@ -46,7 +47,8 @@ func (w *listWriter) list(depth int, filler string) string {
 			continue
 		}
 		name := fmt.Sprint("n", len(w.files))
-		text := w.Pick("apiVersion", `"apiVersion"`) + ": example.org/v1 # version\nkind: A\nmetadata: {name: " + name + "}\n" +
+		text := w.Pick("apiVersion", `"apiVersion"`) + ": example.org/v1 # version\n" +
+			"kind: A\nmetadata: {name: " + name + "}\n" +
 			strings.ReplaceAll(w.Document(), "\r", "") + filler +
 			w.Pick("last: 1 # last\n", "last:\n- 1\n", "last: |+\n  x\n\n", "last:\n  - a: 1\n    # inside\n")
 		filler = ""

@@ -66,7 +66,8 @@ type secretProbe struct {
 }
 
 var probedCommands = [][]string{
-	{"check"}, {"check"}, {"check", "--format", "json"}, {"check", "--format", "github"}, {"check", "--format", "sarif"},
+	{"check"}, {"check"}, {"check", "--format", "json"}, {"check", "--format", "github"},
+	{"check", "--format", "sarif"},
 	{"to-json"}, {"to-json", "--format", "terraform", "-n", "a", "--trim-secrets"}, {"split", "--stdout"},
 	{"keys", "--wide"},
 }
@@ -124,6 +125,15 @@ func TestALineFoldedIntoASecretsIdentityIsNotShown(t *testing.T) {
 	}
 }
 
+func TestASecretsOddNameStaysInItsKey(t *testing.T) {
+	for _, name := range []string{"${APP:=web}", "{{ .Release.Name }}", "ENC[AES256_GCM,data:AA==]"} {
+		got := invoke("apiVersion: v1\nkind: Secret\nmetadata:\n  name: '"+name+"'\n", "keys")
+		if got.stdout != "Secret/"+name+"\n" {
+			t.Errorf("got %+v", got)
+		}
+	}
+}
+
 func TestNoMessageShowsAPassword(t *testing.T) {
 	probe := secretProbe{Generator: testkit.NewGenerator(6), t: t}
 	const pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  containers:\n  - name: a\n    image: a\n"
@@ -142,7 +152,7 @@ func TestNoMessageShowsAPassword(t *testing.T) {
 		`[{"value":"VALUE","path":"/stringData/a","op":"add"}]`,
 		"secretgenerator:\n- literals:\n  - a=VALUE\n", "SECRETGENERATOR:\n- literals:\n  - a=VALUE\n",
 	} {
-		for _, damage := range []string{"@", "*", "&", "!", `"`, "'", ": ", "\t", `\`, "[", "{", "{{ .x }}", "\x01", "\n"} {
+		for _, damage := range strings.Split("@|*|&|!|\"|'|: |\t|\\|[|{|{{ .x }}|\x01|\n", "|") {
 			for _, at := range []int{0, 6, len(secretMarker)} {
 				value := secretMarker[:at] + damage + secretMarker[at:]
 				probe.run(strings.ReplaceAll(text, "VALUE", value), []string{"check"})

@@ -34,7 +34,8 @@ func New(options Options) (*Editor, error) {
 		return nil, err
 	}
 	labels := ledger{droppedFrom: map[label]string{}, needed: map[label]need{}}
-	return &Editor{options: options, leftOut: tally{made: map[string]int{}, finished: map[string]int{}}, labels: labels}, nil
+	leftOut := tally{made: map[string]int{}, finished: map[string]int{}}
+	return &Editor{options: options, leftOut: leftOut, labels: labels}, nil
 }
 
 // Fresh returns an Editor that makes the same edits in another run.

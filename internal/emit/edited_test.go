@@ -80,7 +80,9 @@ func TestEdited(t *testing.T) {
 		"tags":        {"a: !Ref x # c\nb: !If {gone: 1, c: !Ref z}\n", "a: !Ref x # c\nb: !If\n  c: !Ref z\n"},
 		"tags anew":   {"gone: &x !Ref y\na: !If\n- *x\n", "a: !If\n- !Ref \"y\"\n"},
 		"alias":       {"a: &x\n  b: 1 # c\n  gone: 1\nd: *x\n", "a: &x\n  b: 1 # c\nd:\n  b: 1\n"},
-		"merged key":  {"a: &x {b: 1, gone: 1} # c\nd:\n  <<: *x\n  e: 1 # f\n", "a: # c\n  b: 1\nd:\n  b: 1\n  e: 1 # f\n"},
+		"merged key": {
+			"a: &x {b: 1, gone: 1} # c\nd:\n  <<: *x\n  e: 1 # f\n", "a: # c\n  b: 1\nd:\n  b: 1\n  e: 1 # f\n",
+		},
 		"lost anchor": {"# top\ngone: &x 1\na: *x # c\n", "# top\na: 1 # c\n"},
 		"changed anchor": {
 			"a: &x\n  gone: 1\n  b: 1 # c\nd: # e\n  <<: *x\n  gone: 2\n  f: 1 # g\n",

@@ -49,7 +49,8 @@ func TestWhatAClusterMakesAgain(t *testing.T) {
 		"v1 Endpoints name: a | subsets: [{addresses: [{targetRef: {kind: Pod}}]}]",
 		"v1 Secret name: a-token-x7k2p, annotations: {kubernetes.io/service-account.name: a}",
 		"coordination.k8s.io/v1 Lease name: a",
-		"ROLE, managedFields: [{manager: clusterrole-aggregation-controller, operation: Apply, fieldsV1: {f:rules: {}}}]",
+		"ROLE, managedFields: [{manager: clusterrole-aggregation-controller, operation: Apply, " +
+			"fieldsV1: {f:rules: {}}}]",
 	} {
 		if !exported(t, text, "uid: u, ").IsMadeByCluster() {
 			t.Errorf("%s is kept", text)

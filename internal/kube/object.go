@@ -89,7 +89,7 @@ func Identify(root document.Node) ID {
 	id.Kind, rest = rest[:len(kind)], rest[len(kind):]
 	id.Namespace, id.Name = rest[:len(namespace)], rest[len(namespace):]
 	if id.mayBeDamagedSecret() && root.MayBeSecret() {
-		id.hideStrayText()
+		id.hideFoldedLines(root)
 	}
 	if group, _, ok := strings.Cut(id.APIVersion, "/"); ok {
 		id.Group = group

@@ -93,7 +93,7 @@ func (o *Object) TrimSecret() {
 	}
 }
 
-// strayText holds the characters that show another line to have been folded into a part of an ID.
+// strayText holds the characters that may show another line to have been folded into a part of an ID.
 const strayText = " \t\n:="
 
 // mayBeDamagedSecret reports whether the ID has stray text in it, and is not surely of another kind.
@@ -106,15 +106,28 @@ func (id ID) mayBeDamagedSecret() bool {
 		(hasStrayText(id.APIVersion) || hasStrayText(id.Namespace) || hasStrayText(id.Name))
 }
 
-// hideStrayText keeps a Secret's value out of keys, file names and messages. Each part stays as invalid as it was.
-func (id *ID) hideStrayText() {
-	for _, part := range []*string{&id.APIVersion, &id.Kind, &id.Namespace, &id.Name} {
+// hideFoldedLines keeps a Secret's value out of keys, file names and messages. Each part stays as invalid as it was.
+func (id *ID) hideFoldedLines(root document.Node) {
+	metadata := root.Get("metadata")
+	name := metadata.Get("name")
+	if id.Generated {
+		name = metadata.Get("generateName")
+	}
+	for part, value := range map[*string]document.Node{
+		&id.APIVersion: root.Get("apiVersion"), &id.Kind: root.Get("kind"),
+		&id.Namespace: metadata.Get("namespace"), &id.Name: name,
+	} {
 		switch i := strings.IndexAny(*part, strayText); {
-		case i < 0:
+		case i < 0, isOnOneLine(value): // as a placeholder such as ${NAME:=web} is
 		case (*part)[i] == ':' || (*part)[i] == '=':
 			*part = "<hidden>"
 		default:
 			*part = (*part)[:i] + " <hidden>"
 		}
 	}
+}
+
+// isOnOneLine reports whether a mapping's value stands on the line of its key.
+func isOnOneLine(value document.Node) bool {
+	return bytes.Contains(value.Document().LineAt(value.Key().Offset()).After, value.Bytes())
 }

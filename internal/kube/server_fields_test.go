@@ -51,8 +51,8 @@ var writtenCases = map[string]string{
 	"label keys": `{apiVersion: v1, kind: Pod, metadata: {name: a, «uid: u»}, spec: {
 		topologySpreadConstraints: [{matchLabelKeys: [k], labelSelector: {matchLabels: {a: b},
 		«matchExpressions: [{key: k, operator: In, values: [v]}]»}}],
-		affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{mismatchLabelKeys: [k], labelSelector:
-		{matchExpressions: [{key: k, operator: Exists}, «{key: k, operator: NotIn, values: [v]}»]}}]},
+		affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{mismatchLabelKeys: [k],
+		labelSelector: {matchExpressions: [{key: k, operator: Exists}, «{key: k, operator: NotIn, values: [v]}»]}}]},
 		podAntiAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{podAffinityTerm: {«matchLabelKeys: [k],»
 		labelSelector: {matchExpressions: [{key: k, operator: In, values: [v]}]}}}]}}}}`,
 	"templates": `{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: a, «uid: u»}, spec: {template:

@@ -173,7 +173,7 @@ func TestRunsOfAListGiveWhatTheWholeDoes(t *testing.T) {
 }
 
 func TestTextThatOnlyLooksLikeAListIsNotCut(t *testing.T) {
-	items := strings.Repeat("- {apiVersion: v1, kind: Pod, metadata: {generateName: p-}, a: aaaaaaaaaaaaaaaaaaaaaa}\n", 3)
+	items := strings.Repeat("- {apiVersion: v1, kind: Pod, metadata: {generateName: p-}, a: aaaaaaaaaaaaaaaaaa}\n", 3)
 	for _, input := range []string{
 		"apiVersion: v1\nkind: List\nitems: []\nmetadata:\n  selfLink: '\nitems:\n" + items + "x'\n",
 		"apiVersion: v1\nkind: List\nmetadata:\n  selfLink: \"\nitems:\n" + items + "x\"\nitems:\n",

@@ -79,11 +79,12 @@ func (g *Generator) endLine(indent string) string {
 func (g *Generator) mapping(indent string, depth int) (text string) {
 	for i := range 1 + g.IntN(4) {
 		key := g.key()
-		if i == 0 && g.sometimes(Rare, 40) {
+		switch {
+		case i == 0 && g.sometimes(Rare, 40):
 			key = ""
-		} else if g.sometimes(Rich, 10) {
+		case g.sometimes(Rich, 10):
 			key = g.Pick("? "+key+"\n"+indent, "&key "+key, key+"\t")
-		} else {
+		default:
 			key += g.Pick("", "", "", " ")
 		}
 		text += indent + key + ":" + g.value(indent, depth, true) + g.merge(indent)

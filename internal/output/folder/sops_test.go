@@ -40,7 +40,8 @@ func TestPlainTextNeverTakesThePlaceOfCiphertext(t *testing.T) {
 		"no object":      {before: folder{"a": "p: " + ciphertext + "\n" + sopsKey}, after: folder{"b": "p: value\n"}},
 		"key left over":  {before: folder{"a": sealed}, after: folder{"a": secret + sopsKey}},
 		"shared file": {
-			before: folder{"a": sealed + encrypted("Secret", "c")}, after: folder{"a": secret + encrypted("Secret", "c")},
+			before: folder{"a": sealed + encrypted("Secret", "c")},
+			after:  folder{"a": secret + encrypted("Secret", "c")},
 		},
 
 		"still encrypted": {folder{"a": sealed}, folder{"renamed": sealed, "c": plain("Secret", "c")}, true},
