@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -87,12 +88,20 @@ func (a *attempt) visit(l *layer, isOpen bool) bool {
 
 // run has kustomize build the first steps of the plan.
 func (a *attempt) run(count int, marksOnly bool) (resmap.ResMap, error) {
+	if a.Err != nil {
+		return nil, a.Err
+	}
 	included := make(map[*step]bool, count)
 	for _, s := range a.order[:count] {
 		included[s] = !a.refused[s]
 	}
 	files := &stepFiles{filesys.MakeFsOnDisk(), a, func(s *step) bool { return included[s] }, marksOnly}
-	return kustomize(files, a.root.folder)
+	built, err := kustomize(files, a.root.folder)
+	if errors.Is(err, errMemory) {
+		a.Err = fmt.Errorf("the build of %s %w; look for patches or replacements that copy an object into itself",
+			a.root.name, err)
+	}
+	return built, err
 }
 
 // build returns what kustomize makes of the steps that it accepts, or nil if it gave up.

@@ -42,6 +42,8 @@ type Result struct {
 	Directories map[string]string
 	// Partial counts the builds that lack something, by what they lack.
 	Partial map[string]int
+	// Err is set if a build could not be stopped. Nothing else then counts, and the program must end.
+	Err error
 }
 
 // Use is what builds do with a file.

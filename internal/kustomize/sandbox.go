@@ -10,18 +10,20 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"runtime/metrics"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
-	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
+	"yamlsplit/internal/problem"
 	"yamlsplit/internal/repo"
 )
 
@@ -58,7 +60,7 @@ func recovering(call func() error) (err error) {
 }
 
 // kustomize builds a folder of a file system.
-func kustomize(files filesys.FileSystem, folder string) (built resmap.ResMap, err error) {
+func kustomize(files filesys.FileSystem, folder string) (resmap.ResMap, error) {
 	sandbox.Lock()
 	defer sandbox.Unlock()
 	transport, stderr, logOutput := http.DefaultTransport, os.Stderr, log.Writer()
@@ -74,15 +76,43 @@ func kustomize(files filesys.FileSystem, folder string) (built resmap.ResMap, er
 	http.DefaultTransport = noNetwork{}
 	os.Stderr = nil // kustomize warns there of old fields
 	log.SetOutput(quietLog{})
-	jsonpatch.AccumulatedCopySizeLimit = mostWeight // each "copy" may double an object
 
 	options := krusty.MakeDefaultOptions()
 	options.LoadRestrictions = types.LoadRestrictionsNone // as Flux does; see OutsideFile
-	err = recovering(func() (err error) {
+	var built resmap.ResMap
+	err := withinMemory(func() (err error) {
 		built, err = krusty.MakeKustomizer(options).Run(files, folder)
 		return err
 	})
-	return built, err
+	if err != nil {
+		return nil, err
+	}
+	return built, nil
+}
+
+// mostMemory bounds one run of kustomize, in which each "copy" of a JSON patch, or each replacement, can double an object.
+const mostMemory = 512 << 20
+
+var errMemory = errors.New("is over the limit of " + problem.Size(mostMemory) + " of memory")
+
+// withinMemory cannot stop a call that takes too much. The program must then end.
+func withinMemory(call func() error) error {
+	live := func() uint64 {
+		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(sample)
+		return sample[0].Value.Uint64()
+	}
+	limit := live() + mostMemory
+	done := make(chan error, 1)
+	go func() { done <- recovering(call) }()
+	for live() < limit {
+		select {
+		case err := <-done:
+			return err
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+	return errMemory
 }
 
 var defaultSchema = sync.OnceValue(openapi.GetSchemaVersion)
