@@ -66,7 +66,7 @@ func TestBuildsReachNothingAndRunNothing(t *testing.T) {
 		"made/kustomization.yaml": "resources: [a.yaml]\npatches: [{target: {name: a}, patch: " +
 			"'- {op: add, path: /path, value: \"" + url + "\"}'}]\n",
 		"made/a.yaml":                fmt.Sprintf(builtInPatch, "../made/empty.yaml"),
-"made/empty.yaml": "",
+		"made/empty.yaml":            "",
 		"plugins/kustomization.yaml": "resources: [a.yaml]\n",
 		"plugins/a.yaml":             plugin,
 	}

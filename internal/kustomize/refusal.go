@@ -21,6 +21,7 @@ type refusal struct {
 	// isNoTarget is set if other objects could cure it.
 	isNoTarget bool
 	isNoField  bool   // a patch could cure it
+	isInEntry  bool   // it is not in the file that the entry names
 	lacks      string // set if it is no fault
 }
 
@@ -56,8 +57,10 @@ var refusals = []refusal{
 	{clues: []string{"Unexpected kind:", "unable to parse SM or JSON patch"},
 		message: "this is neither a strategic merge patch nor a JSON patch",
 		hint:    `write an object with a kind and a name, or a list with "op" and "path" in each item`},
-	{clues: []string{"must specify a target for JSON patch", "must specify the target name"},
+	{clues: []string{"must specify a target for JSON patch", "must specify the target name"}, isInEntry: true,
 		message: "a JSON patch needs a target", hint: `add "target", with the object's kind and name`},
+	{clues: []string{"error parsing regexp", "unable to parse requirement"}, isInEntry: true,
+		message: "this target is not a valid regular expression or selector", hint: `for any name, write ".*"`},
 	{clues: []string{"must specify one of patch and path", "patch and path can't be set"},
 		message: `a patch needs one of "patch" and "path"`, hint: "check the indentation and the dashes"},
 	{clues: []string{"Multiple Strategic-Merge Patches"},
@@ -113,6 +116,8 @@ func (a *attempt) reportRefusal(s *step, text string) {
 // blame returns the part of a step that an error is about: the longest value that it quotes, if any.
 func (a *attempt) blame(s *step, r refusal, text string) document.Node {
 	switch {
+	case r.isInEntry:
+		return firstKey(s.entry.node)
 	case s.kind == mergePatch && r.isNoTarget:
 		return s.node.Get("metadata", "name")
 	case s.kind == mergePatch, s.kind == object:
