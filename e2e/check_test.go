@@ -165,7 +165,8 @@ func (tr trial) sortOfRefusal() string {
 }
 
 // beyondTheServer are the rules whose errors are about what a server accepts and then does not work.
-const beyondTheServer = "duplicate-resource,secret-whitespace"
+const beyondTheServer = "duplicate-resource,secret-whitespace,secret-tls,secret-ssh-key,secret-pull," +
+	"secret-binary-env,invalid-image,probe-port,statefulset-name,pod-security"
 
 // errorsOf returns check's first error for each trial, or "".
 func errorsOf(t *testing.T, trials []trial, args []string) []string {

@@ -204,11 +204,7 @@ func (c court) laterRefusal(set object) string {
 		volumes = append(volumes, object{"name": name, "persistentVolumeClaim": object{"claimName": "a"}})
 	}
 	pod["volumes"], pod["hostname"], pod["subdomain"] = volumes, "a", spec["serviceName"]
-	refusal := c.post(fmt.Sprintf(path, "pods"), object{"metadata": object{"name": "a"}, "spec": pod})
-	if !strings.Contains(refusal, " is invalid: ") { // admission may lack a PriorityClass, for one
-		return ""
-	}
-	return refusal
+	return c.post(fmt.Sprintf(path, "pods"), object{"metadata": object{"name": "a"}, "spec": pod})
 }
 
 // post returns the server's message if it refuses the object. It looks for one of the same name last of all.

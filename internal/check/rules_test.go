@@ -55,7 +55,8 @@ func TestRules(t *testing.T) {
 		{"a: 1\nb: 1\na: 2\nb: 1\n", "duplicate-key:3 duplicate-key:4?"},
 		{configMap + other, "duplicate-key:4"},
 		{object("v1", "Service", `name: "{{ .Release.Name }}"`) + headless, "unrendered-template:3"},
-		{container + "image: a:{{ .Values.tag }}", "unrendered-template:7?"},
+		{container + "image: a:{{ .Values.tag }}", "unrendered-template:7"},
+		{container + "workingDir: /{{ .Values.tag }}" + image, "unrendered-template:7?"},
 		{container + "args: ['{{ .Labels.x }}']" + image, ""},
 		{configMap + "data: {a: '{{ .Values.a }}'}", ""},
 
@@ -100,8 +101,8 @@ func TestRules(t *testing.T) {
 		{object("v1", "Secret", "name: a, annotations: {a: "+long(1<<18)+"}"), "too-large:3"},
 		{configMap + "data: {a: '" + strings.Repeat(`"`, 1<<20) + "'}", "too-large:1?"},
 		{widget + "spec: " + long(3<<19), "too-large:1"},
-		{container + "image: " + long(3<<19), "too-large:1"},
-		{container + "image: " + long(1<<20), "too-large:1?"},
+		{container + "workingDir: " + long(3<<19) + image, "too-large:1"},
+		{container + "workingDir: " + long(1<<20) + image, "too-large:1?"},
 		{configMap + "data: {a: '" + strings.Repeat("<", 50_000) + "'}", "too-large:1?"},
 
 		{configMap + "...\n" + other, "kubectl-misreads:5"},
@@ -131,7 +132,7 @@ func TestRules(t *testing.T) {
 		{container + "imag: a # yamlsplit:ignore field-type", "unknown-field:7"},
 		{configMap + "--- # yamlsplit:ignore duplicate-resource\n" + configMap, ""},
 		{configMap + "data:\n  a: |\n    # yamlsplit:ignore whatever\n", ""},
-		{container + "image: |-\n      # yamlsplit:ignore unknown-field\n    imag: a", "unknown-field:9"},
+		{container + "workingDir: |-\n      # yamlsplit:ignore unknown-field\n    imag: a", "unknown-field:9"},
 		{secret + "stringData:\n  a: | # yamlsplit:ignore secret-whitespace\n    x\n", ""},
 		{"kind: List\nitems:\n- " + asJSON("a") + "# yamlsplit:ignore invalid-name\n- " + asJSON("B"), ""},
 	} {
@@ -159,7 +160,7 @@ func TestNoFindingShowsASecret(t *testing.T) {
 	} {
 		found := findings(t, input)
 		for _, p := range found {
-			if text := fmt.Sprint(*p); strings.Contains(text, "HIDDEN") || strings.Contains(text, "777777") {
+			if text := fmt.Sprintf("%#v", *p); strings.Contains(text, "HIDDEN") || strings.Contains(text, "777777") {
 				t.Errorf("%q: %s", input, text)
 			}
 		}

@@ -154,6 +154,10 @@ func (r *run) add(item *pipeline.Item[inspection]) error {
 
 func (r *run) addBroken(p *problem.Problem) {
 	in := r.inputs[p.File]
+	if p.Rule == problem.KubectlMisreads {
+		in.scope.AddWithoutObject(p, &in.Input)
+		return
+	}
 	isDocument := p.Rule != problem.EmptyInput
 	if isDocument && in.build == nil && !in.isNeighbour {
 		r.Documents++

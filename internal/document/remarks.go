@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+
+	"yamlsplit/internal/problem"
+	"yamlsplit/internal/syntax"
 )
 
 // Remark is something in a document that a command may want to report.
@@ -59,6 +62,18 @@ func (r *resolver) remarkOnForms() {
 		message, hint := form.Words()
 		r.remark(Misread, int(form.From), message, hint)
 	}
+}
+
+// TabAboveContent returns the problem of a line that starts with a tab before a document's content, or nil.
+func TabAboveContent(origin *problem.Origin) *problem.Problem {
+	offset := origin.TabAboveContent()
+	if offset < 0 {
+		return nil
+	}
+	message, hint := syntax.Form{Kind: syntax.TabOpensLine}.Words()
+	p := origin.Problem(offset, message, hint)
+	p.Rule = problem.KubectlMisreads
+	return p
 }
 
 // sortRemarks also drops those that an alias's copy repeats from its anchor.

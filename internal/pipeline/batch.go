@@ -91,6 +91,11 @@ func (w *worker[T]) parseBatch(inputs []document.Input) *batch[T] {
 		if b.list != nil || b.isArray || b.isFull() {
 			return b
 		}
+		if w.parsing.Lint && in.Start == in.End { // no Work will see it
+			if fault := document.TabAboveContent(&problem.Origin{Input: in}); fault != nil {
+				b.results = append(b.results, result[T]{err: fault})
+			}
+		}
 		doc, fault := parser.Parse(in)
 		w.eachObject(b, doc, fault, nil, add)
 		if stopped {

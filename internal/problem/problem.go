@@ -25,6 +25,7 @@ const (
 	DuplicateKey       = "duplicate-key"
 	UnrenderedTemplate = "unrendered-template"
 	EmptyInput         = "empty-input"
+	KubectlMisreads    = "kubectl-misreads"
 )
 
 // The rules that both an object and a kustomization can break.

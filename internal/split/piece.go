@@ -134,6 +134,27 @@ func (p *Piece) ContentOnMarker() bool {
 	return onMarker && p.Start < p.End
 }
 
+// TabAboveContent returns the offset of a tab that opens a blank line or a comment above the content, or -1.
+// Those between the JSON values that open a stream do not count, since no YAML parser sees them.
+func (p *Piece) TabAboveContent() int {
+	from := 0
+	if p.OnlyJSON || p.Follows == JSONValue && p.JSONValues > 0 {
+		if from = p.Marker; from < 0 {
+			return -1
+		}
+	}
+	for rest := p.Text[from:p.Start]; bytes.IndexByte(rest, '\t') >= 0; {
+		offset := p.Start - len(rest)
+		var line []byte
+		line, rest = CutLine(rest)
+		words := bytes.TrimLeft(bytes.TrimPrefix(line, []byte(BOM)), " ")
+		if bytes.HasPrefix(words, []byte("\t")) && (offset > 0 || p.Column == 1) {
+			return offset + len(line) - len(words)
+		}
+	}
+	return -1
+}
+
 // Directives yields each directive's offset and line.
 func (p *Piece) Directives() iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {

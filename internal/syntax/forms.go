@@ -19,7 +19,7 @@ const (
 	anchorName
 	tabOpensBlock
 	tabAfterDash
-	tabOpensLine
+	TabOpensLine
 	unindentedBlock
 	emptyKey
 )
@@ -44,7 +44,7 @@ var formWords = [...]struct {
 		`say how far the block is indented, as in "|2", or write the text in double quotes with "\t"`, 'x',
 	},
 	tabAfterDash: {`kubectl refuses a tab after the "-", "?" or ":" of an entry`, "replace it with a space", ' '},
-	tabOpensLine: {"kubectl refuses a tab at the start of a line", "delete the tab, or replace it with a space", ' '},
+	TabOpensLine: {"kubectl refuses a tab at the start of a line", "delete the tab, or replace it with a space", ' '},
 	unindentedBlock: {
 		"kubectl refuses a block of text that is not indented", "indent all its lines by two spaces", 0,
 	},

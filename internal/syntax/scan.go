@@ -120,7 +120,7 @@ func (s *scanner) skipsTabbedLine(i int) bool {
 	if !endsLine(s.Src[end]) {
 		return false
 	}
-	s.note(tabOpensLine, i, end)
+	s.note(TabOpensLine, i, end)
 	return true
 }
 

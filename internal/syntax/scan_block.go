@@ -154,7 +154,7 @@ func (s *scanner) value(parent int) {
 
 // tabbedValue scans a value that a tab parts from its dash or its indentation.
 func (s *scanner) tabbedValue(parent int) {
-	kind, end := tabOpensLine, skipBlanks(s.Src, s.pos)
+	kind, end := TabOpensLine, skipBlanks(s.Src, s.pos)
 	if before := bytes.TrimRight(s.Src[:s.pos], " "); len(before) > 0 && before[len(before)-1] > ' ' {
 		kind = tabAfterDash
 	}

@@ -3,6 +3,8 @@ package rule
 import (
 	"slices"
 	"sync/atomic"
+
+	"yamlsplit/internal/problem"
 )
 
 // mostInFile bounds a rule's findings in one file, which may be millions of documents of another kind.
@@ -47,6 +49,15 @@ func (a *amongObjects) gather(s *subject) fact {
 		for _, p := range found {
 			p.Key = e.key
 			a.keep(p)
+		}
+	}
+}
+
+// AddWithoutObject takes a problem in a stretch of a file that holds no object, for the rule that it names.
+func (c *Scope) AddWithoutObject(p *problem.Problem, in *Input) {
+	for _, each := range c.gatherers {
+		if among, ok := each.gatherer.(*amongObjects); ok && each.Name == p.Rule && each.AppliesTo&in.Role != 0 {
+			among.keep(Finding{Problem: p})
 		}
 	}
 }

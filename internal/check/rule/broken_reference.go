@@ -20,9 +20,6 @@ var brokenReference = Rule{
 // mostKeySuggestions bounds the time spent on guessing which key was meant.
 const mostKeySuggestions = 200
 
-// target is an object that another can refer to.
-type target struct{ kind, namespace, name string }
-
 // names is a list of keys or ports.
 type names []string
 

@@ -1,8 +1,6 @@
 package rule
 
 import (
-	"slices"
-
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/schema"
 )
@@ -18,31 +16,17 @@ func referencesIn(s *subject) []reference {
 	if s.Kind == "Ingress" {
 		f.ingress(s.Root.Get("spec"))
 	}
-	pod := podOf(s).Get("spec")
-	for _, container := range containersOf(pod) {
-		for variable := range container.Get("env").Items() {
-			source := variable.Get("valueFrom")
-			f.keys("Secret", source.Get("secretKeyRef"), "name")
-			f.keys("ConfigMap", source.Get("configMapKeyRef"), "name")
-		}
-	}
-	for volume := range pod.Get("volumes").Items() {
-		f.keys("Secret", volume.Get("secret"), "secretName")
-		f.keys("ConfigMap", volume.Get("configMap"), "name")
-		for source := range volume.Get("projected", "sources").Items() {
-			f.keys("Secret", source.Get("secret"), "name")
-			f.keys("ConfigMap", source.Get("configMap"), "name")
-		}
+	for source := range s.podSources() {
+		f.keys(source.target(s), source.Node)
 	}
 	return f.found
 }
 
 // keys takes a source that has one "key", or "items" with a key each.
-func (f *referenceFinder) keys(kind string, source document.Node, nameField string) {
-	if source.IsNull() || source.Get("optional").Is("true") {
+func (f *referenceFinder) keys(to target, source document.Node) {
+	if source.Get("optional").Is("true") {
 		return
 	}
-	to := target{kind, f.namespace, source.Get(nameField).Text()}
 	f.add(to, source.Get("key"))
 	for item := range source.Get("items").Items() {
 		f.add(to, item.Get("key"))
@@ -72,23 +56,4 @@ func (f *referenceFinder) add(to target, part document.Node) {
 	if text := part.Text(); schema.IsDataKey(text) && schema.IsSubdomain(to.name) {
 		f.found = append(f.found, reference{target: to, part: text, at: part.PublicProblem("", "")})
 	}
-}
-
-// podOf returns the pod that an object is, or its template for pods.
-func podOf(s *subject) document.Node {
-	switch s.Kind {
-	case "Pod":
-		return s.Root
-	case "PodTemplate":
-		return s.Root.Get("template")
-	case "CronJob":
-		return s.Root.Get("spec", "jobTemplate", "spec", "template")
-	case "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job":
-		return s.Root.Get("spec", "template")
-	}
-	return document.Node{}
-}
-
-func containersOf(pod document.Node) []document.Node {
-	return slices.AppendSeq(slices.Collect(pod.Get("initContainers").Items()), pod.Get("containers").Items())
 }

@@ -32,10 +32,17 @@ func (s *subject) reportAt(class schema.Class, n document.Node, message, hint st
 
 // report records a fault. Every finding about a field comes this way, so that variables and placeholders are known.
 func (s *subject) report(fault schema.Fault) {
-	rule, isOn := s.ruleOf[fault.Class]
-	if !isOn {
-		return
+	if rule, isOn := s.ruleOf[fault.Class]; isOn {
+		s.reportAs(rule, fault)
 	}
+}
+
+// reportOwn is like reportAt, for a fault of the running rule. Its class says only how it may be excused.
+func (s *subject) reportOwn(class schema.Class, n document.Node, message, hint string) {
+	s.reportAs(s.rule, schema.Fault{Class: class, Node: n, At: n, Message: message, Hint: hint})
+}
+
+func (s *subject) reportAs(rule string, fault schema.Fault) {
 	f := Finding{Problem: fault.At.Problem(fault.Message, fault.Hint), Symptoms: s.symptomsOf(fault)}
 	f.Rule = rule
 	if isTemplate(fault.At) {

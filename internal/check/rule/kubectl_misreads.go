@@ -4,11 +4,12 @@ import (
 	"bytes"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/problem"
 	"yamlsplit/internal/split"
 )
 
 var kubectlMisreads = Rule{
-	Name:      "kubectl-misreads",
+	Name:      problem.KubectlMisreads,
 	Summary:   "kubectl drops or refuses a valid document",
 	Help:      "Put a plain \"---\" line between documents, and use no other marker or directive.",
 	AppliesTo: wholeObjects,
@@ -39,6 +40,9 @@ func findMisreadings(s *subject) (found []Finding) {
 	}
 	if s.From > 0 {
 		return found
+	}
+	if p := document.TabAboveContent(d.Origin); p != nil {
+		found = append(found, Finding{Problem: p})
 	}
 	const addMarker = `put a "---" line above it`
 	switch {

@@ -8,7 +8,7 @@ import (
 
 var removedAPI = Rule{
 	Name:      "removed-api",
-	Summary:   "An API version has been removed, or is deprecated",
+	Summary:   "An API version has been removed, is deprecated, or is off by default",
 	Help:      "Move to the version that the hint names. --kubernetes-version sets the cluster's release.",
 	AppliesTo: wholeObjects,
 	inspect:   removedAPIs,
@@ -27,13 +27,19 @@ func removedAPIs(s *subject) {
 	}
 	api, _ := lifecycle.Find(s.APIVersion, s.Kind)
 	release := s.cluster.Release
-	if !api.IsDeprecatedIn(release) && !api.IsRemovedIn(release) {
+	isOff := api.IsOffByDefault() && api.Introduced <= release
+	if !api.IsDeprecatedIn(release) && !api.IsRemovedIn(release) && !isOff {
 		return
 	}
 	name := s.Kind + " of " + s.APIVersion
 	switch hint := s.adviseReplacement(api); {
 	case api.IsRemovedIn(release):
 		s.add(s.wrongVersion(fmt.Sprintf("%s was removed in Kubernetes %s", name, api.Removed), hint))
+	case isOff:
+		if best, _ := lifecycle.Best(api.Group, api.Kind, release); best.IsOffByDefault() {
+			hint = "turn it on with the API server's --runtime-config, and ignore this rule here"
+		}
+		s.warn(s.wrongVersion(fmt.Sprintf("%s is off by default in Kubernetes %s", name, release), hint))
 	case api.Removed != 0:
 		message := fmt.Sprintf("%s is deprecated, and is removed in Kubernetes %s", name, api.Removed)
 		s.warn(s.wrongVersion(message, hint))

@@ -41,6 +41,8 @@ func All() []Rule {
 		fieldType, invalidName, invalidLabel, tooLarge, kubectlMisreads,
 		unknownKind, removedAPI, noSchema, unknownField, missingField, invalidValue,
 		serverWarning, brokenReference, duplicateEnv,
+		secretTLS, secretSSHKey, secretPull, secretEncodedTwice, secretBinaryEnv,
+		invalidImage, probePort, statefulSetName, podSecurity, serviceSelector, misspeltReference, helmExponent,
 		buildError, missingFile, unmatchedPatch, outsideFile, missingPath, missingDependency, undefinedVariable,
 		ambiguousScalar, // it keeps quiet where an earlier rule has an error
 	}

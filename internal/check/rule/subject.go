@@ -26,6 +26,7 @@ type subject struct {
 	findings        []Finding
 	hasUnknownValue bool
 	variables       map[document.Node]bool // see hasVariable
+	sources         []podSource            // see podSources
 	rule            string                 // the one that is running
 	scratch         []byte
 }

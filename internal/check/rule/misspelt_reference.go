@@ -1,0 +1,140 @@
+package rule
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"unicode"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/problem"
+	"yamlsplit/internal/schema"
+)
+
+var misspeltReference = Rule{
+	Name:      "misspelt-reference",
+	Summary:   "A Pod names a ConfigMap or Secret that is one typo away from one in the input",
+	Help:      "Unless the cluster has one of that name, the Pod will not start. Correct the name.",
+	AppliesTo: wholeObjects,
+	gatherer:  func() gatherer { return &typos{isKnown: map[target]bool{}, isUsed: map[target]bool{}} },
+}
+
+type typos struct {
+	objects []target
+	// isKnown holds the objects, and with no kind or namespace the names of those that a controller may make.
+	isKnown map[target]bool
+	uses    []reference // the first of each target in each object
+	isUsed  map[target]bool
+}
+
+func (g *typos) gather(s *subject) fact {
+	switch {
+	case !s.IsKubernetes():
+		return nil
+	case s.IsSecret(), s.Is("", "ConfigMap"):
+		return func(e entry) {
+			g.isKnown[target{e.Kind, e.Namespace, e.Name}] = true
+			g.objects = append(g.objects, target{e.Kind, e.Namespace, withoutHash(e.Name)})
+		}
+	case s.IsCustom():
+		spec := s.Root.Get("spec")
+		made := [...]string{s.Name, spec.Get("secretName").Text(), spec.Get("target", "name").Text()}
+		return func(entry) {
+			for _, name := range made {
+				g.isKnown[target{name: name}] = true
+			}
+		}
+	}
+	var uses []reference
+	seen := map[target]bool{}
+	for source := range s.podSources() {
+		if to := source.target(s); !seen[to] && source.name.Kind() == document.String && schema.IsSubdomain(to.name) {
+			seen[to] = true
+			uses = append(uses, reference{target: to, at: source.name.PublicProblem("", "")})
+		}
+	}
+	if uses == nil {
+		return nil
+	}
+	return func(e entry) {
+		for _, use := range uses {
+			use.from = &e
+			g.uses = append(g.uses, use)
+		}
+	}
+}
+
+// withoutHash takes off the suffix that kustomize gives a generated object. A reference is written without it.
+func withoutHash(name string) string {
+	const digits, length = "2456789bcdfghkmt", 10
+	if dash := len(name) - length - 1; dash > 0 && name[dash] == '-' && strings.Trim(name[dash+1:], digits) == "" {
+		return name[:dash]
+	}
+	return name
+}
+
+func (g *typos) finish() (findings []Finding) {
+	unknown := slices.DeleteFunc(g.uses, func(use reference) bool {
+		return g.isKnown[use.target] || g.isKnown[target{name: use.name}]
+	})
+	meant := map[target]string{} // by each variant of an unknown name
+	for _, use := range unknown {
+		for variant := range variantsOf(use.target) {
+			meant[variant] = ""
+		}
+	}
+	for _, object := range g.objects {
+		for variant := range variantsOf(object) {
+			if name, isWanted := meant[variant]; isWanted && name == "" {
+				meant[variant] = object.name
+			}
+		}
+	}
+	for _, use := range unknown {
+		for variant := range variantsOf(use.target) {
+			if name := meant[variant]; isTypo(use.name, name) {
+				message := fmt.Sprintf("the input has no %s %s", use.kind, problem.Quote(use.name))
+				findings = append(findings, warningAt(use.at, use.from.key, message, fmt.Sprintf("did you mean %q?", name)))
+				break
+			}
+		}
+	}
+	return findings
+}
+
+// variantsOf yields a target, and then the target without each letter of its name.
+// Two names that are one edit apart share a variant, so none need be compared with all the others.
+func variantsOf(t target) iter.Seq[target] {
+	return func(yield func(target) bool) {
+		more := len(t.name) <= schema.SubdomainName.Longest && yield(t)
+		for i := 0; more && i < len(t.name); i++ {
+			more = yield(target{t.kind, t.namespace, t.name[:i] + t.name[i+1:]})
+		}
+	}
+}
+
+// isTypo leaves out the names that differ on purpose, as db-1 and db-2 or zone-a and zone-b do.
+func isTypo(written, meant string) bool {
+	const shortest = 5
+	series := func(name string) string {
+		words := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })
+		return strings.Join(slices.DeleteFunc(words, func(word string) bool { return len(word) <= 2 }), "-")
+	}
+	isSeparator := strings.ReplaceAll(written, ".", "-") == strings.ReplaceAll(meant, ".", "-")
+	return len(meant) >= shortest && isOneEditFrom(written, meant) && (isSeparator || series(written) != series(meant))
+}
+
+// isOneEditFrom reports whether a letter was dropped, added or changed, or two were swapped.
+func isOneEditFrom(a, b string) bool {
+	if a == b {
+		return false
+	}
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return len(a) <= 1 && len(b) <= 1 || len(a) == 2 && b == a[1:]+a[:1]
+}
