@@ -1,22 +1,25 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"yamlsplit/internal/check"
 	"yamlsplit/internal/check/rule"
+	"yamlsplit/internal/helm"
 	"yamlsplit/internal/output/report"
 	"yamlsplit/internal/repo"
 )
 
 type checker struct {
 	*input
-	target              *target
-	rules               check.Options
-	ignored             ignoredPaths
-	format              string
-	strict, showSkipped bool
+	target                    *target
+	rules                     check.Options
+	ignored                   ignoredPaths
+	format                    string
+	strict, showSkipped, helm bool
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -30,6 +33,7 @@ builds each kustomization, and each folder that Flux or Argo CD deploys, without
 fetching anything. It reads its settings from ` + repositoryConfig + `.`,
 		SuggestFor: []string{"lint", "validate"},
 		Example: `  yamlsplit check -r .
+  yamlsplit check -r . --helm --schema-location ../CRDs-catalog
   helm template ./chart | yamlsplit check
   yamlsplit check -r . --format github --ignore-path 'docs/**'
   yamlsplit check -r . --strict --kubernetes-version 1.34 --crds vendor/crds`,
@@ -44,6 +48,9 @@ fetching anything. It reads its settings from ` + repositoryConfig + `.`,
 		f.Var((*disabledIn)(&c.rules.DisabledIn), "disable-in", "turn rules off for some paths, given as `GLOB=RULES`")
 	})
 	c.target = newTarget(command)
+	addFlags(command, ruleFlags, func(f *pflag.FlagSet) {
+		f.BoolVar(&c.helm, "helm", false, "render each local chart with helm, and check its output")
+	})
 	addFlags(command, pathFlags, func(f *pflag.FlagSet) {
 		f.Var(&c.ignored, "ignore-path", "leave out the paths that match `GLOBS`, written as in a .gitignore")
 		f.BoolVar(&c.showSkipped, "show-skipped", false, "list the files and kinds that were not checked, and why")
@@ -79,6 +86,12 @@ func (c *checker) run(args []string) error {
 	c.rules.Cluster, err = c.target.cluster(c.input, args)
 	if err != nil {
 		return err
+	}
+	if c.helm {
+		c.rules.Helm, err = helm.NewRenderer(c.target.version, c.rules.Cluster.Release)
+		if err != nil {
+			return fmt.Errorf("--helm: %w", err)
+		}
 	}
 	result, err := check.Run(options, c.rules)
 	if err != nil {

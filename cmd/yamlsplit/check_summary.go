@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,16 +12,24 @@ import (
 )
 
 func describeChecked(result check.Result) string {
-	if result.Builds == 0 {
-		return problem.Count(result.Documents, "document")
+	counts := []string{problem.Count(result.Documents, "document")}
+	if result.Builds > 0 {
+		counts = append(counts, problem.Count(result.Builds, "build"))
 	}
-	return problem.Count(result.Documents, "document") + " and " + problem.Count(result.Builds, "build")
+	if result.Renderings > 0 {
+		counts = append(counts, problem.Count(result.Renderings, "rendered chart"))
+	}
+	last := len(counts) - 1
+	if last == 0 {
+		return counts[0]
+	}
+	return strings.Join(counts[:last], ", ") + " and " + counts[last]
 }
 
 // describeNotChecked returns the lines with which every format ends. With inFull, they name each thing that they count.
 func describeNotChecked(result check.Result, inFull bool) []string {
 	return slices.Concat(describeNoSchema(result.NoSchema, inFull), describeBuilds(result),
-		describeSkipped(result.Skipped, inFull))
+		describeCharts(result, inFull), describeSkipped(result.Skipped, inFull))
 }
 
 func describeNoSchema(counts map[check.Kind]int, inFull bool) (lines []string) {
@@ -54,10 +61,37 @@ func describeBuilds(result check.Result) (lines []string) {
 	return lines
 }
 
+// describeCharts returns the lines that account for the charts, or the parts of them, that were not checked.
+func describeCharts(result check.Result, inFull bool) (lines []string) {
+	const mostNamed = 5
+	if result.ChartsLeftOut > 0 {
+		lines = append(lines, "the templates of "+problem.Count(result.ChartsLeftOut, "chart")+
+			" were not checked; --helm renders them")
+	}
+	charts := map[string]bool{}
+	for _, gap := range result.NotRendered {
+		if inFull || !charts[gap.Folder] && len(charts) < mostNamed {
+			lines = append(lines, gap.Release+" was not rendered: "+gap.Reason)
+		}
+		charts[gap.Folder] = true
+	}
+	if len(charts) > 0 {
+		total := "the templates of " + problem.Count(len(charts), "chart") + " were not rendered, and so not checked"
+		if len(lines) < len(result.NotRendered) {
+			total += "; --show-skipped gives every reason"
+		}
+		lines = append(lines, total)
+	}
+	for _, chart := range slices.Sorted(maps.Keys(result.SchemasSkipped)) {
+		lines = append(lines, "the values of "+chart+" were not checked against values.schema.json, "+
+			"since Helm would download a part of it")
+	}
+	return lines
+}
+
 // describeSkipped returns the lines that account for what check left out.
 func describeSkipped(skipped []repo.Skipped, inFull bool) (lines []string) {
 	var files, folders int
-	var chart string
 	for _, s := range skipped {
 		what := s.Path
 		if s.Files == repo.Uncounted {
@@ -70,9 +104,6 @@ func describeSkipped(skipped []repo.Skipped, inFull bool) (lines []string) {
 		}
 		if inFull {
 			lines = append(lines, fmt.Sprintf("skipped %s: %s", what, s.Reason))
-		}
-		if chart == "" {
-			chart = s.Chart
 		}
 	}
 	var counts []string
@@ -89,21 +120,5 @@ func describeSkipped(skipped []repo.Skipped, inFull bool) (lines []string) {
 		}
 		lines = append(lines, total)
 	}
-	if chart != "" {
-		lines = append(lines, "to check a chart's templates, render them: helm template "+
-			chartArgument(chart)+" | yamlsplit check")
-	}
 	return lines
-}
-
-// chartArgument returns a folder as a shell and Helm need it. Helm takes "a/b" for a chart in the repository "a".
-func chartArgument(folder string) string {
-	if !filepath.IsAbs(folder) && !strings.HasPrefix(folder, ".") {
-		folder = "./" + folder
-	}
-	folder = filepath.ToSlash(folder)
-	if strings.ContainsAny(folder, " \t'\"`$&|;<>()*?[]{}!#~\\") {
-		return "'" + strings.ReplaceAll(folder, "'", `'\''`) + "'"
-	}
-	return folder
 }

@@ -57,7 +57,9 @@ func (r *run) report() (problems []*problem.Problem) {
 // locateAndExcuse moves a finding to its source, and lowers it if there is a reason. It reports whether to keep it.
 func (r *run) locateAndExcuse(f finding) bool {
 	switch in := r.inputs[f.File]; {
-	case in == nil || in.path == "" && in.build == nil:
+	case in == nil || in.path == "" && in.isWritten():
+	case in.rendering != nil:
+		return r.locateInChart(f, in)
 	case in.build != nil:
 		in.build.Locate(f.Problem, f.Lacking)
 		f.Lower(cmp.Or(in.build.Excuse(f.Symptoms), r.Tree.ExcuseInBuild(f.File, f.Symptoms)))

@@ -8,6 +8,7 @@ import (
 
 	"yamlsplit/internal/check/rule"
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/helm"
 	"yamlsplit/internal/kustomize"
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/placeholder"
@@ -32,8 +33,12 @@ type input struct {
 	// isRewritten is set if variables were changed to make the file YAML.
 	isRewritten bool
 
-	build *kustomize.Build // set for a build's output
+	build     *kustomize.Build // set for a build's output
+	rendering *helm.Rendering  // set for a chart's output
 }
+
+// isWritten reports whether the input is a file or a stream, and not what kustomize or Helm made.
+func (in *input) isWritten() bool { return in.build == nil && in.rendering == nil }
 
 func (r *run) newScope() *rule.Scope {
 	r.scopes = append(r.scopes, rule.NewScope(r.rules, r.Cluster))
@@ -50,13 +55,16 @@ func (r *run) addInput(source pipeline.Source, in *input) {
 	}
 }
 
-// addInputs adds the user's sources, the other files that their builds read, and those builds.
-func (r *run) addInputs(sources []pipeline.Source) {
+// addInputs adds the user's sources, the other files that their builds read, those builds, and the charts.
+func (r *run) addInputs(sources []pipeline.Source, workers int) error {
 	plain := r.newScope()
 	var built kustomize.Result
 	if r.Tree != nil {
 		r.Skipped = r.Tree.Skipped
 		built = kustomize.Run(r.Tree, r.pathsOf(sources))
+	}
+	if built.Err != nil {
+		return built.Err
 	}
 	for _, source := range sources {
 		if r.Tree != nil && source.IsFile() {
@@ -66,7 +74,7 @@ func (r *run) addInputs(sources []pipeline.Source) {
 		}
 	}
 	if r.Tree == nil {
-		return
+		return nil
 	}
 	for _, path := range slices.Sorted(maps.Keys(built.Files)) {
 		if !built.Files[path].IsData && !r.Tree.IsLeftOut(path) && !r.Tree.IsEncrypted(path) {
@@ -82,6 +90,7 @@ func (r *run) addInputs(sources []pipeline.Source) {
 		return r.byPath[r.Tree.Resolve(s.Path)] != nil
 	})
 	r.addBuilds(built)
+	return r.addCharts(sources, built.Charts, workers)
 }
 
 func (r *run) pathsOf(sources []pipeline.Source) (paths []string) {

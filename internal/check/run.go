@@ -1,7 +1,8 @@
 // Package check owns a run of the rules over some inputs. The way through is:
 //
-//  1. Build the kustomizations that read the inputs, and give each input its role (inputs.go).
-//  2. Read the inputs and the builds' output once, and run the rules on each object. A custom resource waits
+//  1. Build the kustomizations that read the inputs, and give each input its role (inputs.go). Render the
+//     charts among them (charts.go).
+//  2. Read the inputs and all that output once, and run the rules on each object. A custom resource waits
 //     until the end of the input, so that it is held to its CRD wherever that stands (run.go).
 //  3. Move each finding to its source line, lower those that a guess excuses, drop those that
 //     the user has turned off, and sort the rest (findings.go).
@@ -13,6 +14,7 @@ import (
 	"strings"
 
 	"yamlsplit/internal/check/rule"
+	"yamlsplit/internal/helm"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/problem"
@@ -26,6 +28,8 @@ type Options struct {
 	DisabledIn []PathRules
 	// Tree is the one whose Skip the inputs were found with. If it is nil, every input is checked as it stands.
 	Tree *repo.Tree
+	// Helm renders the tree's charts. If it is nil, they are only counted.
+	Helm *helm.Renderer
 }
 
 // PathRules names rules for some files.
@@ -36,15 +40,19 @@ type PathRules struct {
 
 // Result is what a run found, in the order of the input.
 type Result struct {
-	Findings  []*problem.Problem
-	Documents int
-	Builds    int
+	Findings   []*problem.Problem
+	Documents  int
+	Builds     int
+	Renderings int // of charts, one for each set of values
 
 	// The rest is what was not checked.
-	NoSchema      map[Kind]int   // the objects whose fields were not checked, for want of a schema
-	UnknownValues int            // the objects with a value that a variable kept from being checked
-	PartialBuilds map[string]int // by what they lack
-	Skipped       []repo.Skipped
+	NoSchema       map[Kind]int   // the objects whose fields were not checked, for want of a schema
+	UnknownValues  int            // the objects with a value that a variable kept from being checked
+	PartialBuilds  map[string]int // by what they lack
+	Skipped        []repo.Skipped
+	ChartsLeftOut  int // for want of Options.Helm
+	NotRendered    []ChartGap
+	SchemasSkipped map[string]bool // the charts whose values.schema.json Helm would have downloaded a part of
 }
 
 // Kind is one version of a kind.
@@ -81,12 +89,14 @@ func Run(in *pipeline.Options, options Options) (Result, error) {
 		Options: options, inputs: map[string]*input{}, byPath: map[string]*input{}, ignored: map[ignore]bool{},
 		noSchema: map[problem.Place]bool{}, unknownValues: map[problem.Place]bool{},
 	}
-	r.NoSchema = map[Kind]int{}
+	r.Result = Result{NoSchema: map[Kind]int{}, SchemasSkipped: map[string]bool{}}
 	// A key that is repeated with another value hides a value, and so is always looked for.
 	r.rules = slices.DeleteFunc(rule.All(), func(each rule.Rule) bool {
 		return slices.Contains(r.Disabled, each.Name) && each.Name != problem.DuplicateKey
 	})
-	r.addInputs(in.Sources)
+	if err := r.addInputs(in.Sources, in.Workers); err != nil {
+		return Result{}, err
+	}
 
 	own := *in
 	own.Sources = r.sources
@@ -101,6 +111,9 @@ func Run(in *pipeline.Options, options Options) (Result, error) {
 		}
 	}
 	r.Findings = r.report()
+	if r.Helm != nil {
+		r.Skipped = slices.DeleteFunc(r.Skipped, func(s repo.Skipped) bool { return s.Chart != "" })
+	}
 	r.UnknownValues = len(r.unknownValues)
 	return r.Result, err
 }
@@ -137,10 +150,14 @@ func (r *run) add(item *pipeline.Item[inspection]) error {
 		r.ignored[comment] = true
 	}
 	written := item.Place
-	if in.build == nil {
+	switch {
+	case in.isWritten():
 		r.Documents++
-	} else if found.NoSchema || found.HasUnknownValue {
+	case !found.NoSchema && !found.HasUnknownValue:
+	case in.build != nil:
 		written = in.build.ObjectPlace(item.Place.Line)
+	default:
+		written = in.rendering.Place(item.Place)
 	}
 	if found.NoSchema && !r.noSchema[written] {
 		r.noSchema[written] = true
@@ -159,7 +176,7 @@ func (r *run) addBroken(p *problem.Problem) {
 		return
 	}
 	isDocument := p.Rule != problem.EmptyInput
-	if isDocument && in.build == nil && !in.isNeighbour {
+	if isDocument && in.isWritten() && !in.isNeighbour {
 		r.Documents++
 	}
 	// In brackets, the brace of a ${VAR} ends a value.

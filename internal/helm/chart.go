@@ -34,12 +34,25 @@ func IsChart(folder string) bool {
 	return err == nil
 }
 
-// IsStandalone reports whether the chart is rendered by itself, and not only as part of another.
-func (c *Chart) IsStandalone() bool {
-	above, _ := filepath.Abs(filepath.Join(c.Folder, ".."))
-	isSubchart := filepath.Base(above) == "charts" && IsChart(filepath.Dir(above))
-	return !isSubchart && !c.metadata.root.Get("type").Is("library")
+// Owner returns the folder of the chart that a file is part of, or "". That of a subchart is its parent's.
+// It knows Chart.yaml, and the files beside it and in ci/ and crds/.
+func Owner(file string) string {
+	folder := filepath.Dir(file)
+	if name := filepath.Base(folder); !IsChart(folder) && (name == "ci" || name == "crds") {
+		folder = filepath.Dir(folder)
+	}
+	if !IsChart(folder) {
+		return ""
+	}
+	for above := filepath.Dir(folder); filepath.Base(above) == "charts" && IsChart(filepath.Dir(above)); {
+		folder = filepath.Dir(above)
+		above = filepath.Dir(folder)
+	}
+	return folder
 }
+
+// IsLibrary reports whether the chart is rendered only as part of another.
+func (c *Chart) IsLibrary() bool { return c.metadata.root.Get("type").Is("library") }
 
 // Releases returns the chart with its defaults, and then with each of its files for chart-testing.
 func (c *Chart) Releases() []*Release {

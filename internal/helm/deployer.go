@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"bytes"
 	"cmp"
 	"os"
 	"path/filepath"
@@ -11,53 +12,54 @@ import (
 	"yamlsplit/internal/problem"
 )
 
-// Object is a Kubernetes object of the repository, as it is written or as it was built.
-type Object struct {
-	Root document.Node
-	// Locate moves a problem in a built object to its source. It is nil for an object that is as written.
-	Locate func(*problem.Problem)
+// Repository is what a deployer may refer to. A deployer is an Argo CD Application or a Flux HelmRelease.
+type Repository interface {
+	// Origin leads a node of a built object back to a file.
+	Origin(document.Node) document.Node
+	// LocalTop returns the top folder of a source, if that is this repository. The source is a repoURL, or
+	// the "Kind/name" of a sourceRef, and path is where the deployer expects its chart in that.
+	LocalTop(source string, path document.Node) (folder string, isLocal bool)
+	// ConfigMap returns the one that a deployer means by a name, or the zero Node.
+	ConfigMap(deployer document.Node, name string) document.Node
+	// MayBePatched reports whether something that was not built may yet change a deployer.
+	MayBePatched(deployer document.Node) bool
+	// Shown returns an absolute path as a message gives it.
+	Shown(path string) string
 }
 
-// problem returns an error at a node, or at the object's name for the zero Node.
-func (o *Object) problem(n document.Node, message, hint string) *problem.Problem {
-	p := cmp.Or(n, o.Root.Get("metadata", "name"), o.Root).MaskedProblem(message, hint)
-	if o.Locate != nil {
-		o.Locate(p)
-	}
+type deployer struct {
+	Repository
+	root document.Node
+}
+
+// problem returns an error at the source of a node, or of the deployer's name for the zero Node.
+func (d *deployer) problem(n document.Node, message, hint string) *problem.Problem {
+	p := d.Origin(cmp.Or(n, d.root.Get("metadata", "name"), d.root)).MaskedProblem(message, hint)
+	p.File = d.Shown(p.File)
 	return p
 }
 
-// Repository is what deployers may refer to.
-type Repository interface {
-	// ArgoRoot returns the local folder for the repoURL of an Application, if that is this repository.
-	ArgoRoot(url string) (folder string, isLocal bool)
-	// FluxRoot is the same for the sourceRef of a HelmRelease in a namespace.
-	FluxRoot(sourceRef document.Node, namespace string) (folder string, isLocal bool)
-	// ConfigMap returns the ConfigMap that a deployer means by a name, or nil.
-	ConfigMap(name string) *Object
-}
-
-// IsDeployer reports whether objects of a kind deploy charts.
-func IsDeployer(group, kind string) bool {
-	return group == "argoproj.io" && kind == "Application" || group == "helm.toolkit.fluxcd.io" && kind == "HelmRelease"
-}
-
 // Deployed returns the releases that an Application or a HelmRelease makes of the repository's charts.
-func Deployed(deployer *Object, repository Repository) []*Release {
-	if deployer.Root.Get("kind").Is("Application") {
-		return argoReleases(deployer, repository)
+func Deployed(root document.Node, repository Repository) []*Release {
+	d := &deployer{repository, root}
+	if root.Get("kind").Is("Application") {
+		return d.argoReleases()
 	}
-	return fluxReleases(deployer, repository)
+	return d.fluxReleases()
 }
 
 // newRelease returns nil unless a path within the root holds a chart.
-func newRelease(deployer *Object, root, path string) *Release {
+func (d *deployer) newRelease(root, path string) *Release {
 	folder := filepath.Join(root, filepath.FromSlash(path))
 	if !isWithin(root, folder) || !IsChart(folder) {
 		return nil
 	}
-	name := deployer.Root.Get("kind").Text() + " " + deployer.Root.Get("metadata", "name").Text()
-	return &Release{Chart: Open(folder), Title: folder + " with the values of " + name, deployer: deployer}
+	folder = d.Shown(folder)
+	name := d.root.Get("kind").Text() + " " + d.root.Get("metadata", "name").Text()
+	return &Release{
+		Chart: Open(folder), Title: folder + " with the values of the " + name,
+		Files: []string{d.problem(document.Node{}, "", "").File}, HasUnknownValues: d.MayBePatched(d.root), deployer: d,
+	}
 }
 
 func isWithin(root, path string) bool {
@@ -68,13 +70,15 @@ func isWithin(root, path string) bool {
 // addFile adds a values file that the deployer names at a node.
 func (r *Release) addFile(root, path string, at document.Node, isOptional bool) {
 	_, err := os.Stat(path)
+	shown := r.deployer.Shown(path)
+	r.Files = append(r.Files, shown)
 	switch {
 	case hasVariable(at.Text()):
-		r.hasUnknownValues = true
+		r.HasUnknownValues = true
 	case err == nil && isWithin(root, path):
-		r.add(readFile(path))
+		r.add(readFile(shown))
 	case !isOptional:
-		r.add(file{fault: r.deployer.problem(at, "there is no values file "+problem.Quote(path)+" in this repository",
+		r.add(file{fault: r.deployer.problem(at, "there is no values file "+problem.Quote(shown)+" in this repository",
 			"correct the path, or add the file")})
 	}
 }
@@ -88,14 +92,15 @@ func (r *Release) addTree(values document.Node) {
 }
 
 // addText adds values that an object holds as a string of YAML.
-func (r *Release) addText(holder *Object, text document.Node) {
+func (r *Release) addText(text document.Node) {
 	if text.Text() == "" {
 		return
 	}
+	r.Files = append(r.Files, r.deployer.problem(text, "", "").File)
 	values := parseFile("", []byte(text.Text()))
 	atLine := func(line int) *problem.Problem {
-		p := holder.problem(text, "", "")
-		if line > 0 && opensLiteralBlock(p.Place) {
+		p := r.deployer.problem(text, "", "")
+		if line > 0 && isLiteralBlock(r.deployer.Origin(text)) {
 			p.Line, p.Column, p.Excerpt = p.Line+line, 1, problem.Excerpt{}
 		}
 		return p
@@ -113,19 +118,17 @@ func (r *Release) addText(holder *Object, text document.Node) {
 	r.add(values)
 }
 
-// opensLiteralBlock reports whether the lines of a string follow its place, one for one.
-func opensLiteralBlock(place problem.Place) bool {
-	lines := strings.SplitN(string(readOrigin(place.File).Text), "\n", place.Line+1)
-	return place.Line > 0 && len(lines) > place.Line &&
-		strings.HasSuffix(strings.TrimRight(lines[place.Line-1], "-+ \r"), "|")
+// isLiteralBlock reports whether the lines of a string follow its place, one for one.
+func isLiteralBlock(n document.Node) bool {
+	return bytes.HasPrefix(n.Document().Text[n.Offset():], []byte("|"))
 }
 
 func (r *Release) add(values file) {
 	if !values.root.Get("sops").IsNull() { // the values are encrypted
-		r.hasUnknownValues = true
+		r.HasUnknownValues = true
 		return
 	}
-	r.hasUnknownValues = r.hasUnknownValues || hasVariable(string(values.text))
+	r.HasUnknownValues = r.HasUnknownValues || hasVariable(string(values.text))
 	r.values = append(r.values, values)
 }
 

@@ -9,31 +9,34 @@ import (
 	"yamlsplit/internal/document"
 )
 
-func argoReleases(application *Object, repository Repository) (releases []*Release) {
-	spec := application.Root.Get("spec")
+func (d *deployer) argoReleases() (releases []*Release) {
+	spec := d.root.Get("spec")
 	sources := slices.Collect(spec.Get("sources").Items())
 	if len(sources) == 0 {
 		sources = []document.Node{spec.Get("source")}
 	}
-	// A values file may lie in another source, which "$name/" stands for.
-	roots := map[string]string{}
 	for _, source := range sources {
-		if root, isLocal := repository.ArgoRoot(source.Get("repoURL").Text()); isLocal {
-			roots["$"+source.Get("ref").Text()] = root
-		}
-	}
-	for _, source := range sources {
-		root, isLocal := repository.ArgoRoot(source.Get("repoURL").Text())
 		isOther := slices.ContainsFunc([]string{"chart", "plugin", "kustomize", "directory"},
 			func(field string) bool { return !source.Get(field).IsNull() })
-		if !isLocal || isOther || source.Get("path").IsNull() {
+		if isOther || source.Get("path").IsNull() {
 			continue
 		}
-		if r := newRelease(application, root, source.Get("path").Text()); r != nil {
+		root, isLocal := d.LocalTop(source.Get("repoURL").Text(), source.Get("path"))
+		if !isLocal {
+			continue
+		}
+		// A values file may lie in another source, which "$name/" stands for.
+		roots := map[string]string{}
+		for _, other := range sources {
+			if other.Get("repoURL").Is(source.Get("repoURL").Text()) {
+				roots["$"+other.Get("ref").Text()] = root
+			}
+		}
+		if r := d.newRelease(root, source.Get("path").Text()); r != nil {
 			settings := source.Get("helm")
-			r.setName(cmp.Or(settings.Get("releaseName").Text(), application.Root.Get("metadata", "name").Text()),
+			r.setName(cmp.Or(settings.Get("releaseName").Text(), d.root.Get("metadata", "name").Text()),
 				cmp.Or(settings.Get("namespace").Text(), spec.Get("destination", "namespace").Text()))
-			r.addArgoFiles(settings, root, roots)
+			r.addArgoFiles(settings, root, filepath.Join(root, source.Get("path").Text()), roots)
 			r.addArgoSettings(settings)
 			releases = append(releases, r)
 		}
@@ -41,7 +44,7 @@ func argoReleases(application *Object, repository Repository) (releases []*Relea
 	return releases
 }
 
-func (r *Release) addArgoFiles(settings document.Node, root string, roots map[string]string) {
+func (r *Release) addArgoFiles(settings document.Node, root, chart string, roots map[string]string) {
 	for entry := range settings.Get("valueFiles").Items() {
 		name := entry.Text()
 		first, rest, _ := strings.Cut(name, "/")
@@ -50,12 +53,12 @@ func (r *Release) addArgoFiles(settings document.Node, root string, roots map[st
 		case roots[first] != "":
 			path = filepath.Join(roots[first], rest)
 		case strings.HasPrefix(name, "$"), strings.Contains(name, "://"):
-			r.hasUnknownValues = true
+			r.HasUnknownValues = true
 			continue
 		case strings.HasPrefix(name, "/"):
 			path = filepath.Join(root, name)
 		default:
-			path = filepath.Join(r.Chart.Folder, name)
+			path = filepath.Join(chart, name)
 		}
 		paths, _ := filepath.Glob(path) // what is no pattern is a name
 		if len(paths) == 0 {
@@ -71,7 +74,7 @@ func (r *Release) addArgoSettings(settings document.Node) {
 	if tree := settings.Get("valuesObject"); !tree.IsNull() {
 		r.addTree(tree)
 	} else {
-		r.addText(r.deployer, settings.Get("values"))
+		r.addText(settings.Get("values"))
 	}
 	for parameter := range settings.Get("parameters").Items() {
 		flag, value := "--set=", parameter.Get("value").Text()
@@ -81,10 +84,10 @@ func (r *Release) addArgoSettings(settings document.Node) {
 		if !strings.HasPrefix(value, "{") || !strings.HasSuffix(value, "}") { // Argo CD keeps commas as text
 			value = strings.ReplaceAll(strings.ReplaceAll(value, `\,`, ","), ",", `\,`)
 		}
-		r.hasUnknownValues = r.hasUnknownValues || hasVariable(value)
+		r.HasUnknownValues = r.HasUnknownValues || hasVariable(value)
 		r.flags = append(r.flags, flag+parameter.Get("name").Text()+"="+value)
 	}
-	r.hasUnknownValues = r.hasUnknownValues || settings.Get("fileParameters").Len() > 0
+	r.HasUnknownValues = r.HasUnknownValues || settings.Get("fileParameters").Len() > 0
 	for version := range settings.Get("apiVersions").Items() {
 		r.flags = append(r.flags, "--api-versions="+version.Text())
 	}

@@ -8,28 +8,31 @@ import (
 	"yamlsplit/internal/document"
 )
 
-func fluxReleases(release *Object, repository Repository) []*Release {
-	spec := release.Root.Get("spec")
+func (d *deployer) fluxReleases() []*Release {
+	spec := d.root.Get("spec")
 	chart := spec.Get("chart", "spec")
-	namespace := release.Root.Get("metadata", "namespace").Text()
-	root, isLocal := repository.FluxRoot(chart.Get("sourceRef"), namespace)
-	if !isLocal || chart.Get("chart").IsNull() {
+	source := chart.Get("sourceRef")
+	if chart.Get("chart").IsNull() || !source.Get("kind").Is("GitRepository") {
 		return nil
 	}
-	r := newRelease(release, root, chart.Get("chart").Text())
+	root, isLocal := d.LocalTop("GitRepository/"+source.Get("name").Text(), chart.Get("chart"))
+	if !isLocal {
+		return nil
+	}
+	r := d.newRelease(root, chart.Get("chart").Text())
 	if r == nil {
 		return nil
 	}
-	r.setName(fluxReleaseName(release.Root), cmp.Or(spec.Get("targetNamespace").Text(), namespace))
+	r.setName(fluxReleaseName(d.root), cmp.Or(spec.Get("targetNamespace").Text(), d.root.Get("metadata", "namespace").Text()))
 	for entry := range chart.Get("valuesFiles").Items() {
 		r.addFile(root, filepath.Join(root, entry.Text()), entry, chart.Get("ignoreMissingValuesFiles").Is("true"))
 	}
 	for reference := range spec.Get("valuesFrom").Items() {
-		r.addFluxReference(reference, repository)
+		r.addFluxReference(reference)
 	}
 	r.addTree(spec.Get("values"))
 	// A post-renderer's patches, like more values, may mend what the chart writes.
-	r.hasUnknownValues = r.hasUnknownValues || spec.Get("postRenderers").Len() > 0
+	r.HasUnknownValues = r.HasUnknownValues || spec.Get("postRenderers").Len() > 0
 	if spec.Get("install", "disableSchemaValidation").Is("true") {
 		r.flags = append(r.flags, skipSchema)
 	}
@@ -46,18 +49,15 @@ func fluxReleaseName(release document.Node) string {
 }
 
 // addFluxReference never reads a Secret, whose values a finding could then show.
-func (r *Release) addFluxReference(reference document.Node, repository Repository) {
-	var holder *Object
-	if reference.Get("kind").Is("ConfigMap") {
-		holder = repository.ConfigMap(reference.Get("name").Text())
-	}
+func (r *Release) addFluxReference(reference document.Node) {
 	var text document.Node
-	if holder != nil {
-		text = holder.Root.Get("data", cmp.Or(reference.Get("valuesKey").Text(), "values.yaml"))
+	if reference.Get("kind").Is("ConfigMap") {
+		holder := r.deployer.ConfigMap(r.deployer.root, reference.Get("name").Text())
+		text = holder.Get("data", cmp.Or(reference.Get("valuesKey").Text(), "values.yaml"))
 	}
 	if text.IsNull() || !reference.Get("targetPath").IsNull() {
-		r.hasUnknownValues = true
+		r.HasUnknownValues = true
 	} else {
-		r.addText(holder, text)
+		r.addText(text)
 	}
 }

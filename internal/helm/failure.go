@@ -173,13 +173,13 @@ func outputFault(output *part, reason string) *problem.Problem {
 
 func (r *Rendering) fail(p *problem.Problem) {
 	failure := *p // a chart's faults are shared by its releases
-	failure.Rule, failure.Build = Rule, r.Title
+	failure.Rule, failure.Build = cmp.Or(p.Rule, Rule), r.Title
 	r.Problems = append(r.Problems, &failure)
 }
 
 // needValue takes a value that the chart demands. Only a deployer has to give them all.
 func (r *Rendering) needValue(p *problem.Problem, reason string) {
-	if r.deployer != nil && !r.hasUnknownValues {
+	if r.deployer != nil && !r.HasUnknownValues {
 		r.fail(p)
 	} else {
 		reason = "it needs a value: " + reason
@@ -189,7 +189,7 @@ func (r *Rendering) needValue(p *problem.Problem, reason string) {
 
 // failUnlessValuesAreUnknown takes a failure that other values may mend.
 func (r *Rendering) failUnlessValuesAreUnknown(p *problem.Problem) {
-	if r.hasUnknownValues {
+	if r.HasUnknownValues {
 		r.NotRendered = "some of its values are not in the repository, and without them " + p.Message
 	} else {
 		r.fail(p)

@@ -121,7 +121,7 @@ func (r *Rendering) reportViolation(v violation) {
 	switch {
 	case isMissing, extra == nil && isSet && isBlank(n) && values.path == r.Chart.defaults.path:
 		r.needValue(p, p.Message)
-	case r.hasUnknownValues && strings.Contains(n.Text(), "${"):
+	case r.HasUnknownValues && strings.Contains(n.Text(), "${"):
 		r.NotRendered = subject + " has a variable that is not known"
 	default:
 		r.fail(p)

@@ -25,14 +25,16 @@ type Release struct {
 	Title string
 	// IsDefault is set if the release has only the chart's own values.yaml.
 	IsDefault bool
+	// Files are those outside the chart that its deployer and its values are written in.
+	Files []string
+	// HasUnknownValues is set if the deployer takes more values from where we cannot see them.
+	HasUnknownValues bool
 
 	name, namespace string
 	values          []file   // later ones win
 	flags           []string // more arguments for Helm
 	// deployer is the Application or HelmRelease that gives the values, if one does.
-	deployer *Object
-	// hasUnknownValues is set if the deployer takes more values from where we cannot see them.
-	hasUnknownValues bool
+	deployer *deployer
 }
 
 const skipSchema = "--skip-schema-validation"

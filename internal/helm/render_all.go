@@ -2,6 +2,7 @@ package helm
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -12,6 +13,7 @@ import (
 // RenderAll renders releases on several goroutines. Its results are in the order of the charts' first releases.
 // It leaves out those that would only repeat why a chart cannot be rendered.
 func (r *Renderer) RenderAll(releases []*Release, workers int) ([]*Rendering, error) {
+	releases = withoutRepeats(releases)
 	renderings, errs := make([]*Rendering, len(releases)), make([]error, len(releases))
 	var group sync.WaitGroup
 	slots := make(chan struct{}, max(workers, 1))
@@ -31,6 +33,22 @@ func (r *Renderer) RenderAll(releases []*Release, workers int) ([]*Rendering, er
 		all = append(all, reconcile(ofChart)...)
 	}
 	return all, nil
+}
+
+// withoutRepeats keeps the first of the releases that are alike, as when several clusters build one HelmRelease.
+func withoutRepeats(releases []*Release) (distinct []*Release) {
+	seen := map[string]bool{}
+	for _, r := range releases {
+		signature := fmt.Sprintf("%q", append([]string{r.Title, r.name, r.namespace, fmt.Sprint(r.HasUnknownValues)}, r.flags...))
+		for _, values := range r.values {
+			signature += fmt.Sprintf("%q%v", values.text, values.fault)
+		}
+		if !seen[signature] {
+			seen[signature] = true
+			distinct = append(distinct, r)
+		}
+	}
+	return distinct
 }
 
 func byChart(renderings []*Rendering) (groups [][]*Rendering) {

@@ -129,8 +129,13 @@ func TestWhichChartsAreRenderedAndHow(t *testing.T) {
 	if !slices.Equal(titles, want) {
 		t.Errorf("the releases are %q, want %q", titles, want)
 	}
-	if !chart.IsStandalone() || Open("c/charts/db").IsStandalone() || Open("c/library").IsStandalone() {
-		t.Error("a subchart or a library stands alone, or their parent does not")
+	if chart.IsLibrary() || !Open("c/library").IsLibrary() {
+		t.Error("a library is not told from an application")
+	}
+	for file, want := range map[string]string{"c/ci/a-values.yaml": "c", "c/charts/db/Chart.yaml": "c", "c/docs/a.yaml": ""} {
+		if got := Owner(file); got != want {
+			t.Errorf("the owner of %s is %q, want %q", file, got, want)
+		}
 	}
 }
 

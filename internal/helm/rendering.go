@@ -103,6 +103,9 @@ func (r *Rendering) source(line, column int) *problem.Problem {
 	return source.file.Problem(source.offsetOf(part.lines[index], column), "", "")
 }
 
+// Place returns the template's place for one in Text.
+func (r *Rendering) Place(at problem.Place) problem.Place { return r.source(at.Line, at.Column).Place }
+
 func (r *Rendering) templatesOf(owner *Chart) *templates {
 	if r.templates == nil {
 		r.templates = map[string]*templates{}

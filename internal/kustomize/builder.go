@@ -42,6 +42,7 @@ type Result struct {
 	Directories map[string]string
 	// Partial counts the builds that lack something, by what they lack.
 	Partial map[string]int
+	Charts  ChartDeployers
 	// Err is set if a build could not be stopped. Nothing else then counts, and the program must end.
 	Err error
 }
@@ -106,6 +107,7 @@ func Run(tree *repo.Tree, inputs []string) Result {
 	}
 	b.reportIdlePatches()
 	b.reportMissingDependencies()
+	b.Charts = ChartDeployers{b}
 	return b.Result
 }
 

@@ -43,6 +43,7 @@ func All() []Rule {
 		serverWarning, brokenReference, duplicateEnv,
 		secretTLS, secretSSHKey, secretPull, secretEncodedTwice, secretBinaryEnv,
 		invalidImage, probePort, statefulSetName, podSecurity, serviceSelector, misspeltReference, helmExponent,
+		helmError,
 		buildError, missingFile, unmatchedPatch, outsideFile, missingPath, missingDependency, undefinedVariable,
 		ambiguousScalar, // it keeps quiet where an earlier rule has an error
 	}
