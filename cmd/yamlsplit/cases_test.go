@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"reflect"
@@ -58,7 +59,16 @@ func TestCases(t *testing.T) {
 	}
 }
 
+// lacksHelm reports whether a command needs Helm, and there is none. TestCharts in e2e runs such tests with one.
+func lacksHelm(args []string) bool {
+	_, err := exec.LookPath("helm")
+	return err != nil && slices.Contains(args, "--helm")
+}
+
 func (c userCase) run(t *testing.T) {
+	if lacksHelm(c.Args) {
+		t.Skip("there is no helm on the PATH")
+	}
 	t.Chdir(t.TempDir())
 	writeFiles(t, c.Before)
 	for _, input := range c.Earlier {

@@ -76,7 +76,7 @@ func describeCharts(result check.Result, inFull bool) (lines []string) {
 		charts[gap.Folder] = true
 	}
 	if len(charts) > 0 {
-		total := "the templates of " + problem.Count(len(charts), "chart") + " were not rendered, and so not checked"
+		total := "the templates of " + problem.Count(len(charts), "chart") + " were not checked in full"
 		if len(lines) < len(result.NotRendered) {
 			total += "; --show-skipped gives every reason"
 		}

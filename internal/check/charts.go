@@ -60,7 +60,8 @@ func (r *run) addCharts(sources []pipeline.Source, deployers kustomize.ChartDepl
 	}
 	for _, deployer := range deployers.All() {
 		for _, release := range helm.Deployed(deployer, deployers) {
-			if (isWanted[release.Chart.Folder] || slices.ContainsFunc(release.Files, isInput)) && !r.isLeftOut(release.Chart) {
+			isAsked := isWanted[release.Chart.Folder] || slices.ContainsFunc(release.Files, isInput)
+			if isAsked && !r.isLeftOut(release.Chart) && !r.Tree.IsLeftOut(release.Files[0]) {
 				releases = append(releases, release)
 			}
 		}
@@ -116,13 +117,19 @@ func (r *run) locateInChart(f finding, in *input) bool {
 	if r.ignored[ignore{f.File, f.Line, f.Rule}] && !f.isUnread { // Helm passes a template's comments on
 		return false
 	}
+	// That warning is about the annotation of client-side apply, which Helm does not write.
+	if f.Rule == "too-large" && f.Severity == problem.Warning && in.rendering.Purpose != helm.Argo {
+		return false
+	}
 	var excuse string
 	switch {
 	case in.isTestData:
 		excuse = chartIsTestData
 	case in.rendering.HasUnknownValues && f.Symptoms&repo.Incomplete != 0:
 		excuse = "values that are not in the repository may mend it"
-	case in.rendering.AsksForAPIOn(f.Line):
+	case in.rendering.Purpose == helm.Testing && f.Rule == "secret-whitespace":
+		excuse = "these values are only for tests"
+	case f.Rule == "removed-api" && in.rendering.AsksForAPIOn(f.Line):
 		excuse = "the chart may choose another version in a cluster"
 	}
 	in.rendering.Locate(f.Problem)

@@ -56,13 +56,13 @@ func (c *Chart) IsLibrary() bool { return c.metadata.root.Get("type").Is("librar
 
 // Releases returns the chart with its defaults, and then with each of its files for chart-testing.
 func (c *Chart) Releases() []*Release {
-	releases := []*Release{{Chart: c, Title: c.Folder + " with its default values", IsDefault: true}}
+	releases := []*Release{{Chart: c, Title: c.Folder + " with its default values", Purpose: Defaults}}
 	entries, _ := os.ReadDir(filepath.Join(c.Folder, "ci")) // most charts have none
 	for _, entry := range entries {
 		if strings.HasSuffix(entry.Name(), "-values.yaml") {
 			values := readFile(filepath.Join(c.Folder, "ci", entry.Name()))
 			releases = append(releases, &Release{
-				Chart: c, Title: c.Folder + " with ci/" + entry.Name(), values: []file{values},
+				Chart: c, Title: c.Folder + " with ci/" + entry.Name(), Purpose: Testing, values: []file{values},
 			})
 		}
 	}

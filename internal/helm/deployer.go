@@ -49,7 +49,7 @@ func Deployed(root document.Node, repository Repository) []*Release {
 }
 
 // newRelease returns nil unless a path within the root holds a chart.
-func (d *deployer) newRelease(root, path string) *Release {
+func (d *deployer) newRelease(purpose Purpose, root, path string) *Release {
 	folder := filepath.Join(root, filepath.FromSlash(path))
 	if !isWithin(root, folder) || !IsChart(folder) {
 		return nil
@@ -57,7 +57,7 @@ func (d *deployer) newRelease(root, path string) *Release {
 	folder = d.Shown(folder)
 	name := d.root.Get("kind").Text() + " " + d.root.Get("metadata", "name").Text()
 	return &Release{
-		Chart: Open(folder), Title: folder + " with the values of the " + name,
+		Chart: Open(folder), Title: folder + " with the values of the " + name, Purpose: purpose,
 		Files: []string{d.problem(document.Node{}, "", "").File}, HasUnknownValues: d.MayBePatched(d.root), deployer: d,
 	}
 }

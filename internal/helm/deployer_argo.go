@@ -32,7 +32,7 @@ func (d *deployer) argoReleases() (releases []*Release) {
 				roots["$"+other.Get("ref").Text()] = root
 			}
 		}
-		if r := d.newRelease(root, source.Get("path").Text()); r != nil {
+		if r := d.newRelease(Argo, root, source.Get("path").Text()); r != nil {
 			settings := source.Get("helm")
 			r.setName(cmp.Or(settings.Get("releaseName").Text(), d.root.Get("metadata", "name").Text()),
 				cmp.Or(settings.Get("namespace").Text(), spec.Get("destination", "namespace").Text()))

@@ -19,7 +19,7 @@ func (d *deployer) fluxReleases() []*Release {
 	if !isLocal {
 		return nil
 	}
-	r := d.newRelease(root, chart.Get("chart").Text())
+	r := d.newRelease(Flux, root, chart.Get("chart").Text())
 	if r == nil {
 		return nil
 	}

@@ -101,7 +101,7 @@ func (r *Rendering) explainTemplate(failure string) {
 	isRefusal := strings.Contains(failure, "execution error at (") // the chart called "required" or "fail"
 	switch {
 	case strings.HasPrefix(failure, "parse error"):
-		p.Message, p.Hint = "the template does not parse: "+oneLine(reason), `check its "{{ }}" actions, and their "end"s`
+		p.Message, p.Hint = "the template does not parse: "+oneLine(reason), `check each "{{ }}" action and its "end"`
 		r.fail(p)
 	case isRefusal && asksCluster(p.File):
 		r.NotRendered = "it needs a cluster or a value: " + oneLine(reason)

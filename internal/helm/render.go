@@ -18,14 +18,24 @@ import (
 	"yamlsplit/internal/schema/lifecycle"
 )
 
+// Purpose is what a release's values are for.
+type Purpose uint8
+
+// The purposes.
+const (
+	Defaults Purpose = iota // it has only the chart's own values.yaml
+	Testing                 // it has a file of ci/
+	Argo                    // an Application deploys it
+	Flux                    // a HelmRelease deploys it
+)
+
 // Release is a chart with one set of values.
 type Release struct {
 	Chart *Chart
 	// Title names the chart and the values for a finding.
-	Title string
-	// IsDefault is set if the release has only the chart's own values.yaml.
-	IsDefault bool
-	// Files are those outside the chart that its deployer and its values are written in.
+	Title   string
+	Purpose Purpose
+	// Files are those of the deployer: first its own, and then those of its values.
 	Files []string
 	// HasUnknownValues is set if the deployer takes more values from where we cannot see them.
 	HasUnknownValues bool

@@ -71,7 +71,7 @@ func reconcile(renderings []*Rendering) []*Rendering {
 	switch {
 	case defaults.lacksDependency:
 		return slices.DeleteFunc(renderings, func(r *Rendering) bool { return r != defaults && r.lacksDependency })
-	case !defaults.IsDefault || len(others) == 0:
+	case defaults.Purpose != Defaults || len(others) == 0:
 	case defaults.NotRendered != "":
 		return others
 	case defaults.dependsOnValues && !slices.ContainsFunc(others, func(r *Rendering) bool { return r.Text == nil }):

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"fmt"
 	"regexp"
 	"sort"
 	"strconv"
@@ -77,8 +78,11 @@ func (r *Rendering) Locate(p *problem.Problem) {
 	p.Message = lineMention().ReplaceAllStringFunc(p.Message, func(mention string) string {
 		line, _ := strconv.Atoi(strings.TrimPrefix(mention, "on line "))
 		other := r.source(line, 1)
-		if other.File != p.File {
-			return "at " + problem.Place{File: other.File, Line: other.Line}.String()
+		switch {
+		case other.File != p.File:
+			return fmt.Sprintf("on line %d of %s", other.Line, other.File)
+		case other.Line == p.Line:
+			return "in earlier output of this line"
 		}
 		return "on line " + strconv.Itoa(other.Line)
 	})
