@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"yamlsplit/internal/check/rule"
+	"yamlsplit/internal/discover"
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/schema/lifecycle"
@@ -54,7 +55,7 @@ func (t *target) cluster(in *input, args []string) (*rule.Cluster, error) {
 	if paths := in.paths(args); slices.Contains(t.crds, "-") && (len(paths) == 0 || slices.Contains(paths, "-")) {
 		return nil, errors.New("--crds and the input cannot both be stdin: name a file for one of them")
 	}
-	finder := pipeline.Finder{
+	finder := discover.Finder{
 		Stdin: in.stdin, Stdout: in.stdout, Recurse: true, Extensions: in.finder.Extensions, Warn: in.console.Warn,
 	}
 	sources, err := finder.Find(t.crds)

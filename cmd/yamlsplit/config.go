@@ -45,7 +45,7 @@ func applyConfig(command *cobra.Command, path string, hasInputs bool) error {
 	if filepath.Base(path) == repositoryConfig {
 		folder = filepath.Dir(path)
 	}
-	settled := settledFlags(command, hasInputs)
+	isSet := flagsSetByUser(command, hasInputs)
 	for _, section := range []document.Node{settings.Get(command.Name()), settings} {
 		for key, value := range section.Pairs() {
 			flag := command.Flags().Lookup(flagName(key))
@@ -54,8 +54,8 @@ func applyConfig(command *cobra.Command, path string, hasInputs bool) error {
 			}
 			if paths, isPathFlag := flag.Value.(pathFlag); isPathFlag {
 				err = paths.addSetting(folder, value)
-			} else if !settled[flag.Name] {
-				settled[flag.Name] = true
+			} else if !isSet[flag.Name] {
+				isSet[flag.Name] = true
 				err = setFlag(flag, value, folder)
 			}
 			if err != nil {
@@ -91,15 +91,15 @@ func readConfig(path string) (settings document.Node, err error) {
 	return settings, err
 }
 
-// settledFlags returns the flags that the command line has answered.
-func settledFlags(command *cobra.Command, hasInputs bool) map[string]bool {
-	settled := map[string]bool{"input-file": hasInputs}
-	command.Flags().Visit(func(f *pflag.Flag) { settled[f.Name] = true })
+// flagsSetByUser returns the flags that the command line has answered.
+func flagsSetByUser(command *cobra.Command, hasInputs bool) map[string]bool {
+	isSet := map[string]bool{"input-file": hasInputs}
+	command.Flags().Visit(func(f *pflag.Flag) { isSet[f.Name] = true })
 	for _, names := range rivals {
-		either := settled[names[0]] || settled[names[1]]
-		settled[names[0]], settled[names[1]] = either, either
+		either := isSet[names[0]] || isSet[names[1]]
+		isSet[names[0]], isSet[names[1]] = either, either
 	}
-	return settled
+	return isSet
 }
 
 // flagName takes a key in any letter case, as kubectl-slice does.

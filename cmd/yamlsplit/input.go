@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"yamlsplit/internal/discover"
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/edit"
 	"yamlsplit/internal/kube"
@@ -23,7 +24,7 @@ import (
 type input struct {
 	*app
 	pipeline.Options
-	finder    pipeline.Finder
+	finder    discover.Finder
 	selection kube.Selection
 	edits     edit.Options
 

@@ -18,9 +18,9 @@ func MayBeArray(in *Input) bool {
 // alone, since some may be Kubernetes objects and others not. A sequence with a tag of its own stays whole.
 func (p *Parser) ParseArray(in Input) iter.Seq2[*Document, *problem.Problem] {
 	return func(yield func(*Document, *problem.Problem) bool) {
-		array, broken := p.read(in)
+		array, prob := p.read(in)
 		if array == nil {
-			yield(nil, broken)
+			yield(nil, prob)
 			return
 		}
 		root := Node{&array.tree, 0}

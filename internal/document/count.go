@@ -17,7 +17,7 @@ func CountSyntaxErrors(text []byte) (count int) {
 		if err != nil {
 			return count
 		}
-		if _, fault := parser.Parse(Input{Piece: piece}); fault != nil && fault.Rule == problem.Syntax {
+		if _, prob := parser.Parse(Input{Piece: piece}); prob != nil && prob.Rule == problem.Syntax {
 			count++
 		}
 	}

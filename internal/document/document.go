@@ -1,5 +1,5 @@
 // Package document owns the typed tree: it types the scalars that a reader
-// found, applies merges and settles repeated keys. What comes out is JSON's
+// found, applies merges and resolves repeated keys. What comes out is JSON's
 // data model, with a source position on every node.
 package document
 
@@ -21,7 +21,7 @@ type Options struct {
 	LastKeyWins bool
 	// DropTags forgets every application's tag, such as !Ref.
 	DropTags bool
-	// Lint asks for the remarks that only check reports: Repeat, Ambiguity and Misread.
+	// Lint asks for the deferred problems that only check reports: Repeat, Ambiguity and Misread.
 	Lint bool
 }
 
@@ -36,8 +36,8 @@ type Document struct {
 	IsItem bool
 	// AsKubectl is set if the document is typed as kubectl types it.
 	AsKubectl bool
-	// Remarks are what parsing noticed and did not fail on, in source order.
-	Remarks []Remark
+	// Deferred holds the problems that parsing went past, in source order.
+	Deferred []DeferredProblem
 	// NotJSON is the first thing in the document that JSON cannot express, if any.
 	NotJSON *problem.Problem
 
@@ -59,15 +59,15 @@ type Parser struct {
 	last     *tree
 	spare    syntax.Tree // the memory of the released tree
 	resolver resolver
-	settler  settler
+	merger   merger
 	hashes   []uint64
 }
 
 // Parse reads a piece. It returns a nil Document for one that YAML does not count as a document.
 func (p *Parser) Parse(in Input) (*Document, *problem.Problem) {
-	d, broken := p.read(in)
+	d, prob := p.read(in)
 	if d == nil {
-		return nil, broken
+		return nil, prob
 	}
 	return p.resolve(d, d.tree.isKubernetes())
 }
@@ -75,8 +75,8 @@ func (p *Parser) Parse(in Input) (*Document, *problem.Problem) {
 // read returns a Document whose tree is yet to be typed.
 func (p *Parser) read(in Input) (*Document, *problem.Problem) {
 	d := p.next(&problem.Origin{Input: in})
-	if broken := d.tree.Read(d.Origin); broken != nil || len(d.tree.Nodes) == 0 {
-		return nil, broken
+	if prob := d.tree.Read(d.Origin); prob != nil || len(d.tree.Nodes) == 0 {
+		return nil, prob
 	}
 	d.To = len(d.Text) + 1
 	return d, nil
@@ -96,10 +96,10 @@ func (p *Parser) resolve(d *Document, isKubernetes bool) (*Document, *problem.Pr
 	// kubectl drops an application's tag, so the JSON of its objects does too. YAML keeps them all.
 	d.tree.ShowsTags = !d.AsKubectl || !isKubernetes
 	p.resolver = resolver{tree: &d.tree, parser: p, kubernetes: d.AsKubectl}
-	if fault := p.resolver.resolve(); fault != nil {
-		return nil, fault
+	if prob := p.resolver.resolve(); prob != nil {
+		return nil, prob
 	}
-	d.sortRemarks()
+	d.sortDeferred()
 	d.Root = Node{&d.tree, 0}
 	return d, nil
 }

@@ -26,7 +26,7 @@ func CutList(in Input, options Options, size int) *List {
 	options.Lint = true // so that nothing worth reporting lies in the envelope
 	text := slices.Concat(above, below)
 	envelope := ParseText(text, options)
-	if envelope == nil || len(envelope.Text) < len(text) || len(envelope.Remarks) > 0 || envelope.NotJSON != nil ||
+	if envelope == nil || len(envelope.Text) < len(text) || len(envelope.Deferred) > 0 || envelope.NotJSON != nil ||
 		envelope.tree.HasAliases || // an item may give the anchor another value
 		envelope.Root.node().Style != syntax.Plain && !in.JSON {
 		return nil
@@ -46,12 +46,12 @@ func (l *List) Runs() int { return len(l.runs) }
 // Start returns the offset at which a run begins.
 func (l *List) Start(run int) int { return l.runs[run].From }
 
-// ParseRun reads a run of items as a sequence. With a fault, it also reports
-// whether only reading the whole document can tell if that fault is real.
-func (p *Parser) ParseRun(l *List, run int) (d *Document, fault *problem.Problem, needsRest bool) {
+// ParseRun reads a run of items as a sequence. With a problem, it also reports
+// whether only reading the whole document can tell if that problem is real.
+func (p *Parser) ParseRun(l *List, run int) (d *Document, prob *problem.Problem, needsRest bool) {
 	d = p.next(l.origin)
-	if fault := d.tree.ReadItems(l.origin, l.runs[run]); fault != nil {
-		return nil, fault, d.tree.NeedsRest
+	if prob := d.tree.ReadItems(l.origin, l.runs[run]); prob != nil {
+		return nil, prob, d.tree.NeedsRest
 	}
 	d.To = len(d.Text) + 1
 	if run > 0 {
@@ -60,6 +60,6 @@ func (p *Parser) ParseRun(l *List, run int) (d *Document, fault *problem.Problem
 	if run+1 < len(l.runs) {
 		d.To = l.Start(run + 1)
 	}
-	d, fault = p.resolve(d, true)
-	return d, fault, false
+	d, prob = p.resolve(d, true)
+	return d, prob, false
 }

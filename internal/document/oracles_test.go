@@ -34,7 +34,7 @@ func TestSuite(t *testing.T) {
 	}
 }
 
-// compareWithKubectl requires the value that kubectl's reader gives, or a fault or a remark where it has none.
+// compareWithKubectl requires the value that kubectl's reader gives, or a problem where it has none.
 func compareWithKubectl(t *testing.T, text string) {
 	t.Helper()
 	want, wantErr := kubectl.YAMLToJSON([]byte(text))
@@ -49,8 +49,8 @@ func compareWithKubectl(t *testing.T, text string) {
 
 func hasForm(text string) bool {
 	doc := document.ParseText([]byte(text), document.Options{Typing: document.Kubernetes, Lint: true})
-	isForm := func(r document.Remark) bool { return r.Kind == document.Misread }
-	return doc != nil && slices.ContainsFunc(doc.Remarks, isForm)
+	isForm := func(r document.DeferredProblem) bool { return r.Kind == document.Misread }
+	return doc != nil && slices.ContainsFunc(doc.Deferred, isForm)
 }
 
 func TestGeneratedDocumentsAgreeWithKubectl(t *testing.T) {

@@ -143,8 +143,8 @@ func TestAStaleNodePanics(t *testing.T) {
 	pieces := testkit.Pieces("a: 1\n---\nb: 2\n")
 	first, _ := parser.Parse(document.Input{Piece: pieces[0]})
 	kept := first.Root.Clone()
-	if _, fault := parser.Parse(document.Input{Piece: pieces[1]}); fault != nil || !kept.Get("a").Is("1") {
-		t.Fatalf("the clone did not outlive its document (%v)", fault)
+	if _, prob := parser.Parse(document.Input{Piece: pieces[1]}); prob != nil || !kept.Get("a").Is("1") {
+		t.Fatalf("the clone did not outlive its document (%v)", prob)
 	}
 	defer func() {
 		if recover() == nil {
@@ -159,8 +159,8 @@ func BenchmarkParse(b *testing.B) {
 	var parser document.Parser
 	for b.Loop() {
 		for _, p := range pieces {
-			if _, fault := parser.Parse(document.Input{Piece: p}); fault != nil {
-				b.Fatal(fault)
+			if _, prob := parser.Parse(document.Input{Piece: p}); prob != nil {
+				b.Fatal(prob)
 			}
 		}
 	}

@@ -9,20 +9,20 @@ import (
 )
 
 // resolver turns what a reader produced into JSON's data model. One pass types
-// the scalars in place and marks the rare mappings whose keys need settling;
-// only if there are any is the tree rewritten. It keeps its first fault.
+// the scalars in place and marks the rare mappings whose keys need merging;
+// only if there are any is the tree rewritten. It keeps its first problem.
 type resolver struct {
 	*tree
 	parser     *Parser
 	kubernetes bool
-	remarked   [remarkKinds]int
-	fault      *problem.Problem
+	counts     [deferredKinds]int
+	prob       *problem.Problem
 }
 
 func (r *resolver) resolve() *problem.Problem {
-	settler := &r.parser.settler
-	settler.resolver, settler.unsettled = r, settler.unsettled[:0]
-	r.remarkOnForms()
+	merger := &r.parser.merger
+	merger.resolver, merger.pending = r, merger.pending[:0]
+	r.reportForms()
 	if len(r.TagNames) > 0 {
 		r.resolveTags()
 	}
@@ -31,7 +31,7 @@ func (r *resolver) resolve() *problem.Problem {
 		r.value(&nodes[0], nil)
 	}
 	r.checkGluedMarker()
-	for i := 0; i < len(nodes) && r.fault == nil; i++ {
+	for i := 0; i < len(nodes) && r.prob == nil; i++ {
 		switch nodes[i].Kind {
 		case Mapping:
 			r.mapping(i)
@@ -44,15 +44,15 @@ func (r *resolver) resolve() *problem.Problem {
 		default:
 		}
 	}
-	if len(settler.unsettled) > 0 && r.fault == nil {
-		settler.settle()
+	if len(merger.pending) > 0 && r.prob == nil {
+		merger.merge()
 	}
-	return r.fault
+	return r.prob
 }
 
 func (r *resolver) fail(n *syntax.Node, message, hint string) {
-	if r.fault == nil {
-		r.fault = r.doc.SyntaxProblem(int(n.Pos), message, hint)
+	if r.prob == nil {
+		r.prob = r.doc.SyntaxProblem(int(n.Pos), message, hint)
 	}
 }
 
@@ -75,13 +75,13 @@ func (r *resolver) mapping(i int) {
 	nodes := r.Nodes
 	var seen [4]uint64 // one bit for each key so far, chosen by a crude hash
 	var repeated uint64
-	settled := true
+	needsMerging := false
 	for k, end := i+1, i+nodes[i].Span(); k < end; {
 		key, v := &nodes[k], k+nodes[k].Span()
 		k = v + nodes[v].Span()
 		if key.IsCollection() {
 			r.collectionKey(key)
-			key, settled = nil, false
+			key, needsMerging = nil, true
 		} else {
 			text := r.Bytes(key)
 			if key.Tag == syntax.AppTag {
@@ -89,7 +89,7 @@ func (r *resolver) mapping(i int) {
 			}
 			if r.isMergeKey(key) {
 				key.Flags |= syntax.MergeKey
-				settled = false
+				needsMerging = true
 			} else if r.kubernetes && mayBeTyped(key, text) {
 				r.key(key)
 				text = r.Bytes(key)
@@ -103,8 +103,8 @@ func (r *resolver) mapping(i int) {
 			r.value(value, key)
 		}
 	}
-	if !settled || repeated != 0 && r.repeatsKey(i) {
-		r.parser.settler.unsettled = append(r.parser.settler.unsettled, i)
+	if needsMerging || repeated != 0 && r.repeatsKey(i) {
+		r.parser.merger.pending = append(r.parser.merger.pending, i)
 	}
 }
 
@@ -181,7 +181,7 @@ func (r *resolver) key(n *syntax.Node) {
 		r.fail(n, "kubectl takes neither null nor a number over 63 bits as a key", "put the key in quotes")
 	} else if text != written {
 		if n.Tag == syntax.NoTag && r.wants(Ambiguity) {
-			r.remark(Ambiguity, int(n.Pos), fmt.Sprintf("kubectl reads the key %s as %s, YAML 1.2 tools as written",
+			r.report(Ambiguity, int(n.Pos), fmt.Sprintf("kubectl reads the key %s as %s, YAML 1.2 tools as written",
 				r.Quote(int(n.Pos), []byte(written), "here"), r.Quote(int(n.Pos), []byte(text),
 					"a boolean or number")), "put the key in quotes")
 		}
@@ -189,33 +189,33 @@ func (r *resolver) key(n *syntax.Node) {
 	}
 }
 
-// compareValue remarks on a plain scalar that YAML 1.2 reads differently from kubectl.
+// compareValue reports a plain scalar that YAML 1.2 reads differently from kubectl.
 func (r *resolver) compareValue(n, key *syntax.Node, written string, kubectl scalar) {
 	core := readCore(written)
 	if sameValue(kubectl, core) {
 		return
 	}
-	remark := Remark{Kind: Ambiguity, Offset: int(n.Pos)}
+	deferred := DeferredProblem{Kind: Ambiguity, Offset: int(n.Pos)}
 	if key != nil {
-		remark.Field = string(r.Bytes(key))
+		deferred.Field = string(r.Bytes(key))
 	}
 	if r.MayBeSecret(int(n.Pos), int(n.Pos)+len(written)) {
-		remark.Message = fmt.Sprintf("kubectl reads the value as %s, YAML 1.2 tools as %s of another value",
+		deferred.Message = fmt.Sprintf("kubectl reads the value as %s, YAML 1.2 tools as %s of another value",
 			kubectl.kind, core.kind)
-		remark.Hint = "put it in quotes if it is text; write true, false or a decimal number if not"
+		deferred.Hint = "put it in quotes if it is text; write true, false or a decimal number if not"
 	} else {
-		remark.Message = fmt.Sprintf("kubectl reads %.80s as %s, YAML 1.2 tools as %s", written, kubectl, core)
-		remark.Hint = fmt.Sprintf("write %s or %s, whichever you mean", kubectl, core)
+		deferred.Message = fmt.Sprintf("kubectl reads %.80s as %s, YAML 1.2 tools as %s", written, kubectl, core)
+		deferred.Hint = fmt.Sprintf("write %s or %s, whichever you mean", kubectl, core)
 	}
-	r.addRemark(remark)
+	r.addDeferred(deferred)
 }
 
 // collectionKey handles a list or mapping used as a key, which is what "{{ name }}" is to YAML.
 func (r *resolver) collectionKey(key *syntax.Node) {
 	// The key is the inner of the two braces.
 	if at := int(key.Pos) - 1; at >= 0 && bytes.HasPrefix(r.Src[at:], []byte("{{")) {
-		if r.fault == nil {
-			r.fault = r.Unrendered(at)
+		if r.prob == nil {
+			r.prob = r.Unrendered(at)
 		}
 		return
 	}
@@ -235,10 +235,10 @@ func (r *resolver) checkGluedMarker() {
 	}
 	for k := 1; k < len(r.Nodes); k += r.Nodes[k].Span() {
 		key := &r.Nodes[k]
-		if r.fault == nil && key.Kind == String && key.Style == syntax.Plain &&
+		if r.prob == nil && key.Kind == String && key.Style == syntax.Plain &&
 			bytes.HasPrefix(r.Bytes(key), []byte("---")) {
-			r.fault = r.GluedMarker(int(key.Pos))
-			r.fault.Rule = problem.DuplicateKey
+			r.prob = r.GluedMarker(int(key.Pos))
+			r.prob.Rule = problem.DuplicateKey
 		}
 		k += key.Span()
 	}

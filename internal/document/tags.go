@@ -32,7 +32,7 @@ func (r *resolver) readTagged(t syntax.Tag, text string) (scalar, bool) {
 	return scalar{kind: String, text: text}, true
 }
 
-// resolveTags drops the application's tags if that is asked for, and remarks on those that JSON will lack.
+// resolveTags drops the application's tags if that is asked for, and reports those that JSON will lack.
 func (r *resolver) resolveTags() {
 	for i := range r.Nodes {
 		switch n := &r.Nodes[i]; {
@@ -41,7 +41,7 @@ func (r *resolver) resolveTags() {
 			n.Tag = syntax.StrTag
 		case !r.ShowsTags && r.wants(DroppedTag):
 			name := r.Quote(int(n.Pos), []byte(r.TagName(n)), "here")
-			r.remark(DroppedTag, int(n.Pos), "the tag "+name+" is dropped, as kubectl drops it",
+			r.report(DroppedTag, int(n.Pos), "the tag "+name+" is dropped, as kubectl drops it",
 				`if the "!" is part of the value, put the value in quotes`)
 		}
 	}

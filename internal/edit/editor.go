@@ -91,7 +91,7 @@ func sortKeys(o *kube.Object) {
 	switch sorted := o.Root.WithSortedKeys(); {
 	case sorted.IsIdentical(o.Root):
 	case !o.Root.Get("sops", "mac").IsNull():
-		o.Note(o.Root.Problem("these keys are not sorted, since SOPS would then refuse to decrypt the document", ""))
+		o.Warn(o.Root.Problem("these keys are not sorted, since SOPS would then refuse to decrypt the document", ""))
 	default:
 		o.Edit(sorted)
 	}

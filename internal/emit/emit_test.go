@@ -22,8 +22,8 @@ var asKubectl = document.Options{Typing: document.Kubernetes}
 func checkWriters(t *testing.T, text string) (documents int) {
 	t.Helper()
 	for _, p := range testkit.Pieces(text) {
-		doc, fault := (&document.Parser{Options: asKubectl}).Parse(document.Input{Piece: p})
-		if fault != nil {
+		doc, prob := (&document.Parser{Options: asKubectl}).Parse(document.Input{Piece: p})
+		if prob != nil {
 			break // as a run that writes does
 		}
 		if doc == nil || doc.Root.IsNull() || doc.NotJSON != nil {

@@ -58,7 +58,7 @@ func (e *expander) add(o Object) {
 			e.addItems(o.ID, o.Root.Get("items"))
 			return
 		}
-		o.Note(extra.MaskedProblem("this List is kept whole, since its items alone would lose "+extra.Shown(),
+		o.Warn(extra.MaskedProblem("this List is kept whole, since its items alone would lose "+extra.Shown(),
 			"delete that key to get the items"))
 	}
 	e.flush(o.Root.Offset())
@@ -139,7 +139,7 @@ func (o *Object) Items() (items []*Object) {
 	return items
 }
 
-// ExpandsWhateverItHolds reports whether a List is replaced by its items, judging without them.
+// ExpandsWhateverItHolds reports whether a List is replaced by its items, deciding without them.
 func (o *Object) ExpandsWhateverItHolds(expand Expansion) bool {
 	isBare := o.extraKey().Kind() == document.Missing
 	return o.isBuiltInList() && (expand == AllLists || expand == BareLists && isBare)

@@ -65,8 +65,8 @@ type Object struct {
 	Edited bool
 	// Definition is the CRD of a custom resource, if it was looked for and found.
 	Definition *Definition
-	// Notes are warnings about what was done to the object.
-	Notes []*problem.Problem
+	// Warnings say what was done to the object.
+	Warnings []*problem.Problem
 
 	kept keptText
 }
@@ -103,15 +103,15 @@ func (o *Object) Document() *document.Document { return o.Root.Document() }
 // Edit replaces the object's content.
 func (o *Object) Edit(root document.Node) { o.Root, o.Edited = root, true }
 
-// Note records a warning about the object.
-func (o *Object) Note(p *problem.Problem) {
+// Warn records a warning about the object.
+func (o *Object) Warn(p *problem.Problem) {
 	p.Severity, p.Excerpt = problem.Warning, problem.Excerpt{}
-	o.Notes = append(o.Notes, p)
+	o.Warnings = append(o.Warnings, p)
 }
 
-// Remarks returns the document's remarks that fall in the object's share of it.
-func (o *Object) Remarks() []document.Remark {
-	all := o.Document().Remarks
+// Deferred returns the document's deferred problems that fall in the object's share of it.
+func (o *Object) Deferred() []document.DeferredProblem {
+	all := o.Document().Deferred
 	index := func(offset int) int {
 		return sort.Search(len(all), func(i int) bool { return all[i].Offset >= offset })
 	}

@@ -86,7 +86,7 @@ func (o *Object) TrimSecret() {
 			text = base64.StdEncoding.AppendEncode(nil, text)
 		}
 		trimmed[v.Value] = string(text)
-		o.Note(v.Value.Problem("trimmed the whitespace around "+problem.Quote(v.Value.Key().Text())+" in "+o.Key(), ""))
+		o.Warn(v.Value.Problem("trimmed the whitespace around "+problem.Quote(v.Value.Key().Text())+" in "+o.Key(), ""))
 	}
 	if len(trimmed) > 0 {
 		o.Edit(o.Root.WithStrings(trimmed))

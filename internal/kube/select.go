@@ -71,7 +71,7 @@ func (s *Selector) Select(o *Object) bool {
 	return isChosen
 }
 
-// sift judges an object and, in a List, its items. Naming a List's own kind or name includes all of its items.
+// sift examines an object and, in a List, its items. Naming a List's own kind or name includes all of its items.
 func (s *Selector) sift(o *Object, isIncluded bool) (unwanted []document.Node, isChosen bool) {
 	in, ex := &s.selection.Include, &s.selection.Exclude
 	if ex.matchKindOrName(o) {

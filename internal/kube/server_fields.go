@@ -48,7 +48,7 @@ func (o *Object) WrittenByCluster() []document.Node {
 	if !o.IsKubernetes() {
 		return nil
 	}
-	w := written{Object: o, spec: o.Root.Get("spec"), exported: o.isExported()}
+	w := serverFields{Object: o, spec: o.Root.Get("spec"), exported: o.isExported()}
 	w.metadata()
 	w.templates()
 	switch o.GroupKind() {
@@ -92,15 +92,15 @@ func (o *Object) annotation(key string) document.Node {
 }
 func (o *Object) label(key string) document.Node { return o.Root.Get("metadata", "labels", key) }
 
-// written gathers the result of WrittenByCluster.
-type written struct {
+// serverFields gathers the result of WrittenByCluster.
+type serverFields struct {
 	*Object
 	spec     document.Node
 	exported bool
 	nodes    []document.Node
 }
 
-func (w *written) fields(mapping document.Node, names ...string) {
+func (w *serverFields) fields(mapping document.Node, names ...string) {
 	for key, value := range mapping.Pairs() {
 		if slices.ContainsFunc(names, key.Is) {
 			w.nodes = append(w.nodes, value)
@@ -108,7 +108,7 @@ func (w *written) fields(mapping document.Node, names ...string) {
 	}
 }
 
-func (w *written) items(list document.Node, isWritten func(document.Node) bool) {
+func (w *serverFields) items(list document.Node, isWritten func(document.Node) bool) {
 	for item := range list.Items() {
 		if isWritten(item) {
 			w.nodes = append(w.nodes, item)
@@ -116,7 +116,7 @@ func (w *written) items(list document.Node, isWritten func(document.Node) bool) 
 	}
 }
 
-func (w *written) metadata() {
+func (w *serverFields) metadata() {
 	metadata := w.Root.Get("metadata")
 	w.fields(w.Root, "status")
 	w.fields(metadata, ServerMetadata...)
@@ -129,7 +129,7 @@ func (w *written) metadata() {
 	})
 }
 
-func (w *written) templates() {
+func (w *serverFields) templates() {
 	for _, metadata := range w.TemplateMetadata() {
 		w.fields(metadata, "creationTimestamp")
 		if w.exported {
@@ -142,7 +142,7 @@ func (w *written) templates() {
 }
 
 // job takes out the selector and the labels that tie a Job's Pods to its uid.
-func (w *written) job() {
+func (w *serverFields) job() {
 	generated := []string{"controller-uid", "batch.kubernetes.io/controller-uid"}
 	selector := w.spec.Get("selector", "matchLabels")
 	isGenerated := slices.ContainsFunc(generated, func(key string) bool { return !selector.Get(key).IsNull() })
@@ -156,7 +156,7 @@ func (w *written) job() {
 }
 
 // exportedKind takes out what, in a manifest, would be its author's choice.
-func (w *written) exportedKind() {
+func (w *serverFields) exportedKind() {
 	switch w.GroupKind() {
 	case "Service":
 		w.service()
@@ -188,7 +188,7 @@ func hasRandomSuffix(name, prefix string) bool {
 	return found && len(suffix) == 5 && strings.Trim(suffix, "bcdfghjklmnpqrstvwxz2456789") == ""
 }
 
-func (w *written) service() {
+func (w *serverFields) service() {
 	asked := w.request()
 	if !w.spec.Get("clusterIP").Is("None") {
 		w.unlessAsked(asked, "clusterIP", "clusterIPs")
@@ -214,7 +214,7 @@ func isReservedPort(port document.Node) bool {
 }
 
 // pod takes out what the scheduler, kubectl debug and the admission plug-ins add.
-func (w *written) pod() {
+func (w *serverFields) pod() {
 	w.unlessAsked(w.request(), "nodeName", "priority", "preemptionPolicy", "overhead")
 	w.fields(w.spec, "ephemeralContainers")
 	w.items(w.spec.Get("tolerations"), func(t document.Node) bool {
@@ -245,7 +245,7 @@ func (w *written) pod() {
 
 // mergedLabelKeys takes out the expressions that the server made of a term's matchLabelKeys and mismatchLabelKeys.
 // It would add them again, and then refuse the Pod for having them twice.
-func (w *written) mergedLabelKeys(term document.Node) {
+func (w *serverFields) mergedLabelKeys(term document.Node) {
 	type expression struct{ key, operator string }
 	selector := term.Get("labelSelector")
 	last := map[expression]document.Node{}
@@ -270,7 +270,7 @@ func (w *written) mergedLabelKeys(term document.Node) {
 	w.nodes = append(w.nodes, merged...)
 }
 
-func (w *written) unlessAsked(asked request, fields ...string) {
+func (w *serverFields) unlessAsked(asked request, fields ...string) {
 	for _, name := range fields {
 		if !asked.has(name) {
 			w.fields(w.spec, name)

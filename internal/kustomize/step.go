@@ -170,9 +170,9 @@ func (b *builder) prepare(s *step, o *kube.Object, r *resource.Resource) *proble
 		s.lacks = lacksPlugin
 		return nil
 	}
-	for _, remark := range o.Remarks() {
-		if remark.Kind == document.Repeat || remark.Kind == document.Conflict {
-			p := o.Document().Problem(remark.Offset, remark.Message, "delete one: kustomize refuses a repeated key")
+	for _, deferred := range o.Deferred() {
+		if deferred.Kind == document.Repeat || deferred.Kind == document.Conflict {
+			p := o.Document().Problem(deferred.Offset, deferred.Message, "delete one: kustomize refuses a repeated key")
 			if anchor, isInline := b.anchors[o.Document()]; isInline {
 				p = anchor.MaskedProblem(p.Message, p.Hint)
 			}

@@ -37,7 +37,7 @@ var (
 	ballast []byte //nolint:unused // it need only exist
 )
 
-// ExpectMuch is for a long input. So little of a stream is live that the collector would run every few megabytes.
-func ExpectMuch() {
+// ExpectLongInput slows the collector down. So little of a stream is live that it would run every few megabytes.
+func ExpectLongInput() {
 	expected.Do(func() { ballast = make([]byte, large) })
 }

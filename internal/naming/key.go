@@ -50,10 +50,10 @@ func (k Keyer) Key(o *kube.Object) (string, *problem.Problem) {
 
 func (k Keyer) templateKey(o *kube.Object) (string, *problem.Problem) {
 	const hint = `check the names of its fields, or give the template a "default" for what it lacks`
-	key, fault := k.template.render(o, toValue(o.Root))
+	key, prob := k.template.render(o, toValue(o.Root))
 	switch {
-	case fault != nil:
-		return "", fault
+	case prob != nil:
+		return "", prob
 	case key == "" && o.IsNamed():
 		return "", o.Root.Problem("--key is empty for "+o.Key(), hint)
 	case key == "":

@@ -71,9 +71,9 @@ func TestDefaultNamesInAnyOrder(t *testing.T) {
 func object(t *testing.T, text string) *kube.Object {
 	t.Helper()
 	piece, _ := split.New(strings.NewReader(text), len(text)).Next()
-	doc, fault := new(document.Parser).Parse(document.Input{Piece: piece})
-	if fault != nil {
-		t.Fatal(fault)
+	doc, prob := new(document.Parser).Parse(document.Input{Piece: piece})
+	if prob != nil {
+		t.Fatal(prob)
 	}
 	return &kube.Object{ID: kube.Identify(doc.Root), Root: doc.Root}
 }
@@ -103,8 +103,8 @@ func TestPathTemplates(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, fault := template.Path(o); got != want || (fault != nil) != (want == "") {
-			t.Errorf("%s: got %q (%v), want %q", text, got, fault, want)
+		if got, prob := template.Path(o); got != want || (prob != nil) != (want == "") {
+			t.Errorf("%s: got %q (%v), want %q", text, got, prob, want)
 		}
 	}
 }

@@ -49,9 +49,9 @@ func (t *PathTemplate) Path(o *kube.Object) (string, *problem.Problem) {
 	} else {
 		dot = toValue(o.Root)
 	}
-	rendered, fault := t.template.render(o, dot)
-	if fault != nil {
-		return "", fault
+	rendered, prob := t.template.render(o, dot)
+	if prob != nil {
+		return "", prob
 	}
 	parts := strings.Split(rendered, ownSlash)
 	name := parts[len(parts)-1]

@@ -22,8 +22,8 @@ func expectPaths(t *testing.T, document string, paths map[string]string) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, fault := template.Path(o); got != want {
-			t.Errorf("%s: got %q (%v), want %q", text, got, fault, want)
+		if got, prob := template.Path(o); got != want {
+			t.Errorf("%s: got %q (%v), want %q", text, got, prob, want)
 		}
 	}
 }
@@ -51,9 +51,9 @@ func TestFunctionsSeeEverySlash(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				want, fault := keyer.Key(o)
-				if fault != nil {
-					t.Fatal(fault)
+				want, prob := keyer.Key(o)
+				if prob != nil {
+					t.Fatal(prob)
 				}
 				expectPaths(t, labelled, map[string]string{text: want})
 			}

@@ -48,16 +48,16 @@ func (s Split) work(dst []byte, o *kube.Object, forFolder bool) ([]byte, part, e
 			"decrypt it first, or leave it out with the selection flags")
 	}
 	if s.Template != nil {
-		path, fault := s.Template.Path(o)
-		if fault != nil {
-			return nil, p, fault
+		path, prob := s.Template.Path(o)
+		if prob != nil {
+			return nil, p, prob
 		}
 		p.path = path
 	}
 	out := s.appendText(dst, o, &p)
 	if forFolder && s.Kustomization && o.IsKubernetes() {
-		if fault := s.checkForKustomize(o, p.text(out[len(dst):])); fault != nil {
-			return nil, p, fault
+		if prob := s.checkForKustomize(o, p.text(out[len(dst):])); prob != nil {
+			return nil, p, prob
 		}
 	}
 	return out, p, nil

@@ -40,8 +40,8 @@ func (s Split) checkForKustomize(o *kube.Object, text []byte) *problem.Problem {
 	if s.JSON {
 		return nil
 	}
-	if fault := o.Document().NotJSON; fault != nil && !o.InList {
-		return fault
+	if prob := o.Document().NotJSON; prob != nil && !o.InList {
+		return prob
 	}
 	// kustomize cuts at such lines, and reads the parts with yaml.v3.
 	var root yaml.Node

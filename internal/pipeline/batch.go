@@ -92,12 +92,12 @@ func (w *worker[T]) parseBatch(inputs []document.Input) *batch[T] {
 			return b
 		}
 		if w.parsing.Lint && in.Start == in.End { // no Work will see it
-			if fault := document.TabAboveContent(&problem.Origin{Input: in}); fault != nil {
-				b.results = append(b.results, result[T]{err: fault})
+			if prob := document.TabAboveContent(&problem.Origin{Input: in}); prob != nil {
+				b.results = append(b.results, result[T]{err: prob})
 			}
 		}
-		doc, fault := parser.Parse(in)
-		w.eachObject(b, doc, fault, nil, add)
+		doc, prob := parser.Parse(in)
+		w.eachObject(b, doc, prob, nil, add)
 		if stopped {
 			return b
 		}
@@ -138,10 +138,10 @@ func (w *worker[T]) parseRun(list *document.List, run int, id kube.ID) *batch[T]
 	parser := w.borrowParser()
 	defer w.returnParser(parser)
 	b := w.newBatch()
-	doc, fault, needsRest := parser.ParseRun(list, run)
+	doc, prob, needsRest := parser.ParseRun(list, run)
 	b.needsRest = needsRest
 	if !needsRest {
-		for o := range w.objects(b, doc, fault, &id) {
+		for o := range w.objects(b, doc, prob, &id) {
 			w.add(b, o)
 		}
 	}
@@ -150,23 +150,23 @@ func (w *worker[T]) parseRun(list *document.List, run int, id kube.ID) *batch[T]
 
 // objects is eachObject as an iterator, which costs a few allocations.
 func (w *worker[T]) objects(
-	b *batch[T], doc *document.Document, fault *problem.Problem, list *kube.ID,
+	b *batch[T], doc *document.Document, prob *problem.Problem, list *kube.ID,
 ) iter.Seq[*kube.Object] {
-	return func(yield func(*kube.Object) bool) { w.eachObject(b, doc, fault, list, yield) }
+	return func(yield func(*kube.Object) bool) { w.eachObject(b, doc, prob, list, yield) }
 }
 
 // eachObject yields the objects of what the parser returned: a document or, given
-// its List, a run. A fault that concerns them all is added to the batch instead.
+// its List, a run. A problem that concerns them all is added to the batch instead.
 func (w *worker[T]) eachObject(
-	b *batch[T], doc *document.Document, fault *problem.Problem, list *kube.ID, yield func(*kube.Object) bool,
+	b *batch[T], doc *document.Document, prob *problem.Problem, list *kube.ID, yield func(*kube.Object) bool,
 ) {
 	if doc != nil {
-		fault = w.faultIn(doc)
+		prob = w.problemIn(doc)
 	}
-	if fault != nil {
-		b.results = append(b.results, result[T]{err: fault})
+	if prob != nil {
+		b.results = append(b.results, result[T]{err: prob})
 	}
-	if fault != nil || doc == nil || doc.Root.IsNull() && !w.KeepEmpty {
+	if prob != nil || doc == nil || doc.Root.IsNull() && !w.KeepEmpty {
 		return
 	}
 	b.expansion += excess(doc)
@@ -177,8 +177,8 @@ func (w *worker[T]) eachObject(
 		found = kube.EachObject(doc, w.expansion, yield)
 	}
 	if !found { // an empty List, so no rule will see its keys
-		if fault := conflictIn(doc); fault != nil {
-			b.results = append(b.results, result[T]{err: fault})
+		if prob := conflictIn(doc); prob != nil {
+			b.results = append(b.results, result[T]{err: prob})
 		}
 	}
 }
@@ -189,10 +189,10 @@ func excess(doc *document.Document) int {
 	return max(0, doc.Expansion()-sensible*(doc.To-doc.From))
 }
 
-// faultIn returns what keeps all of a parsed document from the stage.
-func (w *worker[T]) faultIn(doc *document.Document) *problem.Problem {
+// problemIn returns what keeps all of a parsed document from the stage.
+func (w *worker[T]) problemIn(doc *document.Document) *problem.Problem {
 	switch {
-	case w.stage.Broken == nil:
+	case !w.stage.Lint:
 		return conflictIn(doc)
 	case doc.AsKubectl:
 		return doc.NotJSON
@@ -201,11 +201,11 @@ func (w *worker[T]) faultIn(doc *document.Document) *problem.Problem {
 }
 
 func conflictIn(doc *document.Document) *problem.Problem {
-	for _, remark := range doc.Remarks {
-		if remark.Kind == document.Conflict {
-			fault := doc.Problem(remark.Offset, remark.Message, remark.Hint)
-			fault.Rule = problem.DuplicateKey
-			return fault
+	for _, deferred := range doc.Deferred {
+		if deferred.Kind == document.Conflict {
+			prob := doc.Problem(deferred.Offset, deferred.Message, deferred.Hint)
+			prob.Rule = problem.DuplicateKey
+			return prob
 		}
 	}
 	return nil

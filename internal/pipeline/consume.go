@@ -81,8 +81,8 @@ func (c *consumer[T]) consumeWhole(in document.Input, done int) error {
 	parser := c.borrowParser()
 	defer c.returnParser(parser)
 	b := c.newBatch()
-	doc, fault := parser.Parse(in)
-	for o := range c.objects(b, doc, fault, nil) {
+	doc, prob := parser.Parse(in)
+	for o := range c.objects(b, doc, prob, nil) {
 		switch {
 		case done > 0 && !o.InList: // a Unicode line break hid a key among the items
 			return c.fail(problem.New(o.Root.Place(), "this document's items were taken for a List's, and are not",
@@ -105,8 +105,8 @@ func (c *consumer[T]) consumeArray(in document.Input) error {
 	defer c.returnParser(parser)
 	b := c.newBatch()
 	defer c.recycle(b)
-	for doc, broken := range parser.ParseArray(in) {
-		for o := range c.objects(b, doc, broken, nil) {
+	for doc, prob := range parser.ParseArray(in) {
+		for o := range c.objects(b, doc, prob, nil) {
 			c.add(b, o)
 			if err := c.consumeIfFull(b); err != nil {
 				return err

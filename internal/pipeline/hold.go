@@ -45,7 +45,7 @@ func (c *consumer[T]) resume(r *result[T]) {
 	o := r.waiting
 	r.waiting = nil
 	o.Number = r.Number
-	c.settle(nil, o, r)
+	c.finishIfSelected(nil, o, r)
 }
 
 // release finishes and emits what was held, now that the whole input is known.

@@ -56,9 +56,12 @@ type Stage[T any] struct {
 	Emit func(*Item[T]) error
 	// Flush, if set, is called whenever the next Item may be a while coming.
 	Flush func() error
-	// Broken, if set, receives what is wrong with the input, and the run goes on.
-	// A key repeated with another value is then left to Work, and documents have all their remarks.
-	Broken func(*problem.Problem)
+	// Report, if set, receives each problem of the input, and the run goes on.
+	Report func(*problem.Problem)
+
+	// Lint reads the input as kubectl would send it: every List is expanded, and documents carry all their
+	// deferred problems. A key repeated with another value is left to Work.
+	Lint bool
 
 	NeedsJSON   bool // refuse what JSON cannot express, and warn of dropped tags
 	NeedsYAML   bool // Work writes each object's own text

@@ -163,6 +163,6 @@ func (w watchedFile[T]) Read(p []byte) (int, error) {
 // expect notes that the input has at least this size.
 func expect(size int64) {
 	if size > longInput {
-		memory.ExpectMuch()
+		memory.ExpectLongInput()
 	}
 }

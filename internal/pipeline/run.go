@@ -9,7 +9,7 @@ import (
 	"yamlsplit/internal/problem"
 )
 
-// Run takes every object of the sources through the stage. A fault in the input
+// Run takes every object of the sources through the stage. A problem in the input
 // is returned as a *problem.Problem. The outcome does not depend on the number of workers.
 func Run[T any](options *Options, stage *Stage[T]) error {
 	return newWorker(options, stage).run()
@@ -29,7 +29,7 @@ func (w *worker[T]) run() error {
 	if err == nil && c.outputs == 0 && w.stage.NeedsInput && !w.AllowEmpty {
 		err = c.fail(c.nothing())
 	}
-	// Even after a fault, what was emitted is written out.
+	// Even after a problem, what was emitted is written out.
 	if flushErr := c.flush(); flushErr != nil {
 		return flushErr
 	}
@@ -79,28 +79,28 @@ func (c *consumer[T]) consume(r *result[T]) error {
 }
 
 func (c *consumer[T]) emit(r *result[T]) error {
-	for _, note := range r.notes {
-		c.Warn(note)
+	for _, warning := range r.warnings {
+		c.Warn(warning)
 	}
 	if r.err != nil {
 		c.outputs++
 		return c.fail(r.err)
 	}
-	if fault := c.Editor.Record(r.edits); fault != nil {
-		return c.fail(fault)
+	if prob := c.Editor.Record(r.edits); prob != nil {
+		return c.fail(prob)
 	}
 	if !r.selected {
 		return nil
 	}
-	if isRepeat, err := c.settleKey(r); isRepeat || err != nil {
+	if isRepeat, err := c.assignKey(r); isRepeat || err != nil {
 		return err
 	}
 	c.outputs++
 	return c.stage.Emit(&r.Item)
 }
 
-// settleKey numbers a document that needs it, and holds the stage to unique keys if it asks.
-func (c *consumer[T]) settleKey(r *result[T]) (isRepeat bool, err error) {
+// assignKey numbers a document that needs it, and holds the stage to unique keys if it asks.
+func (c *consumer[T]) assignKey(r *result[T]) (isRepeat bool, err error) {
 	if c.stage.IgnoresKeys {
 		return false, nil
 	}
@@ -125,10 +125,10 @@ func (c *consumer[T]) settleKey(r *result[T]) (isRepeat bool, err error) {
 		"delete or rename one of the two, or tell them apart with --key")
 }
 
-// fail returns err, unless the stage takes the input's faults itself.
+// fail returns err, unless the stage takes the input's problems itself.
 func (c *consumer[T]) fail(err error) error {
-	if p, ok := errors.AsType[*problem.Problem](err); ok && c.stage.Broken != nil {
-		c.stage.Broken(p)
+	if p, ok := errors.AsType[*problem.Problem](err); ok && c.stage.Report != nil {
+		c.stage.Report(p)
 		return nil
 	}
 	return err

@@ -211,14 +211,15 @@ func TestRunsOfAJSONListGiveWhatTheWholeDoes(t *testing.T) {
 func TestAnErrorCostsOnlyItsRun(t *testing.T) {
 	item := "- {apiVersion: v1, kind: Pod, metadata: {generateName: p-}, note: " + strings.Repeat("x", 64) + "}\n"
 	var got []string
-	var faults []*problem.Problem
+	var problems []*problem.Problem
 	stage := recorder(&got, asNothing)
-	stage.Broken = func(p *problem.Problem) { faults = append(faults, p) }
+	stage.Lint = true
+	stage.Report = func(p *problem.Problem) { problems = append(problems, p) }
 	broken := "- a: b: " + strings.Repeat("c", 64) + "\n"
 	w := newWorker(optionsFor("apiVersion: v1\nkind: List\nitems:\n"+item+broken+item), stage)
 	w.largeList = 64
-	if err := w.run(); err != nil || len(got) != 2 || len(faults) != 1 || faults[0].Line != 5 {
-		t.Errorf("got %q, the faults %v and %v", got, faults, err)
+	if err := w.run(); err != nil || len(got) != 2 || len(problems) != 1 || problems[0].Line != 5 {
+		t.Errorf("got %q, the problems %v and %v", got, problems, err)
 	}
 }
 

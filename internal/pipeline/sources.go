@@ -10,7 +10,7 @@ import (
 	"yamlsplit/internal/problem"
 )
 
-// UnreadableFile is the rule under which a Finder that keeps going reports a file or folder that it cannot open.
+// UnreadableFile is the rule for a Source that cannot be opened, if it has KeepGoing or Err set.
 const UnreadableFile = "unreadable-file"
 
 // Source is one input.
@@ -18,10 +18,13 @@ type Source struct {
 	Name string
 	Info fs.FileInfo // nil if it is not a file
 
-	reader     io.Reader // nil for a file that is yet to be opened
-	text       []byte    // read in place of the file's own, if set
-	fault      error     // why it cannot be opened, if that is known already
-	keepsGoing bool
+	// KeepGoing makes a file that cannot be opened a problem of the input, and not an error that ends the run.
+	KeepGoing bool
+	// Err is why the file cannot be opened, if that is known already.
+	Err error
+
+	reader io.Reader // nil for a file that is yet to be opened
+	text   []byte    // read in place of the file's own, if set
 }
 
 // FromReader returns a Source that reads r.
@@ -33,10 +36,10 @@ func FromReader(name string, r io.Reader) Source {
 	return s
 }
 
-// FromFile returns a Source for a file that the user did not name. If it cannot be read, that is a fault of the input.
+// FromFile returns a Source for a file that the user did not name. It has KeepGoing set.
 func FromFile(name string) Source {
 	info, err := os.Stat(name)
-	return Source{Name: name, Info: info, fault: err, keepsGoing: true}
+	return Source{Name: name, Info: info, Err: err, KeepGoing: true}
 }
 
 // IsFile reports whether the source is a file with a place on disk, as opposed to stdin or a pipe.
@@ -68,22 +71,22 @@ func (s Source) Read(limit int) ([]byte, error) {
 
 func (s Source) open() (io.ReadCloser, error) {
 	switch {
-	case s.fault != nil:
-		return nil, unreadable(s.Name, s.fault)
+	case s.Err != nil:
+		return nil, unreadable(s.Name, s.Err)
 	case s.text != nil:
 		return io.NopCloser(bytes.NewReader(s.text)), nil
 	case s.reader != nil:
 		return io.NopCloser(s.reader), nil
 	}
 	file, err := os.Open(s.Name)
-	if err != nil && s.keepsGoing {
+	if err != nil && s.KeepGoing {
 		return nil, unreadable(s.Name, err)
 	}
 	return file, err
 }
 
 func unreadable(path string, err error) *problem.Problem {
-	p := problem.New(problem.Place{File: path, Line: 1, Column: 1}, "this cannot be read: "+cause(err).Error(),
+	p := problem.New(problem.Place{File: path, Line: 1, Column: 1}, "this cannot be read: "+problem.Cause(err).Error(),
 		"make it readable, or leave it out with --ignore-path")
 	if target, notLink := os.Readlink(path); notLink == nil && errors.Is(err, fs.ErrNotExist) {
 		p.Message = "this is a link to " + problem.Quote(target) + ", which does not exist"
@@ -91,12 +94,4 @@ func unreadable(path string, err error) *problem.Problem {
 	}
 	p.Rule = UnreadableFile
 	return p
-}
-
-// cause returns an error without the operation and the path that package os puts before it.
-func cause(err error) error {
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathError.Err
-	}
-	return err
 }

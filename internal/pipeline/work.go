@@ -22,11 +22,11 @@ type worker[T any] struct {
 
 func newWorker[T any](options *Options, stage *Stage[T]) *worker[T] {
 	w := &worker[T]{Options: options, stage: stage, parsing: options.Document, largeList: largeList}
-	w.parsing.Lint = stage.Broken != nil
+	w.parsing.Lint = stage.Lint
 	switch {
 	case options.KeepLists:
 		w.expansion = kube.NoLists
-	case stage.ForServer, stage.Broken != nil: // what counts is what kubectl would send
+	case stage.ForServer, stage.Lint: // what counts is what kubectl would send
 		w.expansion = kube.AllLists
 	default:
 		w.expansion = kube.BareLists
@@ -41,7 +41,7 @@ type result[T any] struct {
 	selected bool
 	digest   uint64
 	excess   int // of its document, if it is the first object
-	notes    []*problem.Problem
+	warnings []*problem.Problem
 	defines  *kube.Definition
 	edits    *edit.Report
 	// waiting is an object that the consumer must finish, because it needs its Number or its CRD.
@@ -80,12 +80,12 @@ func (w *worker[T]) add(b *batch[T], o *kube.Object) {
 		r.keepWaiting(o)
 		return
 	}
-	b.text = w.settle(b.text, o, r)
+	b.text = w.finishIfSelected(b.text, o, r)
 }
 
-// settle finishes an object if, once it has its namespace, it is selected.
-func (w *worker[T]) settle(dst []byte, o *kube.Object, r *result[T]) []byte {
-	w.settleNamespace(o)
+// finishIfSelected finishes an object if, once it has its namespace, it is selected.
+func (w *worker[T]) finishIfSelected(dst []byte, o *kube.Object, r *result[T]) []byte {
+	w.applyNamespace(o)
 	if w.Selector.Select(o) {
 		return w.finish(dst, o, r)
 	}
@@ -98,8 +98,8 @@ func (r *result[T]) keepWaiting(o *kube.Object) {
 	r.waiting.Root = o.Root.Clone()
 }
 
-// settleNamespace gives the object the default namespace, or takes away one that the server would ignore.
-func (w *worker[T]) settleNamespace(o *kube.Object) {
+// applyNamespace gives the object the default namespace, or takes away one that the server would ignore.
+func (w *worker[T]) applyNamespace(o *kube.Object) {
 	switch {
 	case !o.IsKubernetes() || w.Namespace == "" && !w.stage.ForServer:
 	case o.IsClusterScoped(w.ClusterScoped):
@@ -118,23 +118,23 @@ func (w *worker[T]) finish(dst []byte, o *kube.Object, r *result[T]) []byte {
 		return dst
 	}
 	if w.stage.NeedsJSON {
-		if fault := o.Document().NotJSON; fault != nil {
-			r.err = fault
+		if prob := o.Document().NotJSON; prob != nil {
+			r.err = prob
 			return dst
 		}
-		for _, remark := range o.Remarks() {
-			if remark.Kind == document.DroppedTag {
-				o.Note(o.Document().Problem(remark.Offset, remark.Message, remark.Hint))
+		for _, deferred := range o.Deferred() {
+			if deferred.Kind == document.DroppedTag {
+				o.Warn(o.Document().Problem(deferred.Offset, deferred.Message, deferred.Hint))
 			}
 		}
 	}
-	key, fault := w.key(o)
-	if fault != nil {
-		r.err = fault
+	key, prob := w.key(o)
+	if prob != nil {
+		r.err = prob
 		return dst
 	}
 	out, value, err := w.stage.Work(dst, o)
-	r.notes = o.Notes
+	r.warnings = o.Warnings
 	if err != nil {
 		if !errors.Is(err, ErrSkip) {
 			r.err = err

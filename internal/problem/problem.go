@@ -1,9 +1,11 @@
-// Package problem owns the value that describes a fault in the input: where it
+// Package problem owns the value that describes a defect in the input: where it
 // is, which rule it breaks, what is wrong and what to do.
 package problem
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"strconv"
 	"strings"
 	"unicode"
@@ -57,7 +59,7 @@ type Excerpt struct {
 	Before, After string
 }
 
-// Problem is one fault in the input. Whoever makes one keeps Secret values out
+// Problem is one defect in the input. Whoever makes one keeps Secret values out
 // of it; whoever prints one passes its text through Printable.
 type Problem struct {
 	Place
@@ -131,7 +133,7 @@ func Size(bytes int) string {
 	return format(1, "B")
 }
 
-// AddHint adds a remark to the remedy.
+// AddHint adds a sentence to the remedy.
 func (p *Problem) AddHint(hint string) { p.Hint = strings.TrimPrefix(p.Hint+"; "+hint, "; ") }
 
 // Lower makes an error a warning, if there is a reason.
@@ -140,4 +142,12 @@ func (p *Problem) Lower(reason string) {
 		p.Severity = Warning
 		p.AddHint("this is only a warning, since " + reason)
 	}
+}
+
+// Cause returns an error without the operation and the path that package os puts before it.
+func Cause(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
 }

@@ -2,11 +2,11 @@ package problem
 
 import "strings"
 
-// IsSlip reports whether word is name with a slip of the fingers: the wrong case,
+// IsTypo reports whether word is name with one typing mistake: the wrong case,
 // two neighbours swapped, a letter doubled, or an inner letter dropped or added.
 // It is stricter than Nearest, so that it can be the ground for an error: "Route"
 // and "Router", or "IPv4Pool" and "IPv6Pool", are different words.
-func IsSlip(word, name string) bool {
+func IsTypo(word, name string) bool {
 	if word == name {
 		return false
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"yamlsplit/internal/pipeline"
+	"yamlsplit/internal/discover"
 	"yamlsplit/internal/problem"
 )
 
@@ -26,7 +26,7 @@ func write(t *testing.T, name, text string) {
 
 func walk(t *testing.T) (*Tree, []string) {
 	t.Helper()
-	finder := &pipeline.Finder{Recurse: true, Extensions: []string{".yaml"}, Warn: func(*problem.Problem) {}}
+	finder := &discover.Finder{Recurse: true, Extensions: []string{".yaml"}, Warn: func(*problem.Problem) {}}
 	tree := New(finder, nil)
 	finder.Skip = tree.Skip
 	sources, err := finder.Find([]string{"."})

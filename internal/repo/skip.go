@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/jsonc"
 
-	"yamlsplit/internal/pipeline"
+	"yamlsplit/internal/discover"
 	"yamlsplit/internal/split"
 )
 
@@ -27,8 +27,8 @@ type Skipped struct {
 // Uncounted is a value of Skipped.Files.
 const Uncounted = -1
 
-// Skip is the hook for a pipeline.Finder. It records what it leaves out.
-func (t *Tree) Skip(c pipeline.Candidate) bool {
+// Skip is the hook for a discover.Finder. It records what it leaves out.
+func (t *Tree) Skip(c discover.Candidate) bool {
 	isNamed := c.Path == c.Argument
 	path := t.Resolve(c.Path)
 	switch {

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"yamlsplit/internal/pipeline"
+	"yamlsplit/internal/discover"
 )
 
 // Tree is the files around a run's inputs. It belongs to one goroutine.
@@ -24,7 +24,7 @@ type Tree struct {
 	// Skipped is what Skip has left out.
 	Skipped []Skipped
 
-	finder  *pipeline.Finder
+	finder  *discover.Finder
 	ignored Globs
 	working string
 	folders map[string]*folder
@@ -40,7 +40,7 @@ type Tree struct {
 }
 
 // New returns a Tree that sees the files that finder would read, less those that match ignored.
-func New(finder *pipeline.Finder, ignored Globs) *Tree {
+func New(finder *discover.Finder, ignored Globs) *Tree {
 	return &Tree{
 		finder: finder, ignored: ignored, working: realPath("."),
 		folders: map[string]*folder{}, real: map[string]string{}, named: map[string]bool{},

@@ -82,11 +82,11 @@ func (t *Tree) addAlias(a anchor, pos, depth int) {
 		return
 	}
 	original := t.Nodes[a.index : a.index+t.Nodes[a.index].Span()]
-	if t.fault == nil && depth+len(original) > MaxDepth && depth+height(original) > MaxDepth {
-		t.fault = t.tooDeep(pos)
+	if t.prob == nil && depth+len(original) > MaxDepth && depth+height(original) > MaxDepth {
+		t.prob = t.tooDeep(pos)
 	}
 	t.grow(pos, Growth{len(original), t.textSize(original)})
-	if t.fault != nil {
+	if t.prob != nil {
 		return
 	}
 	if original[0].Tag.HasName() {

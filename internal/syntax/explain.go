@@ -28,7 +28,7 @@ const (
 	quoteHint      = "put the value in quotes"
 )
 
-// explain finds the place really at fault and says in plain words what is wrong there.
+// explain finds the real place of an error, and says in plain words what is wrong there.
 func (t *Tree) explain(e syntaxError) *problem.Problem {
 	atEnd := e.at >= t.content.To
 	t.NeedsRest = atEnd || e.text == unknownAnchor && t.mayHaveAnchor(e.at)
@@ -93,7 +93,7 @@ func (t *Tree) pastJSONEscapes(e syntaxError) syntaxError {
 
 // explainByText knows the causes that show on the line, whatever yaml.v3 made of them.
 func (t *Tree) explainByText(e syntaxError) *problem.Problem {
-	// yaml.v3 may take the line at fault as a plain scalar, and stop on the next.
+	// yaml.v3 may take the wrong line as a plain scalar, and stop on the next.
 	for _, at := range []int{e.at, t.LineAbove(e.at)} {
 		if at < 0 {
 			continue

@@ -24,7 +24,7 @@ type Run struct {
 // CutItems finds a top-level "items" sequence. It returns the document's content above
 // and below those items, and their runs, each of about size bytes. There may be none.
 func CutItems(p *split.Piece, size int) (above, below []byte, runs []Run) {
-	if p.Directive >= 0 || p.Inherited != nil || p.ContentOnMarker() || !hasSoundFrame(p) {
+	if p.Directive >= 0 || p.Inherited != nil || p.ContentOnMarker() || !hasValidFrame(p) {
 		return nil, nil, nil
 	}
 	if p.JSON {
@@ -64,19 +64,19 @@ func (t *Tree) ReadItems(origin *problem.Origin, run Run) *problem.Problem {
 	if chars.invalid >= 0 {
 		return t.badCharacter(chars.invalid)
 	}
-	var fault *problem.Problem
+	var prob *problem.Problem
 	if t.JSON {
 		t.NeedsRest = !t.scanJSONItems()
 	} else {
-		fault = t.readYAML(chars)
-		t.NeedsRest = t.NeedsRest || fault != nil && chars.unusual >= 0 || fault == nil && t.Nodes[0].Kind != Sequence
+		prob = t.readYAML(chars)
+		t.NeedsRest = t.NeedsRest || prob != nil && chars.unusual >= 0 || prob == nil && t.Nodes[0].Kind != Sequence
 		// A document with such a form must be valid YAML 1.2 throughout.
 		t.NeedsRest = t.NeedsRest || len(t.Forms) > 0
 	}
-	if t.NeedsRest && fault == nil {
-		fault = t.SyntaxProblem(run.From, "these items cannot be read apart from their List", "use --keep-lists")
+	if t.NeedsRest && prob == nil {
+		prob = t.SyntaxProblem(run.From, "these items cannot be read apart from their List", "use --keep-lists")
 	}
-	return fault
+	return prob
 }
 
 func cutYAML(text []byte, start, size int) (runs []Run) {

@@ -27,8 +27,8 @@ const (
 func (t *Tree) Read(origin *problem.Origin) *problem.Problem {
 	t.reset(origin, Run{From: origin.Start, To: origin.End})
 	chars := surveyText(t.Text, 0)
-	if fault := t.checkFrame(chars); fault != nil || !t.IsDocument() {
-		return fault
+	if prob := t.checkFrame(chars); prob != nil || !t.IsDocument() {
+		return prob
 	}
 	if t.Start == t.End {
 		t.addEmpty(t.Start)
@@ -37,14 +37,14 @@ func (t *Tree) Read(origin *problem.Origin) *problem.Problem {
 	if t.JSON && t.scanJSON() {
 		return nil
 	}
-	if fault := t.jsonComment(); fault != nil {
-		return fault
+	if prob := t.jsonComment(); prob != nil {
+		return prob
 	}
-	fault := t.readYAML(chars)
-	if stray := t.strayText(fault); stray != nil {
+	prob := t.readYAML(chars)
+	if stray := t.strayText(prob); stray != nil {
 		return stray
 	}
-	return fault
+	return prob
 }
 
 func (t *Tree) reset(origin *problem.Origin, content Run) {
@@ -74,14 +74,14 @@ func (t *Tree) readYAML(chars survey) *problem.Problem {
 	if chars.unusual < 0 {
 		stopped = t.scanYAML()
 	}
-	if stopped != nil && t.fault == nil {
+	if stopped != nil && t.prob == nil {
 		t.clear()
-		t.fault = t.readWithYAMLv3(stopped)
+		t.prob = t.readWithYAMLv3(stopped)
 	}
-	if t.fault == nil && chars.oddSpace {
+	if t.prob == nil && chars.oddSpace {
 		return t.checkSpaces()
 	}
-	return t.fault
+	return t.prob
 }
 
 // endLastLine has the last line read as if it were ended, as kubectl does.
@@ -101,10 +101,10 @@ func (t *Tree) replaceLoneCRs() {
 	}
 }
 
-// fail keeps the first fault that no other reader could cure.
+// fail keeps the first problem that no other reader could resolve.
 func (t *Tree) fail(offset int, message, hint string) {
-	if t.fault == nil {
-		t.fault = t.SyntaxProblem(offset, message, hint)
+	if t.prob == nil {
+		t.prob = t.SyntaxProblem(offset, message, hint)
 	}
 }
 

@@ -52,7 +52,7 @@ func (t *Tree) scanYAML() *stop {
 		s.pos = int(t.Forms[0].From)
 		s.decline()
 	}
-	if !s.declined && t.fault == nil {
+	if !s.declined && t.prob == nil {
 		return nil
 	}
 	stopped := s.stop
@@ -72,7 +72,7 @@ func (s *scanner) decline() {
 func (s *scanner) descend(i int) {
 	s.depth++
 	if s.depth > MaxDepth && !s.declined {
-		s.fault = s.tooDeep(int(s.Nodes[i].Pos))
+		s.prob = s.tooDeep(int(s.Nodes[i].Pos))
 		s.decline()
 	}
 }

@@ -162,7 +162,8 @@ func (s *scanner) tabbedValue(parent int) {
 	s.pos = end
 	_, node := s.readProperties(end)
 	// No tab may indent a collection. A node on a later line than its properties would need the caller's indicator.
-	if s.at('-') || s.at('?') || s.at(':') || s.Src[end] != '*' && (node < 0 || s.isKey(node) || endsLine(s.Src[node])) {
+	if s.at('-') || s.at('?') || s.at(':') ||
+		s.Src[end] != '*' && (node < 0 || s.isKey(node) || endsLine(s.Src[node])) {
 		s.decline()
 		return
 	}

@@ -128,7 +128,7 @@ func (s *jsonScanner) quoted() bool {
 	}
 }
 
-// jsonEscape decodes the escape at the start of text. Half a surrogate pair is -1, like any other fault.
+// jsonEscape decodes the escape at the start of text. Half a surrogate pair is -1, like any other problem.
 func jsonEscape(text []byte) (r rune, size int) {
 	if len(text) > 1 && jsonEscapes[text[1]] != 0 {
 		return rune(jsonEscapes[text[1]]), 2

@@ -84,7 +84,7 @@ func (s *scanner) readTag(i int) (name string, end int) {
 func (s *scanner) open(p *properties) int {
 	s.noteName(p.anchorPos, p.anchorPos+len(p.anchor))
 	index := s.begin(p)
-	if s.fault != nil {
+	if s.prob != nil {
 		s.decline()
 	}
 	return index
@@ -160,7 +160,7 @@ func (s *scanner) alias() {
 	s.noteName(s.pos+1, end)
 	s.addAlias(a, s.pos, s.depth)
 	s.pos = end
-	if s.fault != nil {
+	if s.prob != nil {
 		s.decline()
 	}
 }

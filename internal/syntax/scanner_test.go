@@ -54,9 +54,9 @@ func compareReaders(t *testing.T, text string) (taken, declined int) {
 			continue
 		}
 		taken++
-		if fault := slow.readWithYAMLv3(&stop{}); fault != nil {
+		if prob := slow.readWithYAMLv3(&stop{}); prob != nil {
 			if len(fast.Forms) == 0 {
-				t.Fatalf("only the scanner takes %.2000q: %v", p.Text, fault)
+				t.Fatalf("only the scanner takes %.2000q: %v", p.Text, prob)
 			}
 			continue
 		}
@@ -119,8 +119,8 @@ func BenchmarkRead(b *testing.B) {
 	var t Tree
 	for b.Loop() {
 		for _, p := range pieces {
-			if fault := t.Read(originOf(p)); fault != nil {
-				b.Fatal(fault)
+			if prob := t.Read(originOf(p)); prob != nil {
+				b.Fatal(prob)
 			}
 		}
 	}

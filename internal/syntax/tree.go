@@ -59,13 +59,13 @@ type Tree struct {
 	Growth     Growth
 	TagNames   []TagName // in the order of the text
 	Forms      []Form
-	// NeedsRest is set with a fault in a Run that the rest of its document may explain or cure.
+	// NeedsRest is set with a problem in a Run that the rest of its document may explain or resolve.
 	NeedsRest bool
 
 	content   Run // what is being read
 	nodeLimit int
 	anchors   anchors
-	fault     *problem.Problem
+	prob      *problem.Problem
 }
 
 // Bytes returns a scalar's text.

@@ -70,7 +70,7 @@ func (t Options) leavesOut(o *kube.Object) bool {
 		return false
 	}
 	name := cmp.Or(o.Key(), "this document")
-	o.Note(o.Root.Problem("left out "+name+", a Helm hook that runs only on "+problem.Quote(events),
+	o.Warn(o.Root.Problem("left out "+name+", a Helm hook that runs only on "+problem.Quote(events),
 		"--keep-hooks keeps it"))
 	return true
 }

@@ -51,7 +51,7 @@ func (t Options) document(o *kube.Object) ([]byte, error) {
 	switch {
 	case !o.IsKubernetes():
 		if text := firstUncomposed(o.Root); text.Kind() != document.Missing {
-			o.Note(text.Problem("jsondecode will change this text's bytes, because it composes accents (Unicode NFC)",
+			o.Warn(text.Problem("jsondecode will change this text's bytes, because it composes accents (Unicode NFC)",
 				"if the bytes matter, write them in base64"))
 		}
 	case t.Form == AsWritten:

@@ -75,7 +75,7 @@ func convert(o *kube.Object, clusterScoped []string, crds *definitions) (*Entry,
 	}
 	e, fault := newEntry(o, crds)
 	if fault == nil && e.Inexact != "" {
-		o.Note(o.Root.Problem("the kubernetes_manifest module will refuse "+o.Key()+": "+e.Inexact,
+		o.Warn(o.Root.Problem("the kubernetes_manifest module will refuse "+o.Key()+": "+e.Inexact,
 			"the yamlsplit provider applies it as it is"))
 	}
 	return e, fault

@@ -63,7 +63,7 @@ func (r *Redactor) HideInput(in *pipeline.Options) {
 			r.addSuspects(item.Value)
 			return nil
 		},
-		Broken: func(*problem.Problem) { isBroken = true },
+		Lint: true, Report: func(*problem.Problem) { isBroken = true },
 	})
 	if isBroken || err != nil {
 		for _, source := range in.Sources {

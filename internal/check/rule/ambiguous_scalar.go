@@ -17,14 +17,14 @@ var ambiguousScalar = Rule{
 }
 
 func ambiguousScalars(s *subject) {
-	if !s.IsKubernetes() || len(s.Remarks()) == 0 {
+	if !s.IsKubernetes() || len(s.Deferred()) == 0 {
 		return
 	}
 	reported := map[problem.Place]bool{}
 	for _, p := range s.findings {
 		reported[p.Place] = reported[p.Place] || p.Severity == problem.Error
 	}
-	for _, r := range s.Remarks() {
+	for _, r := range s.Deferred() {
 		isMode := r.Field == "defaultMode" || r.Field == "mode"
 		isFileMode := isMode && bytes.HasPrefix(s.document.Text[r.Offset:], []byte("0"))
 		if r.Kind == document.DroppedTag {

@@ -14,7 +14,7 @@ var duplicateKey = Rule{
 }
 
 func duplicateKeys(s *subject) {
-	for _, r := range s.Remarks() {
+	for _, r := range s.Deferred() {
 		switch r.Kind {
 		case document.Conflict:
 			s.add(s.document.Problem(r.Offset, r.Message, r.Hint))

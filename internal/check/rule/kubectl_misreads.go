@@ -33,7 +33,7 @@ func findMisreadings(s *subject) (found []Finding) {
 	if i := split.IndexDashedLine(d.Text[from:max(from, to)]); i >= 0 {
 		report(from+i, `kubectl takes any line that starts with "---" for a separator`, "indent the line")
 	}
-	for _, r := range s.Remarks() {
+	for _, r := range s.Deferred() {
 		if r.Kind == document.Misread {
 			report(r.Offset, r.Message, r.Hint)
 		}

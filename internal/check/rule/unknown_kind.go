@@ -30,7 +30,7 @@ func unknownKinds(s *subject) {
 	}
 	f := Finding{Problem: p}
 	// With a target, a patch may give any kind, but one that is nearly a real kind is a slip.
-	if !problem.IsSlip(s.Kind, problem.Nearest(s.Kind, lifecycle.Kinds())) {
+	if !problem.IsTypo(s.Kind, problem.Nearest(s.Kind, lifecycle.Kinds())) {
 		f.Symptoms = repo.FineInPatch
 	}
 	s.addUnlessVariable(f, s.hasVariableKind())
@@ -138,14 +138,14 @@ func (s *subject) mayHaveCRDs() bool {
 // mistakenForCustom looks for a kind of the known CRDs that the object is a slip away from.
 func (s *subject) mistakenForCustom() *problem.Problem {
 	kinds, groups := s.cluster.crds.Neighbours(crd.Name{Group: s.Group, Kind: s.Kind})
-	if kind := firstOf(kinds, func(kind string) bool { return problem.IsSlip(s.Kind, kind) }); kind != "" {
+	if kind := firstOf(kinds, func(kind string) bool { return problem.IsTypo(s.Kind, kind) }); kind != "" {
 		return s.wrongKind(fmt.Sprintf("did you mean %q?", kind))
 	}
 	if len(kinds) > 0 && !crd.IsKindName(s.Kind) {
 		return s.wrongKind("use the kind that its CRD names")
 	}
 	hasNoHome := !s.mayHaveCRDs() && len(lifecycle.Versions(s.Kind)) == 0
-	if group := firstOf(groups, func(g string) bool { return hasNoHome || problem.IsSlip(s.Group, g) }); group != "" {
+	if group := firstOf(groups, func(g string) bool { return hasNoHome || problem.IsTypo(s.Group, g) }); group != "" {
 		return s.notInVersion(fmt.Sprintf("its CRD has the group %q; write that, a slash and a version", group))
 	}
 	return nil
@@ -169,7 +169,7 @@ func (s *subject) mistakenForBuiltIn() *problem.Problem {
 		return nil
 	}
 	if versions := lifecycle.Versions(s.Kind); len(versions) > 0 {
-		isNear := func(a lifecycle.API) bool { return problem.IsSlip(s.Group, a.Group) }
+		isNear := func(a lifecycle.API) bool { return problem.IsTypo(s.Group, a.Group) }
 		if noCRD || inOurGroup || slices.ContainsFunc(versions, isNear) {
 			return s.notInVersion(s.adviseVersion("use", s.Kind))
 		}
@@ -184,7 +184,7 @@ func (s *subject) mistakenForBuiltIn() *problem.Problem {
 	switch {
 	case fitsVersion:
 		return s.wrongKind(fmt.Sprintf("did you mean %q?", nearest))
-	case problem.IsSlip(s.Kind, nearest):
+	case problem.IsTypo(s.Kind, nearest):
 		return s.wrongKind(fmt.Sprintf("did you mean %q? Then %s", nearest, s.adviseVersion("use", nearest)))
 	case lifecycle.IsVersion(s.APIVersion) && s.cluster.Release <= lifecycle.Newest:
 		return s.wrongKind("correct the kind or the apiVersion; if a CRD defines it, give that with --crds")

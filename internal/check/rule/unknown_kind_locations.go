@@ -56,9 +56,9 @@ func (s *subject) mistakenForListed() *problem.Problem {
 	}
 	for _, other := range s.listedNeighbours() {
 		switch {
-		case other.Group != own.Group && (problem.IsSlip(own.Group, other.Group) || !s.mayHaveCRDs()):
+		case other.Group != own.Group && (problem.IsTypo(own.Group, other.Group) || !s.mayHaveCRDs()):
 			return s.notInVersion(fmt.Sprintf("did you mean %q?", other.Group+"/"+other.Version))
-		case other.Name != own.Name && problem.IsSlip(own.Name, other.Name):
+		case other.Name != own.Name && problem.IsTypo(own.Name, other.Name):
 			return s.wrongKind(fmt.Sprintf("did you mean %q?", s.spellingOf(other)))
 		}
 	}

@@ -34,8 +34,8 @@ func contentsOf(file string, text []byte) (contents []content) {
 		if err != nil {
 			return contents
 		}
-		doc, broken := parser.Parse(document.Input{Piece: piece})
-		if broken != nil && mayBeEncrypted(piece.Text) {
+		doc, prob := parser.Parse(document.Input{Piece: piece})
+		if prob != nil && mayBeEncrypted(piece.Text) {
 			contents = append(contents, content{file: file, isEncrypted: true})
 		}
 		if doc == nil || doc.Root.IsNull() {

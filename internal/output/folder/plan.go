@@ -82,7 +82,7 @@ func (p *plan) make(files []File) error {
 			return err
 		}
 	}
-	return p.checkRights()
+	return p.checkPermissions()
 }
 
 // checkNames refuses a name that is wanted twice, or for both a file and a folder.

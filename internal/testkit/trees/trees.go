@@ -14,22 +14,22 @@ import (
 // Parse returns the first document of a stream.
 func Parse(tb testing.TB, text string) *document.Document {
 	tb.Helper()
-	doc, fault := new(document.Parser).Parse(document.Input{Piece: testkit.Pieces(text)[0], File: "f"})
+	doc, prob := new(document.Parser).Parse(document.Input{Piece: testkit.Pieces(text)[0], File: "f"})
 	if doc == nil {
-		tb.Fatalf("%.200q holds no document: %v", text, fault)
+		tb.Fatalf("%.200q holds no document: %v", text, prob)
 	}
 	return doc
 }
 
-// ToJSON converts a stream to NDJSON, or returns its first fault.
+// ToJSON converts a stream to NDJSON, or returns its first problem.
 func ToJSON(text string, options document.Options) (string, error) {
 	var out []byte
 	parser := document.Parser{Options: options}
 	for _, p := range testkit.Pieces(text) {
-		doc, fault := parser.Parse(document.Input{Piece: p, File: "f"})
+		doc, prob := parser.Parse(document.Input{Piece: p, File: "f"})
 		switch {
-		case fault != nil:
-			return "", fault
+		case prob != nil:
+			return "", prob
 		case doc == nil:
 		case doc.NotJSON != nil:
 			return "", doc.NotJSON

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"yamlsplit/internal/discover"
 	"yamlsplit/internal/edit"
 	"yamlsplit/internal/output/folder"
 	"yamlsplit/internal/pipeline"
@@ -95,11 +96,11 @@ func Read(in Input, previous map[string]*cluster.Object, revision int) (*Stream,
 func (s *Stream) open() (err error) {
 	sources := []pipeline.Source{pipeline.FromText("yaml", []byte(s.YAML))}
 	if s.Path != "" {
-		finder := pipeline.Finder{
+		finder := discover.Finder{
 			Stdin: strings.NewReader(""), Recurse: true, Extensions: []string{".yaml", ".yml", ".json"},
 			Index: folder.OwnKustomization, Warn: func(*problem.Problem) {},
 			// Such as .terraform and .github.
-			Skip: func(c pipeline.Candidate) bool {
+			Skip: func(c discover.Candidate) bool {
 				return c.Path != c.Argument && strings.HasPrefix(filepath.Base(c.Path), ".")
 			},
 		}

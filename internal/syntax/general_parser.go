@@ -49,7 +49,7 @@ func (t *Tree) readWithYAMLv3(stopped *stop) *problem.Problem {
 	if failure == nil {
 		c := converter{Tree: t, in: in}
 		c.convert(root, t.content.depth)
-		if t.fault == nil {
+		if t.prob == nil {
 			return nil
 		}
 	}
@@ -58,7 +58,7 @@ func (t *Tree) readWithYAMLv3(stopped *stop) *problem.Problem {
 		failure = cmp.Or(t.errorAt(stopped), failure)
 	}
 	if failure == nil {
-		return t.fault
+		return t.prob
 	}
 	return t.explain(*failure)
 }

@@ -61,7 +61,7 @@ func sameContent(a, b Node) bool {
 }
 
 func (r *resolver) reportRepeats(m Node) {
-	if r.fault != nil || m.i == 0 && !r.parser.LastKeyWins && r.missingMarker(m) {
+	if r.prob != nil || m.i == 0 && !r.parser.LastKeyWins && r.missingMarker(m) {
 		return
 	}
 	for rep := range r.repeats(m) {
@@ -85,7 +85,7 @@ func (r *resolver) reportRepeats(m Node) {
 		if m.node().Style == syntax.Flow { // braces in a password make keys of it
 			name = r.Quote(rep.later.Offset(), rep.later.Bytes(), "here")
 		}
-		r.remark(kind, rep.later.Offset(),
+		r.report(kind, rep.later.Offset(),
 			fmt.Sprintf("the key %s is also on line %d, with %s value", name, rep.earlier.Place().Line, how), hint)
 	}
 }
@@ -113,7 +113,7 @@ func (r *resolver) missingMarker(root Node) bool {
 	}
 	message := fmt.Sprintf(`a second object starts here with no "---" before it: %s is on line %d and again on line %d`,
 		problem.Quote(conflict.later.Text()), conflict.earlier.Place().Line, conflict.later.Place().Line)
-	r.fault = r.SyntaxProblem(start, message, hint)
-	r.fault.Rule = problem.DuplicateKey
+	r.prob = r.SyntaxProblem(start, message, hint)
+	r.prob.Rule = problem.DuplicateKey
 	return true
 }

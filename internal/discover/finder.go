@@ -1,4 +1,5 @@
-package pipeline
+// Package discover owns the step from a command's arguments to the files that it reads.
+package discover
 
 import (
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/problem"
 )
 
@@ -27,7 +29,7 @@ type Finder struct {
 	// Index, if set, is asked about each file that a walk finds.
 	// In place of an index, the files that it lists are read.
 	Index func(path string) (listed []string, isIndex bool)
-	// KeepGoing makes a file or subfolder that cannot be opened a fault of the input, in its place among the rest.
+	// KeepGoing makes a file or subfolder that cannot be opened a problem of the input, in its place among the rest.
 	KeepGoing bool
 	Warn      func(*problem.Problem)
 }
@@ -45,16 +47,16 @@ type search struct {
 	*Finder
 	argument       string
 	stdout, output fs.FileInfo // nil unless they are a file and a folder
-	sources        []Source
+	sources        []pipeline.Source
 	listed         []string // by indexes
 	hasSkipped     bool
 }
 
 // Find returns the Sources that the paths name: files, folders, or "-" for stdin.
-func (f *Finder) Find(paths []string) ([]Source, error) {
+func (f *Finder) Find(paths []string) ([]pipeline.Source, error) {
 	stdout := regularFile(f.Stdout)
 	output, _ := os.Stat(f.Output)
-	var sources []Source
+	var sources []pipeline.Source
 	for _, path := range paths {
 		s := search{Finder: f, argument: path, stdout: stdout, output: output}
 		if err := s.run(); err != nil {
@@ -79,18 +81,18 @@ func regularFile(w io.Writer) fs.FileInfo {
 
 func (s *search) run() error {
 	if s.argument == "-" {
-		return s.addNamed(FromReader("<stdin>", s.Stdin))
+		return s.addNamed(pipeline.FromReader("<stdin>", s.Stdin))
 	}
 	info, err := os.Stat(s.argument)
 	switch {
 	case err != nil && (strings.Contains(s.argument, "\n") || strings.Contains(s.argument, ": ")): // it may be a Secret
 		return errors.New("an argument looks like YAML, and is no file: pipe the text in, or name its file")
 	case err != nil:
-		return fmt.Errorf("cannot read %s: %w", s.argument, cause(err))
+		return fmt.Errorf("cannot read %s: %w", s.argument, problem.Cause(err))
 	case s.skips(s.argument, info.IsDir()):
 		return nil
 	case !info.IsDir():
-		return s.addNamed(Source{Name: s.argument, Info: info, keepsGoing: s.KeepGoing})
+		return s.addNamed(pipeline.Source{Name: s.argument, Info: info, KeepGoing: s.KeepGoing})
 	}
 	if err := s.walk(s.argument); err != nil {
 		return err
@@ -103,7 +105,7 @@ func (s *search) run() error {
 	return nil
 }
 
-func (s *search) addNamed(source Source) error {
+func (s *search) addNamed(source pipeline.Source) error {
 	if os.SameFile(source.Info, s.stdout) {
 		return fmt.Errorf("cannot read %s: the output goes to the same file; write it to another", source.Name)
 	}
@@ -144,7 +146,7 @@ func (s *search) addFound(path string) error {
 			s.warn(path, "this file is not read, because the output goes to it", "")
 		}
 	case info.Mode().IsRegular():
-		s.sources = append(s.sources, Source{Name: path, Info: info, keepsGoing: s.KeepGoing})
+		s.sources = append(s.sources, pipeline.Source{Name: path, Info: info, KeepGoing: s.KeepGoing})
 	}
 	return nil
 }
@@ -172,16 +174,16 @@ func (s *search) addListed() {
 		info, err := os.Stat(path)
 		if err == nil && info.Mode().IsRegular() && !added[path] && !os.SameFile(info, s.stdout) {
 			added[path] = true
-			s.sources = append(s.sources, Source{Name: path, Info: info, keepsGoing: s.KeepGoing})
+			s.sources = append(s.sources, pipeline.Source{Name: path, Info: info, KeepGoing: s.KeepGoing})
 		}
 	}
 }
 
 func (s *search) fail(path string, err error) error {
 	if !s.KeepGoing {
-		return fmt.Errorf("cannot read %s: %w", path, cause(err))
+		return fmt.Errorf("cannot read %s: %w", path, problem.Cause(err))
 	}
-	s.sources = append(s.sources, Source{Name: path, fault: err})
+	s.sources = append(s.sources, pipeline.Source{Name: path, Err: err})
 	return nil
 }
 

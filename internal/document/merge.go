@@ -27,35 +27,35 @@ func (t *tree) mergeSources(value int) (first, end int) {
 	return value, value + n.Span()
 }
 
-// settler holds the memory for settling, which a Parser reuses.
-type settler struct {
+// merger holds the memory for merging, which a Parser reuses.
+type merger struct {
 	*resolver
-	unsettled []int // the indexes of the mappings to settle, in order
-	settled   []syntax.Node
-	entries   []entry // a stack, with those of each mapping that is being copied
-	keys      []int   // a stack, with the keys of each mapping that is being gathered
+	pending []int // the indexes of the mappings that have a merge or a repeated key, in order
+	merged  []syntax.Node
+	entries []entry // a stack, with those of each mapping that is being copied
+	keys    []int   // a stack, with the keys of each mapping that is being gathered
 }
 
-// entry is a key of a settled mapping.
+// entry is a key of a merged mapping.
 type entry struct {
 	key   int // the index of the key whose value wins
 	first int // the index of the first key with this name, which gives it its place
 }
 
-func (s *settler) settle() {
-	for _, m := range s.unsettled {
+func (s *merger) merge() {
+	for _, m := range s.pending {
 		s.checkMerges(m)
 		s.reportRepeats(Node{s.tree, m})
 	}
-	if s.fault != nil {
+	if s.prob != nil {
 		return
 	}
-	if cap(s.settled) < cap(s.Nodes) { // the two arrays take turns, so they are kept of one size
-		s.settled = make([]syntax.Node, 0, cap(s.Nodes))
+	if cap(s.merged) < cap(s.Nodes) { // the two arrays take turns, so they are kept of one size
+		s.merged = make([]syntax.Node, 0, cap(s.Nodes))
 	}
-	s.settled = s.settled[:0]
+	s.merged = s.merged[:0]
 	s.copy(0)
-	s.Nodes, s.settled = s.settled, s.Nodes
+	s.Nodes, s.merged = s.merged, s.Nodes
 }
 
 // pairs yields the indexes of a mapping's keys and values. Unlike Node.Pairs, it allows a collection as a key.
@@ -71,7 +71,7 @@ func (t *tree) pairs(m int) iter.Seq2[int, int] {
 	}
 }
 
-func (s *settler) checkMerges(m int) {
+func (s *merger) checkMerges(m int) {
 	for key, value := range s.pairs(m) {
 		if s.Nodes[key].Flags&syntax.MergeKey == 0 {
 			continue
@@ -87,34 +87,34 @@ func (s *settler) checkMerges(m int) {
 	}
 }
 
-// copy adds a node and its descendants to the settled tree.
-func (s *settler) copy(i int) {
-	n, top := s.Nodes[i], len(s.settled)
-	next, _ := slices.BinarySearch(s.unsettled, i)
-	if next == len(s.unsettled) || s.unsettled[next] >= i+n.Span() {
-		s.settled = append(s.settled, s.Nodes[i:i+n.Span()]...)
+// copy adds a node and its descendants to the merged tree.
+func (s *merger) copy(i int) {
+	n, top := s.Nodes[i], len(s.merged)
+	next, _ := slices.BinarySearch(s.pending, i)
+	if next == len(s.pending) || s.pending[next] >= i+n.Span() {
+		s.merged = append(s.merged, s.Nodes[i:i+n.Span()]...)
 		return
 	}
-	s.settled = append(s.settled, n)
-	if s.unsettled[next] == i {
-		s.settled[top].From = uint32(2 * s.copyEntries(i))
+	s.merged = append(s.merged, n)
+	if s.pending[next] == i {
+		s.merged[top].From = uint32(2 * s.copyEntries(i))
 	} else {
 		for child := i + 1; child < i+n.Span(); child += s.Nodes[child].Span() {
 			s.copy(child)
 		}
 	}
-	s.settled[top].Size = uint32(len(s.settled) - top - 1)
+	s.merged[top].Size = uint32(len(s.merged) - top - 1)
 }
 
-// copyEntries adds the keys and values that an unsettled mapping comes to hold, and returns how many.
-func (s *settler) copyEntries(m int) int {
-	g := gathering{settler: s, base: len(s.entries)}
+// copyEntries adds the keys and values that a pending mapping comes to hold, and returns how many.
+func (s *merger) copyEntries(m int) int {
+	g := gathering{merger: s, base: len(s.entries)}
 	g.gather(m)
 	count := len(s.entries) - g.base
 	slices.SortFunc(s.entries[g.base:], func(a, b entry) int { return a.first - b.first })
 	for k := range count {
 		key := s.entries[g.base+k].key
-		s.settled = append(s.settled, s.Nodes[key])
+		s.merged = append(s.merged, s.Nodes[key])
 		if s.Nodes[key].IsCollection() {
 			s.nameCollectionKey(key, k+1)
 		}
@@ -126,9 +126,9 @@ func (s *settler) copyEntries(m int) int {
 
 // nameCollectionKey makes a string of the key that was just added. Such a
 // document is never written as JSON, so any distinct name will do.
-func (s *settler) nameCollectionKey(key, number int) {
+func (s *merger) nameCollectionKey(key, number int) {
 	s.doc.keysDigest = mix(s.doc.keysDigest, Node{s.tree, key}.Digest())
-	n := &s.settled[len(s.settled)-1]
+	n := &s.merged[len(s.merged)-1]
 	*n = syntax.Node{Kind: String, Style: syntax.Quoted, Pos: n.Pos}
 	s.SetText(n, "? key "+strconv.Itoa(number))
 }
@@ -136,7 +136,7 @@ func (s *settler) nameCollectionKey(key, number int) {
 // gathering finds the entries of one mapping. It visits keys from the strongest
 // to the weakest, so the first of each name wins.
 type gathering struct {
-	*settler
+	*merger
 	base  int            // where its entries begin
 	index map[string]int // of the entries, once they are many
 }
@@ -182,7 +182,7 @@ func (g *gathering) visit(key int, siblings []int) {
 	_, isWritten := slices.BinarySearch(siblings, e.key)
 	last := siblings[len(siblings)-1]
 	if isBelow := e.key > key && e.key <= last+g.Nodes[last+1].Span(); g.kubernetes && isBelow && !isWritten {
-		g.remarkOnOverride(Node{g.tree, key + 1}, Node{g.tree, e.key + 1})
+		g.reportOverride(Node{g.tree, key + 1}, Node{g.tree, e.key + 1})
 	}
 }
 
@@ -219,9 +219,9 @@ func (g *gathering) add(key int) {
 	}
 }
 
-func (g *gathering) remarkOnOverride(written, merged Node) {
+func (g *gathering) reportOverride(written, merged Node) {
 	if g.wants(Ambiguity) && !sameContent(written, merged) {
-		g.remark(Ambiguity, written.Key().Offset(),
+		g.report(Ambiguity, written.Key().Offset(),
 			fmt.Sprintf(`kubectl replaces %s with %s from the "<<" below; YAML 1.2 tools keep it`,
 				describe(written), describe(merged)),
 			`move "<<" above this key`)

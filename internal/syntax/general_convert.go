@@ -17,13 +17,13 @@ type converter struct {
 func (c *converter) convert(y *yaml.Node, depth int) {
 	pos := c.in.offset(y.Line, y.Column)
 	switch {
-	case c.fault != nil:
+	case c.prob != nil:
 		return
 	case y.Kind == yaml.AliasNode:
 		c.addAlias(c.anchors[y.Value], pos, depth)
 		return
 	case y.Kind != yaml.ScalarNode && depth == MaxDepth:
-		c.fault = c.tooDeep(pos)
+		c.prob = c.tooDeep(pos)
 		return
 	}
 	p := c.properties(y, pos)
@@ -48,7 +48,7 @@ func (c *converter) collection(y *yaml.Node, pos, depth int) {
 	for _, child := range y.Content {
 		next := len(c.Nodes)
 		c.convert(child, depth+1)
-		if s == Flow && c.fault == nil {
+		if s == Flow && c.prob == nil {
 			c.checkFlowChild(&c.Nodes[next])
 		}
 	}

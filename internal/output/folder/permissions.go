@@ -11,10 +11,10 @@ var (
 	errFrozen   = errors.New("it is marked immutable")
 )
 
-// checkRights finds the changes that the system would refuse once others had been made.
+// checkPermissions finds the changes that the system would refuse once others had been made.
 // A file that cannot be created needs no check, since it fails while it is staged.
-func (p *plan) checkRights() error {
-	r := rights{disk: &p.disk, folders: map[string]fs.FileInfo{}}
+func (p *plan) checkPermissions() error {
+	r := permissions{disk: &p.disk, folders: map[string]fs.FileInfo{}}
 	for _, w := range p.writes {
 		var err error
 		if w.old != nil {
@@ -42,13 +42,13 @@ func (p *plan) checkRights() error {
 	return nil
 }
 
-type rights struct {
+type permissions struct {
 	*disk
 	folders map[string]fs.FileInfo // those found to be writable
 }
 
 // mayUnlink checks what both removing a file and renaming another over it need.
-func (r rights) mayUnlink(verb string, file existing) error {
+func (r permissions) mayUnlink(verb string, file existing) error {
 	dir := path.Dir(file.name)
 	if r.folders[dir] == nil {
 		info, err := r.root.Lstat(dir)
@@ -71,7 +71,7 @@ func (r rights) mayUnlink(verb string, file existing) error {
 }
 
 // mayClear checks that a file, or a folder and all that is in it, can be removed.
-func (r rights) mayClear(name string) error {
+func (r permissions) mayClear(name string) error {
 	return fs.WalkDir(r.root.FS(), name, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return r.failed("read", name, err)

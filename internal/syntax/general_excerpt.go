@@ -8,7 +8,7 @@ import (
 // afterStop is how much text yaml.v3 is shown past the place where the scanner stopped.
 const afterStop = 64 << 10
 
-// errorAt asks yaml.v3 about the place where the scanner stopped. It returns nil if it finds no fault there.
+// errorAt asks yaml.v3 about the place where the scanner stopped. It returns nil if it finds no problem there.
 func (t *Tree) errorAt(stopped *stop) *syntaxError {
 	e := t.excerpt(stopped)
 	if countMarks(e.text[t.content.From:]) > maxGeneralMarks {

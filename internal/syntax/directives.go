@@ -64,8 +64,8 @@ func (t *Tree) contentLine() (offset int, onMarker bool) {
 	return t.ContentLine()
 }
 
-// hasSoundFrame reports whether Read would find no fault in what lies around a piece's content.
-func hasSoundFrame(p *split.Piece) bool {
+// hasValidFrame reports whether Read would find no problem in what lies around a piece's content.
+func hasValidFrame(p *split.Piece) bool {
 	t := Tree{Origin: &problem.Origin{Input: problem.Input{Piece: *p}}}
 	above, below := surveyText(p.Text[:p.Start], 0), surveyText(p.Text, p.End)
 	return max(above.unprintable, above.unusual, below.unprintable, below.unusual, below.invalid) < 0 &&

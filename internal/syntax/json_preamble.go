@@ -11,12 +11,12 @@ import (
 // This file finds a program's message above JSON values. To YAML the two are one string, or an error further down.
 
 // strayText returns that problem, if the document has it. Fault is what reading the document gave.
-func (t *Tree) strayText(fault *problem.Problem) *problem.Problem {
+func (t *Tree) strayText(prob *problem.Problem) *problem.Problem {
 	var found bool
 	switch {
 	case t.InJSONStream():
-	case fault != nil:
-		found = fault.Rule == problem.Syntax && t.failedOverJSON(fault)
+	case prob != nil:
+		found = prob.Rule == problem.Syntax && t.failedOverJSON(prob)
 	case t.Nodes[0].Kind == String && t.Nodes[0].Style == Plain && t.Nodes[0].Tag == NoTag:
 		found = foldsJSON(t.Src[t.Start:])
 	}
@@ -46,16 +46,16 @@ func foldsJSON(text []byte) bool {
 	return false
 }
 
-// failedOverJSON reports whether only messages stand above a line that opens JSON, near the fault.
-func (t *Tree) failedOverJSON(fault *problem.Problem) bool {
+// failedOverJSON reports whether only messages stand above a line that opens JSON, near the problem.
+func (t *Tree) failedOverJSON(prob *problem.Problem) bool {
 	const mostMessages = 20
 	line, rest := split.CutLine(t.Src[t.Start:])
 	first, onlyProse := t.Place(t.Start).Line, true
-	for number := first; number <= min(fault.Line, first+mostMessages) && mayBeMessage(line); number++ {
+	for number := first; number <= min(prob.Line, first+mostMessages) && mayBeMessage(line); number++ {
 		onlyProse = onlyProse && !bytes.Contains(line, []byte(": "))
 		line, rest = split.CutLine(rest)
-		if opensJSON(line) { // below "WARN: text", which is YAML too, the JSON itself must be the fault
-			return onlyProse || fault.Line == number+1 && fault.Column == 1
+		if opensJSON(line) { // below "WARN: text", which is YAML too, the JSON itself must be the problem
+			return onlyProse || prob.Line == number+1 && prob.Column == 1
 		}
 	}
 	return false
