@@ -20,30 +20,38 @@ import (
 )
 
 var (
-	repositories = flag.String("repositories", "", "checkouts to plant mistakes in, with commas between them")
-	plantCount   = flag.Int("planted", 120, "the mistakes to plant in each repository")
-	plantSeed    = flag.Uint64("plant-seed", 1, "chooses those mistakes")
+	repositories   = flag.String("repositories", "", "checkouts to plant mistakes in, with commas between them")
+	plantCount     = flag.Int("planted", 120, "the mistakes to plant in each repository")
+	plantSeed      = flag.Uint64("plant-seed", 1, "chooses those mistakes")
+	catalogue      = flag.String("catalogue", "", "a folder of JSON Schemas for check; charts are then broken too")
+	serverCRDs     = flag.String("server-crds", "", "a folder of CRDs that only the server is given")
+	builtInSchemas = flag.String("kubeconform", "", "compare with kubeconform, given this folder of built-in kinds' schemas")
 )
 
 // tally counts mistakes by what became of them.
-type tally struct{ planted, breaking, caught, inFile, falseErrors int }
+type tally struct{ planted, breaking, caught, inFile, falseErrors, byPipeline int }
 
 func (s tally) String() string {
-	return fmt.Sprintf("of %d mistakes, %d break it; check errs on %d of those, %d in the broken file, and on %d others",
+	text := fmt.Sprintf("of %d mistakes, %d break it; check errs on %d of those, %d in the broken file, and on %d others",
 		s.planted, s.breaking, s.caught, s.inFile, s.falseErrors)
+	if *builtInSchemas != "" {
+		text += fmt.Sprintf("; rendering and kubeconform err on %d", s.byPipeline)
+	}
+	return text
 }
 
-// TestBlindMistakesInRepositories breaks any line of any file, and lets kustomize and the server say if that matters.
+// TestBlindMistakesInRepositories breaks any line of any file, and lets the real tools say if that matters.
 func TestBlindMistakesInRepositories(t *testing.T) {
 	var total tally
-	for name, folder := range repositoriesToBreak(t) {
+	copies, tools := repositoriesToBreak(t)
+	for name, folder := range copies {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(folder)
-			s := plantMistakes(t, readTree(t, openCourt(t, newServer)))
+			s := plantMistakes(t, readTree(t, openCourt(t, newServer), tools))
 			t.Log(s)
 			total = tally{
 				total.planted + s.planted, total.breaking + s.breaking, total.caught + s.caught,
-				total.inFile + s.inFile, total.falseErrors + s.falseErrors,
+				total.inFile + s.inFile, total.falseErrors + s.falseErrors, total.byPipeline + s.byPipeline,
 			}
 		})
 	}
@@ -51,11 +59,14 @@ func TestBlindMistakesInRepositories(t *testing.T) {
 	if total.breaking == 0 || 100*total.caught < 95*total.breaking || 100*total.inFile < 90*total.caught {
 		t.Error("check should err on 95% of the breaking mistakes, and on 90% of those in the broken file")
 	}
+	if *builtInSchemas != "" && total.caught <= total.byPipeline {
+		t.Error("check should err on more than rendering and kubeconform do")
+	}
 }
 
 // repositoriesToBreak returns copies of the checkouts or, if none is named, of a tree of our own.
-func repositoriesToBreak(t *testing.T) map[string]string {
-	copies := map[string]string{}
+func repositoriesToBreak(t *testing.T) (copies map[string]string, tools toolset) {
+	copies, tools = map[string]string{}, toolset{*catalogue, *serverCRDs, *builtInSchemas}
 	for path := range strings.FieldsFuncSeq(*repositories, func(r rune) bool { return r == ',' }) {
 		copies[filepath.Base(path)] = filepath.Join(t.TempDir(), "copy")
 		run(t, "cp", "-R", path, copies[filepath.Base(path)])
@@ -66,14 +77,17 @@ func repositoriesToBreak(t *testing.T) map[string]string {
 			must(t, os.MkdirAll(filepath.Join(copies["own"], filepath.Dir(file.Name)), 0o700))
 			write(t, copies["own"], file.Name, string(file.Data))
 		}
+		tools.catalogue, tools.serverCRDs = filepath.Join(t.TempDir(), "catalogue"), filepath.Join(t.TempDir(), "crds")
+		must(t, os.Rename(filepath.Join(copies["own"], "catalogue"), tools.catalogue))
+		must(t, os.Rename(filepath.Join(copies["own"], "server-crds"), tools.serverCRDs))
 	}
-	return copies
+	return copies, tools
 }
 
 func plantMistakes(t *testing.T, tree *tree) (s tally) {
 	g := testkit.NewGenerator(*plantSeed)
 	files := slices.Sorted(maps.Keys(tree.readers))
-	before := errorsInTree(t)
+	before := map[string][]treeError{} // by the folder that is checked
 	count := *plantCount
 	if testing.Short() {
 		count /= 2
@@ -86,19 +100,27 @@ func plantMistakes(t *testing.T, tree *tree) (s tally) {
 			continue
 		}
 		s.planted++
+		folder := tree.folderToCheck(file)
+		if _, isKnown := before[folder]; !isKnown {
+			before[folder] = tree.errorsIn(folder)
+		}
 		write(t, ".", file, broken)
-		verdict, isSure := tree.judge(file)
-		added := slices.DeleteFunc(errorsInTree(t), func(e treeError) bool { return slices.Contains(before, e) })
+		v := tree.judge(file)
+		added := slices.DeleteFunc(tree.errorsIn(folder), func(e treeError) bool { return slices.Contains(before[folder], e) })
 		write(t, ".", file, sound)
+		if v.pipelineErrs {
+			s.byPipeline++
+		}
 		switch {
-		case verdict == "" && len(added) > 0 && isSure && added[0].Rule != "duplicate-key": // the tools drop one value
+		case v.reason == "" && v.isSure && slices.ContainsFunc(added, treeError.isForTheServer):
 			s.falseErrors++
 			t.Logf("harmless, but an error: %s:%s: %v", file, how, added[0])
-		case verdict == "":
+		case v.reason == "":
 		case len(added) == 0:
 			s.breaking++
-			t.Logf("missed: %s:%s: %.300s", file, how, verdict)
-		case slices.ContainsFunc(added, func(e treeError) bool { return e.File == file }):
+			t.Logf("missed (the pipeline errs: %t): %s:%s: %.300s", v.pipelineErrs, file, how, v.reason)
+		case slices.ContainsFunc(added, func(e treeError) bool { return e.File == file }),
+			folder != "." && strings.HasSuffix(file, "values.yaml"): // a wrong value is reported at the template that uses it
 			s.breaking++
 			s.caught++
 			s.inFile++
@@ -114,8 +136,25 @@ func plantMistakes(t *testing.T, tree *tree) (s tally) {
 // treeError has no line, since a mistake moves those below it.
 type treeError struct{ File, Severity, Rule, Message string }
 
-func errorsInTree(t *testing.T) []treeError {
-	command := exec.Command("yamlsplit", "check", "-r", ".", "--format", "json")
+// isForTheServer reports whether the tools should agree. Of a repeated key, they drop one value.
+func (e treeError) isForTheServer() bool {
+	return e.Rule != "duplicate-key" && !slices.Contains(strings.Split(beyondTheServer, ","), e.Rule)
+}
+
+// folderToCheck is the whole tree, or only the chart that has a file: rendering all the others again would take minutes.
+func (tr *tree) folderToCheck(file string) string {
+	if u := tr.readers[file][0]; u.isChart {
+		return u.path
+	}
+	return "."
+}
+
+func (tr *tree) errorsIn(folder string) []treeError {
+	t, args := tr.t, []string{"check", "-r", folder, "--format", "json"}
+	if tr.catalogue != "" {
+		args = append(args, "--helm", "--schema-location", tr.catalogue)
+	}
+	command := exec.Command("yamlsplit", args...)
 	out, _ := command.Output()
 	if command.ProcessState.ExitCode() > 1 {
 		t.Errorf("check could not run: exit %d", command.ProcessState.ExitCode())

@@ -23,21 +23,25 @@ import (
 // tree is the working folder as the real tools see it. It finds what they deploy without yamlsplit's help.
 type tree struct {
 	court
+	toolset
 	kustomizations map[string]object  // by folder
 	readers        map[string][]*unit // by file
+	apiVersions    string             // those of the server, for Helm
 }
 
-// unit is what is deployed together: a kustomization, or a file that none lists.
+// unit is what is deployed together: a kustomization, a chart with one set of values, or a file that none lists.
 type unit struct {
 	path     string
 	deployer object // the spec of a Flux Kustomization, if one deploys it
+	isChart  bool
+	values   string // a chart's file in ci/, if any
 	// refusals is what the server said to each of its objects, by their JSON, before any mistake.
 	refusals map[string]string
 }
 
-func readTree(t *testing.T, c court) *tree {
-	tr := &tree{court: c, kustomizations: map[string]object{}, readers: map[string][]*unit{}}
-	var units, plain []*unit
+func readTree(t *testing.T, c court, tools toolset) *tree {
+	tr := &tree{court: c, toolset: tools, kustomizations: map[string]object{}, readers: map[string][]*unit{}}
+	var units, plain, charts []*unit
 	must(t, filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -46,6 +50,9 @@ func readTree(t *testing.T, c court) *tree {
 			return filepath.SkipDir
 		case !entry.Type().IsRegular() || filepath.Ext(path) != ".yaml" && filepath.Ext(path) != ".yml":
 			return nil
+		}
+		if entry.Name() == "Chart.yaml" && tools.catalogue != "" {
+			charts = append(charts, chartUnits(filepath.Dir(path))...)
 		}
 		objects, _ := decodeAsKubectl(readOrEmpty(path))
 		if strings.HasPrefix(entry.Name(), "kustomization.") && len(objects) == 1 && objects[0]["spec"] == nil {
@@ -74,7 +81,10 @@ func readTree(t *testing.T, c court) *tree {
 			units = append(units, &unit{path: folder})
 		}
 	}
-	tr.add(append(units, slices.DeleteFunc(plain, func(u *unit) bool { return isListed[u.path] })...))
+	if len(charts) > 0 {
+		tr.apiVersions = servedAPIs(t)
+	}
+	tr.add(slices.Concat(units, charts, slices.DeleteFunc(plain, func(u *unit) bool { return isListed[u.path] })))
 	return tr
 }
 
@@ -93,6 +103,9 @@ func (tr *tree) add(units []*unit) {
 			all = append(all, objects...)
 		}
 	}
+	if tr.serverCRDs != "" {
+		all = append(all, objectsOf(tr.t, "-r", tr.serverCRDs)...)
+	}
 	tr.install(all)
 	for _, u := range units {
 		u.refusals = map[string]string{}
@@ -102,7 +115,8 @@ func (tr *tree) add(units []*unit) {
 			isJudged = isJudged || u.refusals[string(o.json())] == ""
 		}
 		for path := range tr.named(u) {
-			if info, err := os.Stat(path); isJudged && err == nil && !info.IsDir() && strings.HasSuffix(path, "ml") {
+			isSource := strings.HasSuffix(path, "ml") || strings.HasSuffix(path, ".tpl")
+			if info, err := os.Stat(path); isJudged && err == nil && !info.IsDir() && isSource {
 				tr.readers[path] = append(tr.readers[path], u)
 			}
 		}
@@ -116,6 +130,9 @@ const needsMore = "needs more"
 
 // named returns a unit's file, or every path that any text in its kustomizations could name.
 func (tr *tree) named(u *unit) map[string]bool {
+	if u.isChart {
+		return chartFiles(u)
+	}
 	if tr.kustomizations[u.path] == nil {
 		return map[string]bool{u.path: true}
 	}
@@ -157,6 +174,9 @@ func (tr *tree) named(u *unit) map[string]bool {
 // render returns a unit's objects. A unit with anything remote is never given to kustomize, which also gets no git,
 // and a proxy that is the test's own server and forwards nothing.
 func (tr *tree) render(u *unit) ([]object, error) {
+	if u.isChart {
+		return tr.renderChart(u)
+	}
 	if tr.kustomizations[u.path] == nil {
 		return decodeAsKubectl(readOrEmpty(u.path))
 	}
@@ -205,14 +225,22 @@ func decodeAsKubectl(text []byte) (objects []object, err error) {
 	}
 }
 
-// judge returns why a file, as it is now, breaks a deployment, or "". It is not sure of
-// that if the file changed an object which the server would not take before, as for want of its CRD.
-func (tr *tree) judge(file string) (verdict string, isSure bool) {
-	isSure = true
+// verdict is what the real tools say of a mistake.
+type verdict struct {
+	reason string // why it breaks a deployment, or ""
+	// isSure is false if it changed an object which the server would not take before, as for want of its CRD.
+	isSure bool
+	// pipelineErrs is set if rendering fails, or kubeconform finds more than it did.
+	pipelineErrs bool
+}
+
+// judge looks at a file as it is now.
+func (tr *tree) judge(file string) verdict {
+	isSure := true
 	for _, u := range tr.readers[file] {
 		objects, err := tr.render(u)
 		if err != nil {
-			return err.Error(), true
+			return verdict{err.Error(), true, true}
 		}
 		gone := maps.Clone(u.refusals)
 		var changed []object
@@ -222,17 +250,19 @@ func (tr *tree) judge(file string) (verdict string, isSure bool) {
 			}
 			delete(gone, string(o.json()))
 		}
-		var refusals []string
+		var refusals, now []string
 		for _, o := range changed {
 			refusals = append(refusals, tr.refusal(o))
+			now = append(now, string(o.json()))
 		}
 		isAccepted := func(refusal string) bool { return refusal == "" }
 		refusals = slices.DeleteFunc(refusals, isAccepted)
 		earlier := slices.DeleteFunc(slices.Collect(maps.Values(gone)), isAccepted)
 		if len(refusals) > len(earlier) {
-			return strings.Join(refusals, "; "), true
+			pipelineErrs := tr.kubeconformErrors(now) > tr.kubeconformErrors(slices.Collect(maps.Keys(gone)))
+			return verdict{strings.Join(refusals, "; "), true, pipelineErrs}
 		}
 		isSure = isSure && len(earlier) == 0
 	}
-	return "", isSure
+	return verdict{isSure: isSure}
 }
