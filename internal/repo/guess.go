@@ -66,11 +66,13 @@ func lazyPattern(expression string) func() *regexp.Regexp {
 
 var (
 	// An indented directive may be part of a value, as in a ConfigMap that carries a template.
-	yttDirective = lazyPattern(`(?m)^#@( ?load\(| def | if | for | \w+ = |data/values|overlay/)`)
+	yttDirective = lazyPattern(`^#@( ?load\(| def | if | for | \w+ = |data/values|overlay/)`)
 	// YAML takes the first of these for a comment. The others are ERB's and Terraform's.
-	scriptMark = lazyPattern(`(?m)^[^#\n]*: ##[A-Z_]+##|^<%.*%>|^%\{~? *(if|for) `)
-	erbValue   = lazyPattern(`(?m)^[^#\n]*<%.*%>`)
+	scriptMark = lazyPattern(`^[^#]*: ##[A-Z_]+##|^<%.*%>|^%\{~? *(if|for) `)
+	erbValue   = lazyPattern(`^[^#]*<%.*%>`)
 	helmValue  = lazyPattern(`\{\{[^}]*\.(Values|Release|Chart)\b`)
+	// A file may be named after an object such as the Job "admission-patch".
+	patchInName = lazyPattern(`^(  |metadata: \{)name: \S*(patch|overlay)`)
 	// templateName matches "web.tmpl.yaml", but not "template.yaml", which may be any object's.
 	templateName = lazyPattern(`(?i)[-_.](template|tmpl|tpl|j2|jinja2?)\.`)
 	testData     = lazyPattern(`(?i)(^|/)(_*test[-_]?(data|files|fixtures)([-_][^/]*)?|_*fixtures?_*|__snapshots?__|` +
@@ -90,6 +92,8 @@ func (t *Tree) guess(file string) (guesses []guess) {
 	isScaffold := filepath.Base(own.path) == "samples" && bytes.Contains(text, []byte(" Add fields here"))
 	isSample := hasWord(path,
 		"template", "templates", "tpl", "docs", "example", "examples", "sample", "samples", "test", "tests", "hack")
+	isNamedAsPatch := hasWord(path, "patch", "patches", "overlay", "overlays") &&
+		!hasLine(text, patchInName, "patch", "overlay")
 	nearKustomization := own.has(KustomizationNames...) || own.parent != nil && own.parent.has(KustomizationNames...)
 
 	add(isScaffold, guess{anySymptom, `the sample still says "Add fields here"`, true})
@@ -98,12 +102,11 @@ func (t *Tree) guess(file string) (guesses []guess) {
 	add(t.IsTestData(file), guess{anySymptom, "the file looks like test data", false})
 	add(t.isCommentedOut(file), guess{anySymptom, "a kustomization lists the file only in a comment", false})
 	add(isForTestRunner(own, filepath.Base(file)), guess{anySymptom, "a test runner may read the file", false})
-	add(yttDirective().Match(text), guess{anySymptom, "the file looks like a template for ytt", false})
-	add(scriptMark().Match(text), guess{anySymptom, "the file looks like a template", false})
-	add(erbValue().Match(text), guess{NotYAML, "the file looks like a template", false})
+	add(hasLine(text, yttDirective, "#@"), guess{anySymptom, "the file looks like a template for ytt", false})
+	add(hasLine(text, scriptMark, ": ##", "<%", "%{"), guess{anySymptom, "the file looks like a template", false})
+	add(hasLine(text, erbValue, "<%"), guess{NotYAML, "the file looks like a template", false})
 	add(t.isTemplate(file, text), guess{Template, "the file looks like a template", false})
-	add(hasWord(path, "patch", "patches", "overlay", "overlays") && !hasPatchInName(text) || nearKustomization,
-		guess{FineInPatch, "the file may be a patch that no kustomization lists", false})
+	add(isNamedAsPatch || nearKustomization, guess{FineInPatch, "the file may be a patch that no kustomization lists", false})
 	add(true, guess{ForeignMetadata, "the kind has no CRD here and may be another tool's", false})
 	return guesses
 }
@@ -119,10 +122,19 @@ func (t *Tree) isCommentedOut(file string) bool {
 	return entry.Match(t.Read(filepath.Join(near.path, KustomizationNames[0])))
 }
 
-var patchInName = lazyPattern(`(?m)^(  |metadata: \{)name: \S*(patch|overlay)`)
-
-// hasPatchInName finds the files that are named after an object such as the Job "admission-patch".
-func hasPatchInName(text []byte) bool { return patchInName().Match(text) }
+// hasLine tries a pattern only on the lines that hold a clue, since a pattern is slow on a large file.
+func hasLine(text []byte, pattern func() *regexp.Regexp, clues ...string) bool {
+	for _, clue := range clues {
+		for rest := text; bytes.Contains(rest, []byte(clue)); {
+			var line []byte
+			line, rest = split.CutLine(rest[split.LineStart(rest, bytes.Index(rest, []byte(clue))):])
+			if pattern().Match(line) {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // ExcuseRoot is Excuse for the build of a kustomization that nothing in the repository uses or deploys.
 func (t *Tree) ExcuseRoot(kustomization string, symptoms Symptom) string {
@@ -205,7 +217,7 @@ func (t *Tree) isTemplate(file string, text []byte) bool {
 		return true
 	case !t.named[file] && templateName().MatchString(name):
 		return true
-	case helmValue().Match(text): // it means nothing outside a chart
+	case hasLine(text, helmValue, "{{"): // it means nothing outside a chart
 		return false
 	case own.nearest(otherProjects...) != nil:
 		return true
