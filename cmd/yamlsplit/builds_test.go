@@ -167,3 +167,18 @@ func TestAFileThatGitTracksIsNotIgnored(t *testing.T) {
 		}
 	}
 }
+
+func TestTooManyCRDsForOneKindAreRefused(t *testing.T) {
+	const crd = `--- {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, spec: {group: example.org,
+  names: {kind: K%d}, versions: [{name: v%d}]}}
+`
+	for name, step := range map[string][2]int{"kinds": {1, 0}, "versions": {0, 1}} {
+		input := "{apiVersion: example.org/v0, kind: K0, metadata: {name: a}}\n"
+		for i := range 501 {
+			input += fmt.Sprintf(crd, i*step[0], i*step[1])
+		}
+		if got := invoke(input, "check"); got.code != exitUsage || !strings.Contains(got.stderr, "limit of 500") {
+			t.Errorf("%s: exit %d: %s", name, got.code, got.stderr)
+		}
+	}
+}

@@ -13,6 +13,7 @@ package kustomize
 
 import (
 	"path/filepath"
+	"runtime/debug"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/kube"
@@ -83,6 +84,9 @@ type builder struct {
 	missingPaths []*problem.Problem
 }
 
+// gcPercent holds during builds, since kustomize makes much garbage and keeps little.
+const gcPercent = 300
+
 // Run builds the roots that read any of the inputs, which are absolute paths.
 func Run(tree *repo.Tree, inputs []string) Result {
 	b := &builder{
@@ -99,6 +103,7 @@ func Run(tree *repo.Tree, inputs []string) Result {
 			b.inputFolders[folder] = true
 		}
 	}
+	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
 	b.buildRoots(tree.Around(inputs))
 	for _, p := range b.missingPaths {
 		if !b.wasBuilt[p.File] {

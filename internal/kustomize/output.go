@@ -14,6 +14,7 @@ import (
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/kube"
+	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/repo"
 )
@@ -104,18 +105,23 @@ func (a *attempt) collect(built resmap.ResMap) (objects, unapplied *Build) {
 	}
 	objects = a.newBuild(repo.Output)
 	marked := map[*step]bool{}
-	for _, r := range built.Resources() {
-		o := &output{kind: r.GetKind(), name: r.GetName(), writers: a.takeMarks(r)}
+	resources := built.Resources()
+	outputs := make([]*output, len(resources))
+	pipeline.InParallel(len(resources), func(i int) {
+		r := resources[i]
+		outputs[i] = &output{kind: r.GetKind(), name: r.GetName(), writers: a.takeMarks(r)}
+		outputs[i].text, _ = r.MarshalJSON()
+	})
+	for i, o := range outputs {
 		slices.SortFunc(o.writers, func(a, b *step) int { return cmp.Compare(rank[a], rank[b]) })
 		for _, s := range o.writers {
 			marked[s] = true
 		}
-		text, err := r.MarshalJSON()
-		if err != nil {
+		if o.text == nil {
 			a.report(a.describeUnwritable(o), 0)
 			continue
 		}
-		objects.add(a.substitute(text, r, o), o)
+		objects.add(a.substitute(o.text, resources[i], o), o)
 	}
 	a.noteIdlePatches(marked)
 

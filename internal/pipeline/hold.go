@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/kube"
@@ -70,18 +68,10 @@ func (c *consumer[T]) release() error {
 // resumeCustomResources shares the objects that waited for their CRDs among the workers.
 func (c *consumer[T]) resumeCustomResources() {
 	waiting := slices.DeleteFunc(slices.Clone(c.held), func(r *result[T]) bool { return !r.needsCRD })
-	var taken atomic.Int64
-	var workers sync.WaitGroup
-	for range min(max(1, c.Workers), len(waiting)) {
-		workers.Go(func() {
-			for count := int(taken.Add(1)); count <= len(waiting); count = int(taken.Add(1)) {
-				r := waiting[count-1]
-				r.waiting.Definition = c.definitions[r.GroupKind()]
-				c.resume(r)
-			}
-		})
-	}
-	workers.Wait()
+	InParallel(len(waiting), func(i int) {
+		waiting[i].waiting.Definition = c.definitions[waiting[i].GroupKind()]
+		c.resume(waiting[i])
+	})
 }
 
 // lacksNamespace reports whether --create-namespace has something to add.

@@ -51,6 +51,11 @@ func (c *Cluster) Define(o *kube.Object) { c.crds.Add(o.Root) }
 // examine holds an object to its schema or, if it has none, to what every object must be.
 func (c *Cluster) examine(w *schema.Walker, o *kube.Object) (examination, error) {
 	w.Release = int(c.Release)
+	if o.IsCustom() {
+		if err := c.crds.CheckLimits(crd.Name{Group: o.Group, Kind: o.Kind}); err != nil {
+			return examination{}, err
+		}
+	}
 	for _, each := range c.sources {
 		if e, knowsKind, err := each.examine(w, o); knowsKind || err != nil {
 			return e, err

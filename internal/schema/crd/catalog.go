@@ -4,12 +4,14 @@ package crd
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/emit"
+	"yamlsplit/internal/problem"
 	"yamlsplit/internal/schema"
 	"yamlsplit/internal/schema/lifecycle"
 )
@@ -91,11 +93,31 @@ func (c *Catalog) insert(name Name, v *Version) {
 	}
 	// The order comes from the content, and so not from which goroutine was first.
 	i, found := slices.BinarySearchFunc(c.kinds[name], v, func(a, b *Version) int {
-		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.text, b.text))
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.text, b.text), a.scopeRank()-b.scopeRank())
 	})
 	if !found {
 		c.kinds[name] = slices.Insert(slices.Clip(c.kinds[name]), i, v)
 	}
+}
+
+func (v *Version) scopeRank() int {
+	if v.ClusterScoped {
+		return 1
+	}
+	return 0
+}
+
+// mostAlike bounds what one resource is compared with: the versions of its kind, and the kinds and groups near its own.
+const mostAlike = 500
+
+// CheckLimits returns an error if too many CRDs concern a kind. Call it only once they have all been added.
+func (c *Catalog) CheckLimits(name Name) error {
+	kinds, groups := c.Neighbours(name)
+	if max(len(c.Versions(name)), len(kinds), len(groups)) <= mostAlike {
+		return nil
+	}
+	return fmt.Errorf("the CRDs for the group or kind of %s are over the limit of %d; leave some out with --ignore-path",
+		problem.Quote(name.Kind+"."+name.Group), mostAlike)
 }
 
 // Versions returns all that the CRDs say of a kind, by the versions' names. A name
