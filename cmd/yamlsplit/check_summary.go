@@ -52,7 +52,8 @@ func describeNoSchema(counts map[check.Kind]int, inFull bool) (lines []string) {
 // describeBuilds returns the lines that account for what builds and variables kept from being checked.
 func describeBuilds(result check.Result) (lines []string) {
 	for _, lack := range slices.Sorted(maps.Keys(result.PartialBuilds)) {
-		lines = append(lines, "checked "+problem.Count(result.PartialBuilds[lack], "build")+" without "+lack)
+		lines = append(lines, "checked "+problem.Count(result.PartialBuilds[lack], "build")+" without "+lack+
+			"; no flag covers that, so pipe kustomize build into check")
 	}
 	if result.UnknownValues > 0 {
 		lines = append(lines, "a variable kept a value from being checked in "+
