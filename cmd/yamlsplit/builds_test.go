@@ -177,7 +177,7 @@ func TestTooManyCRDsForOneKindAreRefused(t *testing.T) {
 		for i := range 501 {
 			input += fmt.Sprintf(crd, i*step[0], i*step[1])
 		}
-		if got := invoke(input, "check"); got.code != exitUsage || !strings.Contains(got.stderr, "limit of 500") {
+		if got := invoke(input, "check"); got.code != exitTrouble || !strings.Contains(got.stderr, "limit of 500") {
 			t.Errorf("%s: exit %d: %s", name, got.code, got.stderr)
 		}
 	}
