@@ -29,7 +29,9 @@ var formWords = [...]struct {
 	filler        byte // in place of the form, this makes text of the same shape that yaml.v3 reads
 }{
 	questionInBrackets: {`inside brackets, kubectl refuses or drops an unquoted "?"`, quoteHint, 'x'},
-	colonInBrackets:    {`inside brackets, kubectl refuses or misreads unquoted text that begins with ":"`, quoteHint, 'x'},
+	colonInBrackets: {
+		`inside brackets, kubectl refuses or misreads unquoted text that begins with ":"`, quoteHint, 'x',
+	},
 	keyOverLines: {
 		"inside braces, kubectl refuses a key whose colon is on a later line",
 		"write the key and its colon on one line", 'x',
