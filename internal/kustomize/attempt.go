@@ -31,6 +31,8 @@ type attempt struct {
 	findings []*problem.Problem
 	lacks    map[string]bool
 	alsoRead []string // by built-in plugins
+	// copiesSecrets is set if the build has a Secret, and a step that could copy its values into other objects.
+	copiesSecrets bool
 
 	// These are the plan, which is made anew after each refusal.
 	order []*step // as kustomize applies them
@@ -114,6 +116,7 @@ func (a *attempt) build() resmap.ResMap {
 		return nil
 	}
 	a.reportKnownFaults()
+	a.copiesSecrets = slices.ContainsFunc(a.order, (*step).makesSecret) && slices.ContainsFunc(a.order, (*step).copies)
 	for range mostRefusals {
 		built, err := a.run(len(a.order), false)
 		if err == nil {

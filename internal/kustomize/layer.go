@@ -109,6 +109,10 @@ func (b *builder) load(l *layer) {
 		}
 	}
 	l.sort()
+	if !isValid && len(l.faults) == 0 && !slices.ContainsFunc(l.entries, func(e *entry) bool { return e.fault != nil }) {
+		l.faults = append(l.faults, fileFault(l.file, "kustomize cannot read this kustomization",
+			"look for tabs, and for syntax that only YAML 1.2 has"))
+	}
 }
 
 func (l *layer) sort() {

@@ -128,21 +128,18 @@ func (a *attempt) collect(built resmap.ResMap) (objects, unapplied *Build) {
 	unapplied = a.newBuild(repo.Patch)
 	for _, s := range a.order {
 		if s.kind == mergePatch && s.value != "" && !marked[s] && !s.deletes() {
-			unapplied.add(patchAsJSON(s), &output{writers: []*step{s}})
+			unapplied.add(a.patchAsJSON(s), &output{writers: []*step{s}})
 		}
 	}
 	return objects, unapplied
 }
 
-// patchAsJSON types a patch's values as kustomize would.
-func patchAsJSON(s *step) []byte {
-	if read := decode([]byte(s.text), 1); read != nil {
-		annotations := read[0].GetAnnotations()
-		delete(annotations, s.mark())
-		if err := read[0].SetAnnotations(annotations); err == nil {
-			if text, err := read[0].MarshalJSON(); err == nil {
-				return text
-			}
+// patchAsJSON returns a patch as kustomize types it, which makes every annotation text.
+func (a *attempt) patchAsJSON(s *step) []byte {
+	if r, err := resource.NewFactory(nil).FromBytes([]byte(s.text)); err == nil {
+		a.takeMarks(r)
+		if text, err := r.MarshalJSON(); err == nil {
+			return text
 		}
 	}
 	return []byte(toJSON(s.node))

@@ -111,12 +111,26 @@ func (b *builder) isWanted(r *root) bool {
 			return true
 		}
 	}
-	isWanted := r.deployer != nil && b.inputs[b.fileOf(r.deployer.path)]
+	isWanted := slices.ContainsFunc(r.deployerNodes(), func(n document.Node) bool { return b.inputs[b.fileOf(n)] })
 	r.each(func(l *layer) { // only a build tells which files a built-in plugin reads
 		hasPlugin := slices.ContainsFunc(l.entries, func(e *entry) bool { return e.holds == plugins })
 		isWanted = isWanted || hasPlugin && b.inputFolders[l.folder]
 	})
 	return isWanted
+}
+
+// deployerNodes returns what a root takes from its deployer. A parent's patches may have brought each from another file.
+func (r *root) deployerNodes() (nodes []document.Node) {
+	if r.deployer == nil {
+		return nil
+	}
+	for _, setting := range r.deployer.settings() {
+		nodes = append(nodes, valuesAt(setting.value)...)
+	}
+	if r.variables != nil {
+		nodes = append(nodes, r.variables.sources...)
+	}
+	return append(nodes, r.deployer.path)
 }
 
 // buildTree builds a root if it is wanted or may deploy others, and then those.
@@ -167,7 +181,10 @@ func (b *builder) isNew(r *root, isWanted bool) bool {
 			rounds++
 		}
 	}
-	signature := fmt.Sprint(r.folder, isWanted, r.isFlux(), r.variables)
+	signature := fmt.Sprint(r.folder, isWanted, r.isFlux())
+	if r.variables != nil {
+		signature += fmt.Sprint(r.variables.values, r.variables.isOpen)
+	}
 	if r.deployer != nil {
 		for _, setting := range r.deployer.settings() {
 			signature += setting.name + toJSON(setting.value)

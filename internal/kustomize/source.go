@@ -86,15 +86,28 @@ func indented(text, body []byte) (placed []byte) {
 	return placed
 }
 
-// decode reads objects with kustomize's own reader. It returns nil unless that finds as many as we did.
-func decode(text []byte, count int) (resources []*resource.Resource) {
+// decode reads a text with kustomize's own reader, and returns its reading of each of
+// the objects that we found there. It returns nil unless it finds as many.
+func decode(text []byte, objects []*kube.Object) (resources []*resource.Resource) {
 	err := recovering(func() (err error) {
 		resources, err = resource.NewFactory(nil).SliceFromBytes(text)
 		return err
 	})
-	if err != nil || len(resources) != count {
+	if err != nil || len(resources) != len(objects) {
 		return nil
 	}
+	if !slices.ContainsFunc(objects, func(o *kube.Object) bool { return o.InList }) {
+		return resources
+	}
+	// kustomize puts the items of a List after the other documents.
+	positions := map[[3]string]int{}
+	for i, o := range objects {
+		positions[[3]string{o.Kind, o.Namespace, o.Name}] = i
+	}
+	position := func(r *resource.Resource) int {
+		return positions[[3]string{r.GetKind(), r.GetNamespace(), r.GetName()}]
+	}
+	slices.SortStableFunc(resources, func(a, b *resource.Resource) int { return position(a) - position(b) })
 	return resources
 }
 
@@ -102,7 +115,7 @@ func decode(text []byte, count int) (resources []*resource.Resource) {
 // It also reports whether kustomize reads the source as a whole.
 func (s *source) decodeEach() (resources []*resource.Resource, isWhole bool) {
 	if len(s.faults) == 0 {
-		if resources = decode(s.text, len(s.objects)); resources != nil || len(s.objects) == 0 {
+		if resources = decode(s.text, s.objects); resources != nil || len(s.objects) == 0 {
 			return resources, true
 		}
 	}
@@ -112,7 +125,7 @@ func (s *source) decodeEach() (resources []*resource.Resource, isWhole bool) {
 		if count < 0 {
 			count = len(rest)
 		}
-		decoded := decode(doc.Text[doc.Start-len(indentBefore(doc)):doc.End], count)
+		decoded := decode(doc.Text[doc.Start-len(indentBefore(doc)):doc.End], rest[:count])
 		if decoded == nil {
 			decoded = make([]*resource.Resource, count)
 		}

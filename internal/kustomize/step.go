@@ -58,6 +58,14 @@ func (s *step) target() document.Node { return get(s.entry.node, "target") }
 
 func (s *step) deletes() bool { return s.kind == mergePatch && s.node.Get("$patch").Is("delete") }
 
+func (s *step) makesSecret() bool {
+	return s.name == "secretGenerator" || s.node.Get("kind").Is("Secret")
+}
+
+func (s *step) copies() bool {
+	return s.name == "replacements" || s.name == "vars" || s.name == "transformers"
+}
+
 func (b *builder) newStep(e *entry, kind stepKind, n document.Node) *step {
 	s := &step{entry: e, id: len(b.steps), kind: kind, node: n}
 	b.steps = append(b.steps, s)

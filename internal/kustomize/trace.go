@@ -32,9 +32,25 @@ func (b *Build) Locate(p *problem.Problem, lacking problem.Place) {
 		}
 		return fmt.Sprintf("%s line %d", word, earlier.Line)
 	})
+	b.hideCopiedSecret(p, n)
 	p.Place = located.Place
 	p.Excerpt = located.Excerpt
 	p.Build = b.Name
+}
+
+// hideCopiedSecret takes out of a problem any value that a replacement or a var may have copied from a Secret.
+func (b *Build) hideCopiedSecret(p *problem.Problem, source document.Node) {
+	parsed := b.object(b.outputAt(p.Line))
+	if parsed == nil || !b.attempt.copiesSecrets {
+		return
+	}
+	at, _ := pathTo(parsed.Root, p.Place)
+	if value := at.value(parsed.Root); len(value.Bytes()) > 0 && !isEqual(value, source) {
+		hide := strings.NewReplacer(problem.Quote(value.Text()), "the value", " "+value.Text(), "")
+		p.Message = hide.Replace(p.Message)
+		p.Hint = "check the value that the build puts here"
+		p.Key = hide.Replace(strings.TrimSuffix(p.Key, value.Text()))
+	}
 }
 
 // earlierLine finds where a message points back at another value.

@@ -16,8 +16,10 @@ import (
 // variables are those that a Flux Kustomization substitutes. One whose value is not known has itself for a value.
 type variables struct {
 	values map[string]string
-	// isOpen is set if a ConfigMap or Secret that is not in sight may define any other.
+	// isOpen is set if a ConfigMap or Secret that is not in the repository may define any other.
 	isOpen bool
+	// sources are the ConfigMaps and Secrets that were found.
+	sources []document.Node
 }
 
 func unknownValue(name string) string { return "${" + name + "}" }
@@ -28,6 +30,9 @@ func variablesOf(d *deployer, parent *Build) *variables {
 	for from := range d.spec.Get("postBuild", "substituteFrom").Items() {
 		kind := from.Get("kind").Text()
 		found := findAbove(parent, kind, from.Get("name").Text())
+		if !found.IsNull() {
+			v.sources = append(v.sources, found)
+		}
 		// An empty one is filled in by a controller or by hand.
 		v.isOpen = v.isOpen || found.Get("data").Len()+found.Get("stringData").Len() == 0
 		for _, field := range []string{"data", "stringData"} {
