@@ -370,10 +370,14 @@ func aPlanNamesFields(s scene) {
 	s.kubectl("patch", "secret/a", "-p", `{"stringData": {"b": "other-placeholder"}}`)
 	requireSaid(s.t, s.settle(), `~ image = "(changed in the cluster)" -> "good"`, `+ "ConfigMap/drift/deleted"`,
 		`~ b = "(changed in the cluster)" -> "(hidden, revision 1)"`)
-	s.requireGone("job/once")
+	if s.uids("job/once") == "" {
+		s.t.Error("an object was missing, as in a new cluster, so the Job should have run again")
+	}
+	s.kubectl("delete", "job/once")
 
 	s.put("app", edited(text, "replicas: 1", "replicas: 2", "placeholder", "new-placeholder"))
 	requireSaid(s.t, s.settle(), "~ replicas = 1 -> 2", `~ b = "(hidden, revision 1)" -> "(hidden, revision 3)"`)
+	s.requireGone("job/once")
 	s.requireHidden("placeholder", "new-placeholder", "other-placeholder")
 }
 

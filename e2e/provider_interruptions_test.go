@@ -120,6 +120,7 @@ func TestBlindMishaps(t *testing.T) {
 		at := 1 + random.IntN(writes[next])
 		signal := []syscall.Signal{0, syscall.SIGINT, syscall.SIGKILL}[random.IntN(3)]
 		what := fmt.Sprintf("%s at write %d towards release %d", signal, at, next)
+		t.Log(what)
 		w.give(releases[next])
 		if w.applyDisturbed(g, at, signal) == nil {
 			tally["ended before the mishap took effect"]++

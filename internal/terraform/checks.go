@@ -67,7 +67,7 @@ func keepSharedErrors(findings, others []*problem.Problem) {
 	}
 	shared := map[finding]bool{}
 	for _, p := range others {
-		if isError(p) {
+		if isError(p) && p.Rule != "removed-api" { // an API may be served only between the two releases
 			shared[finding{p.Place, p.Rule}] = true
 		}
 	}

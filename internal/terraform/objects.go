@@ -13,8 +13,6 @@ type Object struct {
 	Place problem.Place
 	// JSON is normalised, but keeps the empty and zero values that its author wrote.
 	JSON []byte
-	// HoldsSecret is set for a Secret, and for an object that has one inside it.
-	HoldsSecret bool
 	// Defines is the "Kind.group" that a CRD defines.
 	Defines string
 	// Autoscaled is set if an autoscaler in the input scales the object.
@@ -32,7 +30,7 @@ func (t Options) Objects(in *pipeline.Options) ([]Object, error) {
 		if fault := unfit(o, in.ClusterScoped); fault != nil {
 			return Object{}, 0, fault
 		}
-		object := Object{ID: o.ID, Place: o.Root.Place(), HoldsSecret: o.HoldsSecret(), scales: scaleTargetOf(o)}
+		object := Object{ID: o.ID, Place: o.Root.Place(), scales: scaleTargetOf(o)}
 		if o.IsCRD() {
 			object.Defines = o.DefinedKind()
 		}

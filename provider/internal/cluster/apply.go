@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -35,6 +36,8 @@ type Set struct {
 	Warn, LetGo func(o *Object, text string)
 
 	lock sync.Mutex // of Objects
+	// hasLostObjects is set once an object is found missing. The cluster may be a new one, so finished Jobs run again.
+	hasLostObjects atomic.Bool
 }
 
 // Apply makes the cluster hold the wanted objects, and then deletes the set's others. It stops after the step
@@ -165,10 +168,13 @@ func (s *Set) validation() string {
 func (s *Set) write(ctx context.Context, c change) (*unstructured.Unstructured, error) {
 	o := c.object
 	switch {
-	case c.live == nil && o.isUnchangedSince(c.previous) && c.previous.hasRunItsCourse():
+	case c.live == nil && o.isUnchangedSince(c.previous) && c.previous.hasRunItsCourse() && !s.hasLostObjects.Load():
 		o.Digest = c.previous.Digest
 		return nil, nil
 	case c.live == nil:
+		if c.previous != nil && !o.deletesItself() {
+			s.hasLostObjects.Store(true)
+		}
 		return c.create(ctx)
 	case c.live.GetDeletionTimestamp() != nil:
 		return nil, stillThere(c.live)

@@ -20,7 +20,7 @@ type Drift struct {
 func (s *Set) Refresh(ctx context.Context) (map[string]*Drift, error) {
 	s.addUnrecorded(ctx)
 	drifted := map[string]*Drift{}
-	err := inParallel(s.sorted(), func(o *Object) error {
+	refresh := func(o *Object) error {
 		return failure(o, "cannot be read", retry(ctx, patienceToRead, func() error {
 			drift, err := s.drift(ctx, o)
 			if drift != nil {
@@ -30,12 +30,24 @@ func (s *Set) Refresh(ctx context.Context) (map[string]*Drift, error) {
 			}
 			return err
 		}))
-	})
-	return drifted, err
+	}
+	var jobs, others []*Object
+	for _, o := range s.sorted() {
+		if o.deletesItself() {
+			jobs = append(jobs, o)
+		} else {
+			others = append(others, o)
+		}
+	}
+	if err := inParallel(others, refresh); err != nil {
+		return nil, err
+	}
+	return drifted, inParallel(jobs, refresh) // which depends on whether others are missing
 }
 
 func (s *Set) drift(ctx context.Context, o *Object) (*Drift, error) {
 	e, live, err := s.find(ctx, o.Ref)
+	isGone := live == nil || live.GetDeletionTimestamp() != nil
 	switch {
 	case err != nil:
 		return nil, err
@@ -44,9 +56,10 @@ func (s *Set) drift(ctx context.Context, o *Object) (*Drift, error) {
 		return nil, nil
 	case o.Manifest == nil:
 		return &Drift{}, nil
-	case o.hasRunItsCourse() && (live == nil || live.GetDeletionTimestamp() != nil):
+	case isGone && o.hasRunItsCourse() && !s.hasLostObjects.Load():
 		return nil, nil
-	case live == nil, live.GetDeletionTimestamp() != nil:
+	case isGone:
+		s.hasLostObjects.Store(true)
 		return &Drift{IsMissing: true}, nil
 	case o.IfMissing:
 		return nil, nil

@@ -70,7 +70,11 @@ func lastApplied(manifest *unstructured.Unstructured, ref Ref) string {
 	addMetadata(manifest, "annotations", nil)
 	text := ToJSON(manifest.Object)
 	if ref.is("Secret") || len(text) > maxLastApplied {
-		text = ToJSON(withoutValues(manifest.Object, !scheme.Scheme.Recognizes(ref.groupVersionKind())))
+		names := withoutValues(manifest.Object, !scheme.Scheme.Recognizes(ref.groupVersionKind()))
+		Path{"apiVersion"}.Set(names, ref.APIVersion)
+		Path{"kind"}.Set(names, ref.Kind)
+		Path{"metadata", "name"}.Set(names, ref.Name)
+		text = ToJSON(names)
 	}
 	if len(text) > maxLastApplied {
 		return noLastApplied

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,10 +30,8 @@ func (c change) tryUpdate(ctx context.Context, dryRun ...string) (*unstructured.
 		whole := c.wanted()
 		whole.SetResourceVersion(c.live.GetResourceVersion())
 		_, err := c.Update(ctx, whole, metav1.UpdateOptions{DryRun: []string{metav1.DryRunAll}})
-		if apierrors.IsConflict(err) {
-			return nil, "", err
-		} else if invalidField(err) == "" {
-			return nil, "", refusal
+		if invalidField(err) == "" {
+			return nil, "", cmp.Or(err, refusal)
 		}
 	}
 	// The server looks for an object of the same name last of all.

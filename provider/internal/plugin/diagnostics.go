@@ -35,11 +35,20 @@ func shortened(parts []string, separator string) string {
 }
 
 var (
-	flagsAsArguments = strings.NewReplacer(
-		"--kubernetes-version", "kubernetes_version", "--trim-secrets", "trim_secrets = true")
-	// adviceOnFlag is the part of a hint that only the program's users can follow.
-	adviceOnFlag = regexp.MustCompile(`(^|; |, or |\. )[^;,]*?(^| )(--[a-z]{2}|-[a-z]\b)[^;]*`)
+	flagsAsArguments = strings.NewReplacer("--kubernetes-version", "kubernetes_version")
+	namesAFlag       = regexp.MustCompile(`(^| )--[a-z]{2}|(^|with )-[a-z]\b`)
 )
+
+// withoutFlags leaves out the parts of a hint that only the program's users can follow.
+func withoutFlags(hint string) string {
+	var parts []string
+	for part := range strings.SplitSeq(flagsAsArguments.Replace(hint), "; ") {
+		if choices := slices.DeleteFunc(strings.Split(part, ", or "), namesAFlag.MatchString); len(choices) > 0 {
+			parts = append(parts, strings.Join(choices, ", or "))
+		}
+	}
+	return strings.Join(parts, "; ")
+}
 
 // describe returns an error with its place, excerpt and remedy, if it has them.
 func describe(err error) string {
@@ -54,11 +63,9 @@ func describe(err error) string {
 	if p.Source != "" {
 		text += "\nTemplate: " + problem.Printable(p.Source)
 	}
-	hint := flagsAsArguments.Replace(p.Hint)
-	if p.Rule == "secret-whitespace" && !strings.Contains(hint, "trim_secrets") {
+	hint := withoutFlags(p.Hint)
+	if p.Rule == "secret-whitespace" {
 		hint += ", or set trim_secrets = true"
-	} else if !strings.Contains(hint, "echo -n") {
-		hint = adviceOnFlag.ReplaceAllString(hint, "")
 	}
 	if hint != "" {
 		text += "\nHint: " + problem.Printable(hint)
@@ -123,14 +130,12 @@ func causes(refusal *apierrors.StatusError) (lines []string) {
 	if details := refusal.ErrStatus.Details; details != nil && len(details.Causes) > 0 && details.Causes[0].Field != "" {
 		messages = nil
 		for _, cause := range details.Causes {
-			messages = append(messages, cause.Field+": "+cause.Message)
+			message, _, _ := strings.Cut(cause.Message, "\n") // the rest is a diff against the old values
+			messages = append(messages, cause.Field+": "+message)
 		}
 	}
 	for _, message := range messages {
-		// A refused update of a Pod goes on with a diff.
-		message, _, _ = strings.Cut(message, "\n  core.PodSpec{")
-		message, _, _ = strings.Cut(message, "\n@@ ")
-		lines = append(lines, strings.ReplaceAll(dumpedValue.ReplaceAllString(message, ""), "\n", " "))
+		lines = append(lines, dumpedValue.ReplaceAllString(message, ""))
 	}
 	return lines
 }

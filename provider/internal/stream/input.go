@@ -16,7 +16,6 @@ import (
 	"yamlsplit/internal/output/folder"
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/problem"
-	"yamlsplit/internal/schema/lifecycle"
 	"yamlsplit/internal/terraform"
 	"yamlsplit/terraform-provider-yamlsplit/internal/cluster"
 )
@@ -48,7 +47,6 @@ type Stream struct {
 	options  *pipeline.Options
 	filler   *filler
 	redactor *terraform.Redactor // made when first needed
-	secrets  []*cluster.Object
 }
 
 // ErrUnknownNames means that the keys depend on a value that is not known yet.
@@ -85,9 +83,6 @@ func Read(in Input, previous map[string]*cluster.Object, revision int) (*Stream,
 		object.Shown = s.show(object, templates[i], previous[object.Key], revision)
 		s.Objects = append(s.Objects, object)
 		s.Unknown[object.Key] = s.filler.unknownObjects[o.Place]
-		if o.IsSecret() {
-			s.secrets = append(s.secrets, object)
-		}
 	}
 	s.redactAll(s.Warnings)
 	return s, s.checkKeys()
@@ -149,7 +144,10 @@ func (s *Stream) object(o terraform.Object) (*cluster.Object, error) {
 	}
 	content := object.Content()
 	object.Manifest = cluster.ToJSON(content) // so that the order of fields is no change
-	paths := slices.Concat(s.IgnoreFields["*"], s.IgnoreFields[o.GroupKind()], s.IgnoreFields[o.Key()])
+	var paths []string
+	for _, name := range slices.Compact([]string{"*", o.Kind, o.GroupKind(), o.Key()}) {
+		paths = append(paths, s.IgnoreFields[name]...)
+	}
 	if o.Autoscaled {
 		paths = append(paths, "spec.replicas")
 	}
@@ -164,16 +162,11 @@ func (s *Stream) object(o terraform.Object) (*cluster.Object, error) {
 		object.Ignored = append(object.Ignored, path)
 	}
 	for _, name := range object.Kept {
-		if _, has := secretData(content)[name]; !has || !o.IsSecret() {
+		if cluster.Child(content["data"], name) == nil || !o.IsSecret() {
 			return nil, fmt.Errorf("keep_secrets names %q in %s, which has no such secret value", name, o.Key())
 		}
 	}
 	return object, nil
-}
-
-func secretData(secret map[string]any) map[string]any {
-	data, _ := secret["data"].(map[string]any)
-	return data
 }
 
 // checkKeys refuses a key that names no object, since a typo would silently rotate a password or undo a change.
@@ -197,42 +190,6 @@ func (s *Stream) checkKeys() error {
 		}
 	}
 	return nil
-}
-
-// Check runs check's rules for a release, which is 0 if it is not known.
-func (s *Stream) Check(release lifecycle.Release, disabled []string) ([]*problem.Problem, error) {
-	findings, err := terraform.Options{Release: release, Disabled: disabled}.Check(s.options)
-	// Terraform plans again during the apply, when every value is known.
-	findings = slices.DeleteFunc(findings, func(p *problem.Problem) bool { return s.filler.unknownLines[lineOf(p.Place)] })
-	s.redactAll(findings)
-	return findings, err
-}
-
-func (s *Stream) redactAll(problems []*problem.Problem) {
-	for _, p := range problems {
-		s.Redactor().RedactProblem(p)
-	}
-}
-
-// Redactor hides all that the stream may not show. A value that is not in sensitive_values may be sensitive too.
-func (s *Stream) Redactor() *terraform.Redactor {
-	if s.redactor != nil {
-		return s.redactor
-	}
-	s.redactor = &terraform.Redactor{}
-	for _, value := range s.Values {
-		s.redactor.Hide(value.Text)
-	}
-	for _, secret := range s.secrets {
-		for _, value := range secretData(secret.Content()) {
-			decoded, _ := base64.StdEncoding.DecodeString(fmt.Sprint(value)) // the conversion has encoded it
-			s.redactor.Hide(string(decoded))
-		}
-	}
-	if !s.ShowContent {
-		s.redactor.HideInput(s.options)
-	}
-	return s.redactor
 }
 
 // DiffersOnlyInKeptValues reports whether another text has the same objects, but for the values in KeepSecrets.

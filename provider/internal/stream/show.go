@@ -21,16 +21,16 @@ func (s *Stream) show(o *cluster.Object, template terraform.Object, previous *cl
 	if previous == nil {
 		previous = &cluster.Object{}
 	}
-	if !s.ShowContent || template.HoldsSecret && !template.IsSecret() {
+	if !s.ShowContent {
 		if bytes.Equal(o.Manifest, previous.Manifest) && !json.Valid([]byte(previous.Shown)) {
 			return previous.Shown
 		}
 		return fmt.Sprintf(hiddenText, revision)
 	}
 	shown := (&cluster.Object{Manifest: template.JSON}).Content()
-	if template.IsSecret() {
-		metadata, _ := shown["metadata"].(map[string]any)
-		for _, field := range []any{shown["data"], metadata["annotations"]} {
+	for _, secret := range secretsIn(shown) {
+		annotations := cluster.Child(secret["metadata"], "annotations")
+		for _, field := range []any{secret["data"], secret["stringData"], annotations} {
 			values, _ := field.(map[string]any)
 			for name := range values {
 				values[name] = hidden{}
@@ -39,6 +39,17 @@ func (s *Stream) show(o *cluster.Object, template terraform.Object, previous *cl
 	}
 	wasShown := (&cluster.Object{Manifest: []byte(previous.Shown)}).Content()
 	return encode(mask(shown, versions{o.Content(), previous.Content(), wasShown}, revision))
+}
+
+// secretsIn returns the object if it is a Secret, and any that it holds, as a policy or a template may.
+func secretsIn(value any) (secrets []map[string]any) {
+	if fields, _ := value.(map[string]any); fields["kind"] == "Secret" {
+		return append(secrets, fields)
+	}
+	for _, step := range cluster.Steps(value) {
+		secrets = append(secrets, secretsIn(cluster.Child(value, step))...)
+	}
+	return secrets
 }
 
 // hidden stands in a template for a value of which nothing may be shown.

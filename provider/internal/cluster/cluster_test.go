@@ -1,0 +1,63 @@
+package cluster
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+func decode(text string) map[string]any { return (&Object{Manifest: []byte(text)}).Content() }
+
+// Users' clusters hold these tokens. With others, every object would lose its owner.
+func TestTokensNeverChange(t *testing.T) {
+	ref := Ref{"apps/v1", "Deployment", "shop", "web"}
+	got := (Owner{Name: "app"}).token(ref) + " " + (Owner{"app", "ABC"}).token(ref)
+	if got != "9c20146482843d25 7fbe5bb674440c50" {
+		t.Error(got)
+	}
+}
+
+func TestIgnoredFieldsKeepTheirLiveValues(t *testing.T) {
+	for _, c := range []struct{ path, previous, wanted, live, result string }{
+		{"a.b", `{"a":{"b":1}}`, `{"a":{"b":1}}`, `{"a":{"b":5}}`, `{"a":{"b":5}}`},
+		{"a.b", `{"a":{"b":1}}`, `{"a":{"b":2}}`, `{"a":{"b":5}}`, `{"a":{"b":2}}`},
+		{"a.b", `{"a":{"b":1}}`, `{"a":{}}`, `{"a":{"b":5}}`, `{"a":{"b":5}}`},
+		{"a.b", `{"a":{"b":1}}`, `{"a":{"b":1}}`, `{"a":{}}`, `{"a":{}}`},
+		{"a.b", `{}`, `{"a":{"b":1}}`, `{}`, `{"a":{"b":1}}`},
+		{`a[*]["b.c"]`, `{}`, `{"a":[{},{}]}`, `{"a":[{"b.c":1}]}`, `{"a":[{"b.c":1},{}]}`},
+		{"a[3]", `{}`, `{"a":[1]}`, `{"a":[0,0,0,0]}`, `{"a":[1]}`},
+	} {
+		path, err := ParsePath(c.path)
+		wanted := decode(c.wanted)
+		leaveToOthers(wanted, decode(c.previous), decode(c.live), path)
+		if got := string(ToJSON(wanted)); got != c.result || err != nil {
+			t.Errorf("%v gives %s (%v)", c, got, err)
+		}
+	}
+	for _, text := range []string{"", "a..b", "a[", "a[b]", ".a"} {
+		if _, err := ParsePath(text); err == nil {
+			t.Errorf("%q is taken for a path", text)
+		}
+	}
+}
+
+func TestLastAppliedHoldsNoSecretAndFits(t *testing.T) {
+	for kind, value := range map[string]string{"Secret": "dGlnZXI=", "ConfigMap": strings.Repeat("x", 300_000)} {
+		manifest := &unstructured.Unstructured{Object: decode(`{"metadata": {}, "data": {"a": "` + value + `"}}`)}
+		text := lastApplied(manifest, Ref{"v1", kind, "shop", "a"})
+		if !json.Valid([]byte(text)) || !strings.Contains(text, `"data":{"a":""}`) {
+			t.Errorf("%.200s", text)
+		}
+	}
+}
+
+func TestAFieldOfALaterReleaseIsPatched(t *testing.T) {
+	spec := func(fields string) []byte { return []byte(`{"spec": {"later": {` + fields + `}}}`) }
+	old := spec(`"gone": 1, "inner": {"list": [{"a": 1}]}`)
+	_, patch, err := threeWayPatch(Ref{APIVersion: "v1", Kind: "Service"}, old, spec(`"inner": {"list": [{"a": 2}]}`), old)
+	if want := `{"spec":{"later":{"gone":null,"inner":{"list":[{"a":2}]}}}}`; string(patch) != want || err != nil {
+		t.Errorf("%s, %v", patch, err)
+	}
+}

@@ -1,0 +1,95 @@
+package plugin
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"yamlsplit/internal/problem"
+)
+
+type storedRecord []byte
+
+func (s storedRecord) GetKey(context.Context, string) ([]byte, diag.Diagnostics) { return s, nil }
+func (storedRecord) SetKey(context.Context, string, []byte) diag.Diagnostics     { return nil }
+
+// Users' state holds such records.
+func TestVersion1OfTheRecordIsReadWhole(t *testing.T) {
+	const stored = `{"version":1,"id":"ABC","revision":2,"objects":{"Secret/a/b":{"key":"Secret/a/b",` +
+		`"apiVersion":"v1","kind":"Secret","namespace":"a","name":"b","manifest":{"kind":"Secret"},` +
+		`"ignored":[["type"]],"kept":["c"],"ifMissing":true,"digest":"00","shown":"(hidden, revision 1)"}}}`
+	var diags diag.Diagnostics
+	again, err := json.Marshal(loadRecord(t.Context(), storedRecord(stored), &diags))
+	if string(again) != stored || err != nil || diags.HasError() {
+		t.Errorf("%s, %v, %v", again, err, diags)
+	}
+	if loadRecord(t.Context(), storedRecord(`{"version":2}`), &diags); !diags.HasError() {
+		t.Error("a later version was read")
+	}
+}
+
+func TestSettingsComeBeforeVariablesAndKubeconfigs(t *testing.T) {
+	home := t.TempDir()
+	const kubeconfig = `{"current-context": "a", "users": [{"name": "u", "user": {"token": "file"}}],
+		"contexts": [{"name": "a", "context": {"cluster": "a"}}, {"name": "b", "context": {"cluster": "b", "user": "u"}}],
+		"clusters": [{"name": "a", "cluster": {"server": "https://127.0.0.1:1"}},
+			{"name": "b", "cluster": {"server": "https://127.0.0.1:2"}}]}`
+	if err := os.WriteFile(filepath.Join(home, "config"), []byte(kubeconfig), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("HOME", home)
+	t.Setenv("KUBE_CONFIG_PATH", "~/config")
+	t.Setenv("KUBE_CTX", "b")
+	config, err := (&settings{}).restConfig()
+	if err != nil || config.Host != "https://127.0.0.1:2" || config.BearerToken != "file" {
+		t.Fatalf("%v, %v", config, err)
+	}
+	config, err = (&settings{
+		Host: types.StringValue("127.0.0.1:3"), ConfigContext: types.StringValue("a"),
+		ClientCertificate: types.StringValue("certificate"), ClientKey: types.StringValue("placeholder"),
+		Exec: []execSettings{{APIVersion: "client.authentication.k8s.io/v1", Command: "login"}},
+	}).restConfig()
+	if err != nil || config.Host != "https://127.0.0.1:3" || string(config.KeyData) != "placeholder" ||
+		config.ExecProvider.Command != "login" {
+		t.Errorf("%v, %v", config, err)
+	}
+}
+
+func TestHintsNameNoFlags(t *testing.T) {
+	for hint, want := range map[string]string{
+		"add metadata.name, or leave it out with --exclude":         "\nHint: add metadata.name",
+		"check that the file is right; --allow-empty accepts it":    "\nHint: check that the file is right",
+		"--keep-hooks keeps it":                                     "",
+		`add a "---" line, or a "- " before it`:                     "\nHint: " + `add a "---" line, or a "- " before it`,
+		"use policy/v1; --kubernetes-version sets the release":      "\nHint: use policy/v1; kubernetes_version sets the release",
+		"add them, or leave such documents out with -s; --format x": "\nHint: add them",
+	} {
+		if got := describe(problem.New(problem.Place{File: "a"}, "b", hint)); got != "a: b"+want {
+			t.Errorf("%q becomes %q", hint, got)
+		}
+	}
+}
+
+func TestARefusalQuotesNoOldValues(t *testing.T) {
+	spec := field.NewPath("spec")
+	refusal := apierrors.NewInvalid(schema.GroupKind{Kind: "Job"}, "a", field.ErrorList{
+		field.Invalid(spec, map[string]string{"old": "tiger"}, "field is immutable"),
+		field.Invalid(spec, `{"old": "tiger"}`, "unknown field"),
+		field.Forbidden(spec, "may not change\n@@ -1 +1 @@\n- tiger"),
+		field.Forbidden(spec, "may not change\n  core.PersistentVolumeClaimSpec{\n- tiger"),
+		field.Invalid(spec, "5Gi", "too large"),
+	})
+	const want = `spec: field is immutable; spec: unknown field; spec: Forbidden: may not change; ` +
+		`spec: Forbidden: may not change; spec: Invalid value: "5Gi": too large`
+	if got := reason(refusal); got != want {
+		t.Error(got)
+	}
+}

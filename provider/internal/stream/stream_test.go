@@ -1,0 +1,145 @@
+package stream
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"yamlsplit/terraform-provider-yamlsplit/internal/cluster"
+)
+
+func read(t *testing.T, in Input, previous *Stream, revision int) *Stream {
+	t.Helper()
+	byKey := map[string]*cluster.Object{}
+	if previous != nil {
+		for _, o := range previous.Objects {
+			byKey[o.Key] = o
+		}
+	}
+	s, err := Read(in, byKey, revision)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func requireParts(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%s\nlacks %s", text, part)
+		}
+	}
+	if strings.Contains(text, "tiger") {
+		t.Errorf("%s\nshows a secret", text)
+	}
+}
+
+func object(kind, rest string) string {
+	return fmt.Sprintf("---\n{apiVersion: v1, kind: %s, metadata: {name: a}, %s}\n", kind, rest)
+}
+
+func TestFunctionsNameTheLineAndNoValue(t *testing.T) {
+	const text = "a: 1\n---\nb: !!int tiger\n"
+	_, decodeErr := Decode(text)
+	_, splitErr := Split("a: 1\n---\nb: *tiger\n")
+	requireParts(t, fmt.Sprint(decodeErr), "text:3:")
+	requireParts(t, fmt.Sprint(splitErr), "text:3:")
+	_, err := Split(object("Pod", "a: 1") + object("Pod", "a: 2"))
+	requireParts(t, fmt.Sprint(err), "text:4:", "Pod/a is also at text:2")
+}
+
+func TestPlaceholders(t *testing.T) {
+	values := map[string]Value{"A": {Text: "${B}\": x"}, "B": {Text: "Yg=="}, "NS": {Text: "shop"}}
+	s := read(t, Input{Values: values, YAML: object("ConfigMap", `data: {a: "${A} $${A} ${C} $${C}", "${NS}": b}`) + `---
+{apiVersion: v1, kind: Secret, metadata: {name: a, namespace: "${NS}"},
+  data: {raw: "${B}", encoded: JHtOU30=}, stringData: {text: "${NS}"}}`}, nil, 1)
+	requireParts(t, string(s.Objects[0].Manifest), `"data":{"a":"${B}\": x ${A} ${C} $${C}","shop":"b"}`)
+	requireParts(t, string(s.Objects[1].Manifest), `"data":{"encoded":"c2hvcA==","raw":"Yg==","text":"c2hvcA=="}`)
+	requireParts(t, s.Objects[1].Key, "Secret/shop/a")
+}
+
+func TestUnknownValuesHideOnlyTheirOwnFindings(t *testing.T) {
+	const pod = `apiVersion: v1
+kind: Pod
+metadata: {name: a}
+spec:
+  containers:
+    - name: ${NAME}
+      image: app
+      resorces: {}
+`
+	in := Input{YAML: pod + object("ConfigMap", "data: {}"), Values: map[string]Value{"NAME": {IsUnknown: true}}}
+	s := read(t, in, nil, 1)
+	findings, err := s.Check(0, nil)
+	if err != nil || len(findings) != 1 || findings[0].Line != 8 {
+		t.Errorf("%v, %v", findings, err)
+	}
+	if !s.Unknown["Pod/default/a"] || s.Unknown["ConfigMap/default/a"] {
+		t.Errorf("unknown: %v", s.Unknown)
+	}
+
+	in.YAML = strings.Replace(pod, "{name: a}", `{name: "${NAME}"}`, 1)
+	if _, err := Read(in, nil, 1); !errors.Is(err, ErrUnknownNames) {
+		t.Error(err)
+	}
+	in.Values["NAME"] = Value{Text: "tiger", IsSensitive: true}
+	_, err = Read(in, nil, 1)
+	requireParts(t, fmt.Sprint(err), "a sensitive value cannot be part of an object's name")
+}
+
+func TestOnlyChangedValuesGetANewRevision(t *testing.T) {
+	input := func(password, host string) Input {
+		return Input{
+			ShowContent: true, Values: map[string]Value{"HOST": {Text: host}},
+			YAML: object("ConfigMap", `data: {url: "db://${HOST}", plain: x}`) +
+				object("Secret", "stringData: {a: tiger, b: "+password+"}") + `---
+{apiVersion: a.io/v1, kind: Wrapper, metadata: {name: a}, spec: [{kind: Secret, stringData: {a: tiger}}]}`,
+		}
+	}
+	s := read(t, input("tiger2", "tiger"), read(t, input("tiger1", "tiger"), nil, 1), 2)
+	requireParts(t, s.Objects[0].Shown, `{"plain":"x","url":"db://${HOST} (filled in, revision 1)"}`)
+	requireParts(t, s.Objects[1].Shown, `{"a":"(hidden, revision 1)","b":"(hidden, revision 2)"}`)
+	requireParts(t, s.Objects[2].Shown, `{"a":"(hidden, revision 1)"}`)
+	requireParts(t, read(t, input("tiger2", "tiger3"), s, 3).Objects[0].Shown, "(filled in, revision 3)")
+
+	hiddenInput := input("tiger2", "tiger")
+	hiddenInput.ShowContent = false
+	if shown := read(t, hiddenInput, read(t, hiddenInput, s, 3), 4).Objects[0].Shown; shown != "(hidden, revision 3)" {
+		t.Error(shown)
+	}
+}
+
+func TestKeptValuesAreNoChange(t *testing.T) {
+	secret := func(kept, other string) string {
+		return object("Secret", "stringData: {kept: "+kept+", other: "+other+"}")
+	}
+	in := Input{YAML: secret("a", "a"), KeepSecrets: map[string][]string{"Secret/default/a": {"kept"}}}
+	if !in.DiffersOnlyInKeptValues(secret("b", "a")) || in.DiffersOnlyInKeptValues(secret("a", "b")) {
+		t.Error("only the kept value may differ")
+	}
+	in.KeepSecrets = map[string][]string{"Secret/defualt/a": {"kept"}}
+	_, err := Read(in, nil, 1)
+	requireParts(t, fmt.Sprint(err), "did you mean Secret/default/a?")
+}
+
+func TestAFolderIsReadWithItsSubfolders(t *testing.T) {
+	dir := t.TempDir()
+	for name, text := range map[string]string{
+		"a/b/c.yml": object("ConfigMap", "data: {}"), "d.yaml": object("Secret", "data: {}"),
+		".terraform/e.json": "{}", "main.tf": "locals {}",
+	} {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if s := read(t, Input{Path: dir}, nil, 1); len(s.Objects) != 2 || !strings.HasSuffix(s.Objects[0].Place, "c.yml:2") {
+		t.Errorf("%+v", s.Objects)
+	}
+	_, err := Read(Input{Path: t.TempDir()}, nil, 1)
+	requireParts(t, fmt.Sprint(err), "no documents")
+}
