@@ -138,7 +138,7 @@ func aFailedFirstApplyLosesNothing(s scene) {
 	names := []string{"pvc/data", "configmap/stays", "deployment/web"}
 	old := s.uids(names...)
 	s.set(s.app("app", text))
-	s.settle()
+	requireSaid(s.t, s.settle(), "are not in its input: ConfigMap/first/leaves")
 	s.requireSame(old, names...)
 	s.requireGone("configmap/leaves")
 }

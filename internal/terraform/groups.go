@@ -88,6 +88,9 @@ func unfit(o *kube.Object, clusterScoped []string) *problem.Problem {
 			"add them, or leave such documents out with -s; --format map takes any YAML")
 	case o.IsList():
 		return o.Root.Problem("Terraform cannot apply a List", "leave out --keep-lists")
+	case o.Group == "kustomize.config.k8s.io":
+		return o.Root.Problem("this "+o.Kind+" is for kustomize, which Terraform does not run",
+			"give it the output of kustomize build")
 	case o.Name == "":
 		return o.Root.Problem("this "+o.Kind+" has no name, so Terraform cannot apply it", "add metadata.name")
 	case o.Generated:

@@ -113,6 +113,23 @@ func (s *Set) addUnrecorded(ctx context.Context) {
 	}
 }
 
+// Leftovers returns the keys of what a failed first apply has labelled, and the next one would delete.
+func (s *Set) Leftovers(ctx context.Context, wanted []*Object) (keys []string) {
+	s.addUnrecorded(ctx)
+	for _, o := range wanted {
+		delete(s.Objects, o.Key)
+		if e, err := s.endpoint(ctx, o.Ref); err == nil {
+			delete(s.Objects, e.ID().Key())
+		}
+	}
+	for _, o := range s.sorted() {
+		if s.DeleteData || !o.isDataKind() {
+			keys = append(keys, o.Key)
+		}
+	}
+	return keys
+}
+
 // claims are the objects that the sets of this run want. They keep an object
 // that moves between two sets from being deleted before it is taken over.
 type claims struct {

@@ -46,7 +46,7 @@ func (r *manifests) Create(ctx context.Context, req resource.CreateRequest, resp
 	diags.Append(req.Plan.Get(ctx, &plan)...)
 	timeout, more := plan.Timeouts.Create(ctx, defaultTimeout)
 	diags.Append(more...)
-	rec := &record{Version: recordVersion, Objects: map[string]*cluster.Object{}}
+	rec := newRecord()
 	r.apply(ctx, &plan, plan.input(ctx, diags), rec, timeout, diags)
 	if !diags.HasError() {
 		rec.save(ctx, resp.Private, diags)

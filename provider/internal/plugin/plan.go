@@ -21,7 +21,7 @@ import (
 func (r *manifests) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	diags := &resp.Diagnostics
 	var plan, state model
-	rec := &record{}
+	rec := newRecord()
 	if !req.State.Raw.IsNull() {
 		diags.Append(req.State.Get(ctx, &state)...)
 		rec = loadRecord(ctx, req.Private, diags)
@@ -45,7 +45,9 @@ func (r *manifests) ModifyPlan(ctx context.Context, req resource.ModifyPlanReque
 	diags.Append(resp.Plan.Set(ctx, &plan)...)
 }
 
-func (r *manifests) planObjects(ctx context.Context, plan *model, in stream.Input, rec *record, diags *diag.Diagnostics) {
+func (r *manifests) planObjects(
+	ctx context.Context, plan *model, in stream.Input, rec *record, diags *diag.Diagnostics,
+) {
 	s, err := stream.Read(in, rec.Objects, rec.Revision+1)
 	if err != nil {
 		if !errors.Is(err, stream.ErrUnknownNames) {
@@ -72,11 +74,23 @@ func (r *manifests) planObjects(ctx context.Context, plan *model, in stream.Inpu
 		delete(leaving, o.Key)
 	}
 	warnOfKept(plan, leaving, diags)
-	if set, err := r.newSet(plan, rec); err == nil && r.release() != 0 {
-		known := slices.DeleteFunc(slices.Clone(s.Objects), func(o *cluster.Object) bool { return s.Unknown[o.Key] })
-		if notes := set.Replacements(ctx, known); notes != nil {
-			diags.AddWarning("Objects will be deleted and created again", strings.Join(notes, "\n"))
-		}
+	if set, err := r.newSet(plan, rec); err == nil && r.release() != 0 { // the cluster answers
+		warnOfDeletions(ctx, set, s, diags)
+	}
+}
+
+// warnOfDeletions names those that the change of objects does not show.
+func warnOfDeletions(ctx context.Context, set *cluster.Set, s *stream.Stream, diags *diag.Diagnostics) {
+	known := slices.DeleteFunc(slices.Clone(s.Objects), func(o *cluster.Object) bool { return s.Unknown[o.Key] })
+	if notes := set.Replacements(ctx, known); notes != nil {
+		diags.AddWarning("Objects will be deleted and created again", strings.Join(notes, "\n"))
+	}
+	if set.ID != "" {
+		return
+	}
+	if keys := set.Leftovers(ctx, s.Objects); keys != nil {
+		diags.AddWarning("Objects of a failed first apply will be deleted",
+			"These have this resource's name, and are not in its input:\n"+strings.Join(keys, "\n"))
 	}
 }
 

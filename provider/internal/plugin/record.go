@@ -33,9 +33,12 @@ type privateState interface {
 	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
 }
 
-// loadRecord returns an empty record if there is no state yet.
+func newRecord() *record {
+	return &record{Version: recordVersion, Objects: map[string]*cluster.Object{}}
+}
+
 func loadRecord(ctx context.Context, private privateState, diags *diag.Diagnostics) *record {
-	r := &record{Version: recordVersion, Objects: map[string]*cluster.Object{}}
+	r := newRecord()
 	text, more := private.GetKey(ctx, recordKey)
 	diags.Append(more...)
 	if text != nil && (json.Unmarshal(text, r) != nil || r.Version != recordVersion) {
