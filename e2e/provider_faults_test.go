@@ -168,7 +168,8 @@ func everyWorkloadIsWaitedFor(s scene) {
 		for _, name := range []string{"deployment/web", "statefulset/db", "daemonset/agent"} {
 			s.kubectl("rollout", "status", "--watch=false", name)
 		}
-		if pods := s.kubectl("get", "pods", "-o", "jsonpath={..spec..image}"); pods != strings.Repeat(" "+image, 6)[1:] {
+		pods := s.kubectl("get", "pods", "-o", "jsonpath={..spec..image}")
+		if pods != strings.Repeat(" "+image, 6)[1:] {
 			s.t.Errorf("the apply of %s ended with the Pods %s", image, pods)
 		}
 	}

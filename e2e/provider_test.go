@@ -80,7 +80,7 @@ provider "yamlsplit" {
 	w.requireHidden("54321098")
 }
 
-// TestFieldsAreRemovedWhoeverSetThem covers the two cases in which server-side or client-side apply alone would leave a field behind.
+// TestFieldsAreRemovedWhoeverSetThem has a field that another manager set too, and one too large to annotate.
 func TestFieldsAreRemovedWhoeverSetThem(t *testing.T) {
 	skipIfShort(t)
 	c := startFullCluster(t)

@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	editCount = flag.Int("edits", 300, "how many blind edits go through the provider and the module; -short takes a tenth of them")
+	editCount = flag.Int("edits", 300, "how many blind edits are made; -short takes a tenth of them")
 	editSeed  = flag.Uint64("edit-seed", 1, "the seed of the blind edits")
 
 	editsOnlyProvider = flag.Bool("edits-only-provider", false, "leave out the module, which takes most of the time")
@@ -40,7 +40,7 @@ const gatewayGroup = "gateway.networking.k8s.io"
 
 var editID = regexp.MustCompile(`edit-\d+`)
 
-// TestBlindEdits edits real objects anywhere, and holds the provider and the module to what kubectl makes of the same edit.
+// TestBlindEdits edits real objects anywhere, and holds each applier to what kubectl makes of the same edit.
 func TestBlindEdits(t *testing.T) {
 	count := *editCount
 	if testing.Short() {

@@ -43,7 +43,8 @@ const needsProvider = `terraform {
 
 // manifests returns a resource of the provider.
 func manifests(name string, arguments ...string) string {
-	return fmt.Sprintf("resource \"yamlsplit_manifests\" %q {\nname = %[1]q\n%s\n}\n", name, strings.Join(arguments, "\n"))
+	body := strings.Join(arguments, "\n")
+	return fmt.Sprintf("resource \"yamlsplit_manifests\" %q {\nname = %[1]q\n%s\n}\n", name, body)
 }
 
 // block returns a module or a resource named "app". The resource does not wait, since the cluster has no nodes.

@@ -55,7 +55,9 @@ func (r *Redactor) HideInput(in *pipeline.Options) {
 	isBroken := false
 	err := pipeline.Run(&reading, &pipeline.Stage[document.Node]{
 		IgnoresKeys: true,
-		Work:        func(dst []byte, o *kube.Object) ([]byte, document.Node, error) { return dst, o.Root.Clone(), nil },
+		Work: func(dst []byte, o *kube.Object) ([]byte, document.Node, error) {
+			return dst, o.Root.Clone(), nil
+		},
 		Emit: func(item *pipeline.Item[document.Node]) error {
 			for _, name := range []string{item.APIVersion, item.Kind, item.Namespace, item.Name} {
 				r.public[name] = true

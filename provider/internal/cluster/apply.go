@@ -48,9 +48,10 @@ func (s *Set) Apply(ctx context.Context, wanted []*Object) error {
 	}
 	s.addUnrecorded(ctx)
 	previous := maps.Clone(s.Objects)
+	apply := func(o *Object) error { return s.applyOne(ctx, o, previous[o.Key]) }
 	for _, stage := range s.stages(ctx, wanted) {
 		for _, step := range inInstallOrder(stage) {
-			if err := inParallel(step, func(o *Object) error { return s.applyOne(ctx, o, previous[o.Key]) }); err != nil {
+			if err := inParallel(step, apply); err != nil {
 				return err
 			}
 		}

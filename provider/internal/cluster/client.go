@@ -106,7 +106,8 @@ func (c *Client) endpoint(ctx context.Context, ref Ref) (endpoint, error) {
 	if !resource.Namespaced {
 		ref.Namespace = ""
 	}
-	return endpoint{c.dynamic.Resource(kind.GroupVersion().WithResource(resource.Name)).Namespace(ref.Namespace), ref}, nil
+	collection := c.dynamic.Resource(kind.GroupVersion().WithResource(resource.Name))
+	return endpoint{collection.Namespace(ref.Namespace), ref}, nil
 }
 
 // live returns nil if the object does not exist.

@@ -56,7 +56,8 @@ func TestLastAppliedHoldsNoSecretAndFits(t *testing.T) {
 func TestAFieldOfALaterReleaseIsPatched(t *testing.T) {
 	spec := func(fields string) []byte { return []byte(`{"spec": {"later": {` + fields + `}}}`) }
 	old := spec(`"gone": 1, "inner": {"list": [{"a": 1}]}`)
-	_, patch, err := threeWayPatch(Ref{APIVersion: "v1", Kind: "Service"}, old, spec(`"inner": {"list": [{"a": 2}]}`), old)
+	wanted := spec(`"inner": {"list": [{"a": 2}]}`)
+	_, patch, err := threeWayPatch(Ref{APIVersion: "v1", Kind: "Service"}, old, wanted, old)
 	if want := `{"spec":{"later":{"gone":null,"inner":{"list":[{"a":2}]}}}}`; string(patch) != want || err != nil {
 		t.Errorf("%s, %v", patch, err)
 	}

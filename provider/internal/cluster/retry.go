@@ -29,13 +29,10 @@ func inParallel[T any](items []T, work func(T) error) error {
 	return errors.Join(errs...)
 }
 
-// sleep reports whether the context outlasted it.
-func sleep(ctx context.Context, duration time.Duration) bool {
+func sleep(ctx context.Context, duration time.Duration) {
 	select {
 	case <-ctx.Done():
-		return false
 	case <-time.After(duration):
-		return true
 	}
 }
 

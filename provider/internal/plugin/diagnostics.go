@@ -127,7 +127,8 @@ func reason(err error) string {
 
 func causes(refusal *apierrors.StatusError) (lines []string) {
 	messages := []string{refusal.Error()}
-	if details := refusal.ErrStatus.Details; details != nil && len(details.Causes) > 0 && details.Causes[0].Field != "" {
+	details := refusal.ErrStatus.Details
+	if details != nil && len(details.Causes) > 0 && details.Causes[0].Field != "" {
 		messages = nil
 		for _, cause := range details.Causes {
 			message, _, _ := strings.Cut(cause.Message, "\n") // the rest is a diff against the old values

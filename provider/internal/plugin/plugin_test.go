@@ -12,8 +12,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-
-	"yamlsplit/internal/problem"
 )
 
 type storedRecord []byte
@@ -39,7 +37,8 @@ func TestVersion1OfTheRecordIsReadWhole(t *testing.T) {
 func TestSettingsComeBeforeVariablesAndKubeconfigs(t *testing.T) {
 	home := t.TempDir()
 	const kubeconfig = `{"current-context": "a", "users": [{"name": "u", "user": {"token": "file"}}],
-		"contexts": [{"name": "a", "context": {"cluster": "a"}}, {"name": "b", "context": {"cluster": "b", "user": "u"}}],
+		"contexts": [{"name": "a", "context": {"cluster": "a"}},
+			{"name": "b", "context": {"cluster": "b", "user": "u"}}],
 		"clusters": [{"name": "a", "cluster": {"server": "https://127.0.0.1:1"}},
 			{"name": "b", "cluster": {"server": "https://127.0.0.1:2"}}]}`
 	if err := os.WriteFile(filepath.Join(home, "config"), []byte(kubeconfig), 0o600); err != nil {
@@ -65,14 +64,14 @@ func TestSettingsComeBeforeVariablesAndKubeconfigs(t *testing.T) {
 
 func TestHintsNameNoFlags(t *testing.T) {
 	for hint, want := range map[string]string{
-		"add metadata.name, or leave it out with --exclude":         "\nHint: add metadata.name",
-		"check that the file is right; --allow-empty accepts it":    "\nHint: check that the file is right",
+		"add metadata.name, or leave it out with --exclude":         "add metadata.name",
+		"check that the file is right; --allow-empty accepts it":    "check that the file is right",
 		"--keep-hooks keeps it":                                     "",
-		`add a "---" line, or a "- " before it`:                     "\nHint: " + `add a "---" line, or a "- " before it`,
-		"use policy/v1; --kubernetes-version sets the release":      "\nHint: use policy/v1; kubernetes_version sets the release",
-		"add them, or leave such documents out with -s; --format x": "\nHint: add them",
+		`add a "---" line, or a "- " before it`:                     `add a "---" line, or a "- " before it`,
+		"use v1; --kubernetes-version sets the release":             "use v1; kubernetes_version sets the release",
+		"add them, or leave such documents out with -s; --format x": "add them",
 	} {
-		if got := describe(problem.New(problem.Place{File: "a"}, "b", hint)); got != "a: b"+want {
+		if got := withoutFlags(hint); got != want {
 			t.Errorf("%q becomes %q", hint, got)
 		}
 	}

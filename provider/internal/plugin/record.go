@@ -43,7 +43,7 @@ func loadRecord(ctx context.Context, private privateState, diags *diag.Diagnosti
 	diags.Append(more...)
 	if text != nil && (json.Unmarshal(text, r) != nil || r.Version != recordVersion) {
 		diags.AddError("Unreadable state",
-			fmt.Sprintf("The state is damaged, or a later provider wrote it. This one reads version %d.", recordVersion))
+			fmt.Sprintf("It is damaged, or a later provider wrote it. This one reads version %d.", recordVersion))
 	}
 	return r
 }

@@ -14,9 +14,12 @@ import (
 // Check runs check's rules for a release, which is 0 if it is not known.
 func (s *Stream) Check(release lifecycle.Release, disabled []string) ([]*problem.Problem, error) {
 	findings, err := terraform.Options{Release: release, Disabled: disabled}.Check(s.options)
-	// Terraform plans again during the apply, when every value is known.
+	// What an unknown value may mend can wait. Terraform plans again during the apply, when every value is known.
 	findings = slices.DeleteFunc(findings, func(p *problem.Problem) bool {
-		return s.filler.unknownLines[lineOf(p.Place)]
+		if p.Rule == "unknown-field" || p.Rule == "secret-whitespace" {
+			return s.filler.unknownLines[lineOf(p.Place)]
+		}
+		return s.Unknown[p.Key] || s.filler.unknownLines[lineOf(p.Place)]
 	})
 	s.redactAll(findings)
 	return findings, err

@@ -54,7 +54,8 @@ func TestFunctionsNameTheLineAndNoValue(t *testing.T) {
 
 func TestPlaceholders(t *testing.T) {
 	values := map[string]Value{"A": {Text: "${B}\": x"}, "B": {Text: "Yg=="}, "NS": {Text: "shop"}}
-	s := read(t, Input{Values: values, YAML: object("ConfigMap", `data: {a: "${A} $${A} ${C} $${C}", "${NS}": b}`) + `---
+	configMap := object("ConfigMap", `data: {a: "${A} $${A} ${C} $${C}", "${NS}": b}`)
+	s := read(t, Input{Values: values, YAML: configMap + `---
 {apiVersion: v1, kind: Secret, metadata: {name: a, namespace: "${NS}"},
   data: {raw: "${B}", encoded: JHtOU30=}, stringData: {text: "${NS}"}}`}, nil, 1)
 	requireParts(t, string(s.Objects[0].Manifest), `"data":{"a":"${B}\": x ${A} ${C} $${C}","shop":"b"}`)
@@ -77,6 +78,13 @@ spec:
 	findings, err := s.Check(0, nil)
 	if err != nil || len(findings) != 1 || findings[0].Line != 8 {
 		t.Errorf("%v, %v", findings, err)
+	}
+	selecting := Input{Values: in.Values, YAML: `{apiVersion: v1, kind: ReplicationController, metadata: {name: a},
+  spec: {selector: {a: b},
+    template: {spec: {containers: [{name: c, image: app}]}, metadata: {labels: {
+      a: "${NAME}"}}}}}`}
+	if findings, err := read(t, selecting, nil, 1).Check(0, nil); len(findings) != 0 || err != nil {
+		t.Errorf("the label may turn out right: %v, %v", findings, err)
 	}
 	if !s.Unknown["Pod/default/a"] || s.Unknown["ConfigMap/default/a"] {
 		t.Errorf("unknown: %v", s.Unknown)
@@ -121,7 +129,7 @@ func TestKeptValuesAreNoChange(t *testing.T) {
 	if !in.DiffersOnlyInKeptValues(secret("b", "a")) || in.DiffersOnlyInKeptValues(secret("a", "b")) {
 		t.Error("only the kept value may differ")
 	}
-	in.KeepSecrets = map[string][]string{"Secret/defualt/a": {"kept"}}
+	in.KeepSecrets = map[string][]string{"Secret/defaults/a": {"kept"}}
 	_, err := Read(in, nil, 1)
 	requireParts(t, fmt.Sprint(err), "did you mean Secret/default/a?")
 }
@@ -133,7 +141,8 @@ func TestAFolderIsReadWithItsSubfolders(t *testing.T) {
 		".terraform/e.json": "{}", "main.tf": "locals {}",
 	} {
 		path := filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
