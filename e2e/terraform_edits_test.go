@@ -66,7 +66,8 @@ func TestBlindEdits(t *testing.T) {
 		for _, a := range appliers {
 			configuration, crds := a.givenBlock(), known
 			if a == byProvider {
-				configuration, crds = a.givenBlock(`disable_rules = ["secret-whitespace"]`), nil
+				configuration = a.givenBlock(fmt.Sprintf(`disable_rules = split(",", %q)`, beyondTheServer))
+				crds = nil
 			}
 			trial := editTrial{newWorkspace(t, "terraform", configuration), a, cases, crds, map[string]string{}}
 			trial.compare(c)
@@ -222,7 +223,7 @@ func (trial *editTrial) apply(side func(editCase) object) {
 				objects = append(objects, e.named(side(e), string(trial.applier)))
 			}
 		}
-		trial.give(objects, "--disable", "secret-whitespace", "--exclude-kind", "CustomResourceDefinition")
+		trial.give(objects, "--disable", beyondTheServer, "--exclude-kind", "CustomResourceDefinition")
 		done = trial.noteFaults("apply", "-auto-approve")
 	}
 }
