@@ -56,8 +56,9 @@ func TestBuildsReachNothingAndRunNothing(t *testing.T) {
 		`generators: ["{apiVersion: builtin, kind: HelmChartInflationGenerator, metadata: {name: a}, name: a}"]`,
 		"transformers: [../made]", "validators: [../plugins]", "Patches: [{PATH: URL}]",
 	}
+	addresses := []string{url, "git::" + url, "ssh://git@" + host + "/a/b", "git@127.0.0.1:a/b", "file:///a/b"}
 	for _, field := range []string{"resources", "bases", "components", "generators", "transformers", "validators"} {
-		for _, address := range []string{url, "git::" + url, "ssh://git@" + host + "/a/b", "git@127.0.0.1:a/b", "file:///a/b"} {
+		for _, address := range addresses {
 			kustomizations = append(kustomizations, fmt.Sprintf("%s: [%q]", field, address))
 		}
 	}
@@ -70,8 +71,9 @@ func TestBuildsReachNothingAndRunNothing(t *testing.T) {
 		"plugins/kustomization.yaml": "resources: [a.yaml]\n",
 		"plugins/a.yaml":             plugin,
 	}
+	withURL := strings.NewReplacer("key=URL", `"key=`+url+`"`, "URL", `"`+url+`"`)
 	for i, text := range kustomizations {
-		files[fmt.Sprint(i, "/kustomization.yaml")] = strings.NewReplacer("key=URL", `"key=`+url+`"`, "URL", `"`+url+`"`).Replace(text)
+		files[fmt.Sprint(i, "/kustomization.yaml")] = withURL.Replace(text)
 	}
 	t.Chdir(t.TempDir())
 	writeFiles(t, files)
@@ -87,12 +89,14 @@ func TestBuildsReachNothingAndRunNothing(t *testing.T) {
 
 func TestATreeGivesOneReportWithAnyNumberOfWorkers(t *testing.T) {
 	files := map[string]string{}
-	const crd = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: k%[1]ds.example.org},
+	const crd = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
+  metadata: {name: k%[1]ds.example.org},
   spec: {group: example.org, scope: %[2]s, names: {kind: K%[1]d, plural: k%[1]ds}, versions: [{name: v1, served: true,
   storage: true, schema: {openAPIV3Schema: {type: object, properties: {size: {type: %[3]s}}}}}]}}`
 	for i := range 12 {
 		scope, size := []string{"Cluster", "Namespaced"}[i%2], []string{"integer", "string", "boolean"}[i%3]
-		resource := fmt.Sprintf("{apiVersion: example.org/v1, kind: K%d, metadata: {name: a, namespace: B}, size: 1}\n", i%8)
+		resource := fmt.Sprintf("{apiVersion: example.org/v1, kind: K%d, metadata: {name: a, namespace: B}, size: 1}\n",
+			i%8)
 		// Some kinds have two CRDs, and each stands before some of its resources and after others.
 		files[fmt.Sprintf("%02d/crd.yaml", 11-i)] = fmt.Sprintf(crd, i%8, scope, size)
 		files[fmt.Sprintf("%02d/resource.yaml", i)] = resource
@@ -117,13 +121,15 @@ func TestATreeGivesOneReportWithAnyNumberOfWorkers(t *testing.T) {
 func TestABuildThatWouldExplodeIsRefused(t *testing.T) {
 	const steps = 40
 	files := map[string]string{
-		"0/a.yaml": namespaceYAML, "0/kustomization.yaml": "resources: [a.yaml]", "c0/kustomization.yaml": "{kind: Component, namePrefix: a}",
+		"0/a.yaml": namespaceYAML, "0/kustomization.yaml": "resources: [a.yaml]",
+		"c0/kustomization.yaml": "{kind: Component, namePrefix: a}",
 	}
 	for i := 1; i <= steps; i++ {
 		files[fmt.Sprintf("%da/kustomization.yaml", i)] = fmt.Sprintf("{namePrefix: a, resources: [../%d]}", i-1)
 		files[fmt.Sprintf("%db/kustomization.yaml", i)] = fmt.Sprintf("{namePrefix: b, resources: [../%d]}", i-1)
 		files[fmt.Sprintf("%d/kustomization.yaml", i)] = fmt.Sprintf("resources: [../%[1]da, ../%[1]db]", i)
-		files[fmt.Sprintf("c%d/kustomization.yaml", i)] = fmt.Sprintf("{kind: Component, components: [../c%[1]d, ../c%[1]d]}", i-1)
+		files[fmt.Sprintf("c%d/kustomization.yaml", i)] = fmt.Sprintf(
+			"{kind: Component, components: [../c%[1]d, ../c%[1]d]}", i-1)
 	}
 	t.Chdir(t.TempDir())
 	writeFiles(t, files)
@@ -158,11 +164,13 @@ func TestAFileThatGitTracksIsNotIgnored(t *testing.T) {
 		t.Skip(err)
 	}
 	for _, version := range []string{"2", "4"} {
-		index := exec.Command("git", "update-index", "--index-version", version, "--add", "out/deep/tracked.yaml", "a-secret.yaml")
+		index := exec.Command("git", "update-index", "--index-version", version,
+			"--add", "out/deep/tracked.yaml", "a-secret.yaml")
 		if err := index.Run(); err != nil {
 			t.Fatal(err)
 		}
-		if got := strings.Join(placesFound(t, "-r", "."), ", "); got != "a-secret.yaml:1 error syntax, out/deep/tracked.yaml:1 error syntax" {
+		got := strings.Join(placesFound(t, "-r", "."), ", ")
+		if got != "a-secret.yaml:1 error syntax, out/deep/tracked.yaml:1 error syntax" {
 			t.Errorf("with an index of version %s: %s", version, got)
 		}
 	}

@@ -55,7 +55,8 @@ func checkRepository(t *testing.T, files map[string]string) {
 		}
 	}
 	slices.Sort(alone) // a build is reported for each file that it reads
-	for how, got := range map[string][]string{"in a walk": placesFound(t, "-r", "."), "one by one": slices.Compact(alone)} {
+	alone = slices.Compact(alone)
+	for how, got := range map[string][]string{"in a walk": placesFound(t, "-r", "."), "one by one": alone} {
 		if extra, lacking := without(got, want), without(want, got); len(extra)+len(lacking) > 0 {
 			t.Errorf("%s, these are too many:\n%s\nand these are missing:\n%s",
 				how, strings.Join(extra, "\n"), strings.Join(lacking, "\n"))

@@ -8,7 +8,8 @@
 //     one patch or one setting, and marks the objects that it writes with an annotation.
 //  3. Give kustomize the steps through a file system of our own (sandbox.go). If it fails, find the step that
 //     it fails at, report that, and build again without it (attempt.go).
-//  4. Take the marks off the output and keep them, so that Build.Locate can tell who wrote a field (trace.go).
+//  4. Take the marks off the output and keep them, so that Build.Locate can tell which step wrote a field
+//     (output.go, trace.go).
 package kustomize
 
 import (

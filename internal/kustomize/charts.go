@@ -30,7 +30,8 @@ func (c ChartDeployers) Origin(n document.Node) document.Node { return c.builder
 // Shown returns an absolute path as a message gives it.
 func (c ChartDeployers) Shown(path string) string { return c.builder.tree.Shown(path) }
 
-// LocalTop returns the top of the repository, if a source is that. One that only deploys charts is, if the chart is here.
+// LocalTop returns the top of the repository, if a source is that.
+// One that only deploys charts is, if the chart is here.
 func (c ChartDeployers) LocalTop(source string, path document.Node) (folder string, isLocal bool) {
 	top := c.builder.tree.Top(c.builder.fileOf(path), path.Text(), false)
 	isLocal, isKnown := c.builder.isLocal[source]

@@ -41,7 +41,9 @@ func (b *builder) reportMissingDependencies() {
 				namespace = o.Namespace
 			}
 			isUnknown := func(text string) bool { return text == "" || placeholder.HasVariable([]byte(text)) }
-			mayBeMeant := func(other string) bool { return other == namespace || isUnknown(other) || isUnknown(namespace) }
+			mayBeMeant := func(other string) bool {
+				return other == namespace || isUnknown(other) || isUnknown(namespace)
+			}
 			found := namespaces[o.Kind][name.Text()]
 			if isUnknown(name.Text()) || slices.ContainsFunc(found, mayBeMeant) {
 				continue

@@ -66,11 +66,13 @@ func (b *builder) folderOf(d *deployer) (top, folder string) {
 	return top, filepath.Join(top, path)
 }
 
+var mainRevisions = []string{"", "HEAD", "main", "master"}
+
 // findLocalSources decides which sources are this repository: Flux's own, one with
 // the URL of a remote and its main branch, and one of whose paths at least half are here.
 func (b *builder) findLocalSources(deployers []*deployer) {
 	isRemote := func(file string, url document.Node, revisions ...document.Node) bool {
-		isOther := func(n document.Node) bool { return !slices.Contains([]string{"", "HEAD", "main", "master"}, n.Text()) }
+		isOther := func(n document.Node) bool { return !slices.Contains(mainRevisions, n.Text()) }
 		return !slices.ContainsFunc(revisions, isOther) && b.tree.HasRemote(file, url.Text())
 	}
 	balance := map[string]int{}
@@ -106,7 +108,9 @@ type namedValue struct {
 // settings returns what the deployer adds to the kustomization, under kustomize's names.
 func (d *deployer) settings() (all []namedValue) {
 	from := d.spec.Get("kustomize")
-	keys := []string{"namespace", "namePrefix", "nameSuffix", "patches", "components", "commonLabels", "commonAnnotations"}
+	keys := []string{
+		"namespace", "namePrefix", "nameSuffix", "patches", "components", "commonLabels", "commonAnnotations",
+	}
 	if d.isFlux {
 		from = d.spec
 		keys = []string{"targetNamespace", "namePrefix", "nameSuffix", "patches", "components", "images"}
@@ -149,7 +153,7 @@ func (b *builder) rootOf(d *deployer, parent *Build) *root {
 				l.entries = append(l.entries, e)
 			} else if !d.spec.Get("ignoreMissingComponents").Is("true") {
 				e.fault.Rule = MissingPath
-				asWarning(e.fault)
+				e.fault.Severity = problem.Warning
 				l.entries = append(l.entries, e)
 			}
 		}
@@ -223,7 +227,8 @@ func (b *builder) listAsArgo(directory document.Node, folder string) {
 	if isFile(filepath.Join(folder, "Chart.yaml")) && directory.Len() == 0 {
 		return
 	}
-	include, exclude := argoGlob(cmp.Or(directory.Get("include").Text(), "*")), argoGlob(directory.Get("exclude").Text())
+	include := argoGlob(cmp.Or(directory.Get("include").Text(), "*"))
+	exclude := argoGlob(directory.Get("exclude").Text())
 	for _, file := range b.tree.List(folder, directory.Get("recurse").Is("true")) {
 		relative := filepath.ToSlash(strings.TrimPrefix(file, folder+string(filepath.Separator)))
 		if include(relative) && !exclude(relative) {

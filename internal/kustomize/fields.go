@@ -197,5 +197,6 @@ func (b *builder) findInvalidValue(name string, n document.Node, wrap wrapper) *
 	if n.Kind() < document.Sequence && wrap.accepts(`""`) {
 		hint = "put it in quotes"
 	}
-	return b.fault(n, problem.FieldType, fmt.Sprintf("kustomize does not take %s in %s", n.Kind(), problem.Quote(name)), hint)
+	message := fmt.Sprintf("kustomize does not take %s in %s", n.Kind(), problem.Quote(name))
+	return b.fault(n, problem.FieldType, message, hint)
 }

@@ -109,7 +109,8 @@ func (b *builder) load(l *layer) {
 		}
 	}
 	l.sort()
-	if !isValid && len(l.faults) == 0 && !slices.ContainsFunc(l.entries, func(e *entry) bool { return e.fault != nil }) {
+	hasFault := func(e *entry) bool { return e.fault != nil }
+	if !isValid && len(l.faults) == 0 && !slices.ContainsFunc(l.entries, hasFault) {
 		l.faults = append(l.faults, fileFault(l.file, "kustomize cannot read this kustomization",
 			"look for tabs, and for syntax that only YAML 1.2 has"))
 	}
@@ -179,7 +180,8 @@ func (b *builder) resolvePath(e *entry, n document.Node, written, folder string)
 		e.files = append(e.files, b.tree.Resolve(path))
 		if !repo.Holds(folder, target) {
 			e.outside = asWarning(b.fault(n, OutsideFile, what+" is outside the kustomization's folder",
-				"kustomize refuses that without --load-restrictor LoadRestrictionsNone; list the file's folder instead"))
+				"kustomize refuses that without --load-restrictor LoadRestrictionsNone; "+
+					"list the file's folder instead"))
 		}
 	case !e.takesFolders:
 		e.fault = b.fault(n, BuildError, what+" is not a file", "name a file")

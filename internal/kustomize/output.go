@@ -85,8 +85,8 @@ func (a *attempt) takeMarks(r *resource.Resource) (writers []*step) {
 	annotations := r.GetAnnotations()
 	for key := range annotations {
 		if digits, isMark := strings.CutPrefix(key, markPrefix); isMark {
-			if id, err := strconv.Atoi(digits); err == nil && id >= 0 && id < len(a.builder.steps) {
-				writers = append(writers, a.builder.steps[id])
+			if id, err := strconv.Atoi(digits); err == nil && id >= 0 && id < len(a.steps) {
+				writers = append(writers, a.steps[id])
 			}
 			delete(annotations, key)
 		}

@@ -147,7 +147,8 @@ func (a *attempt) describeRepeat(s *step, kind, nameAndNamespace string) *proble
 		if id := kube.Identify(earlier.node); earlier.kind == object && id.Kind == kind && id.Name == name {
 			place := earlier.node.Place()
 			if place == s.node.Place() {
-				return a.fault(s.entry.node, problem.DuplicateResource, "the build already has this file", "delete the entry")
+				return a.fault(s.entry.node, problem.DuplicateResource,
+					"the build already has this file", "delete the entry")
 			}
 			message += fmt.Sprintf(", from %s:%d", a.tree.Shown(place.File), place.Line)
 			break

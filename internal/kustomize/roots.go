@@ -27,7 +27,7 @@ const mostBuilds = 20_000
 func (r *root) isFlux() bool { return r.deployer != nil && r.deployer.isFlux }
 
 // buildRoots builds what nothing else builds, and then what those builds deploy. A deployer is taken from a
-// build where it can be, since that may give it a namespace, patches or variables. Only otherwise is it taken as written.
+// build where it can be, since that may give it a namespace, patches or variables.
 func (b *builder) buildRoots(files []string) {
 	var layers []*layer
 	for _, file := range files {
@@ -119,7 +119,8 @@ func (b *builder) isWanted(r *root) bool {
 	return isWanted
 }
 
-// deployerNodes returns what a root takes from its deployer. A parent's patches may have brought each from another file.
+// deployerNodes returns what a root takes from its deployer.
+// A parent's patches may have brought each from another file.
 func (r *root) deployerNodes() (nodes []document.Node) {
 	if r.deployer == nil {
 		return nil

@@ -90,7 +90,8 @@ func kustomize(files filesys.FileSystem, folder string) (resmap.ResMap, error) {
 	return built, nil
 }
 
-// mostMemory bounds one run of kustomize, in which each "copy" of a JSON patch, or each replacement, can double an object.
+// mostMemory bounds one run of kustomize, in which each replacement, or "copy" of a JSON patch,
+// can double an object.
 const mostMemory = 512 << 20
 
 var errMemory = errors.New("is over the limit of " + problem.Size(mostMemory) + " of memory")
@@ -129,8 +130,8 @@ type stepFiles struct {
 func (f *stepFiles) ReadFile(path string) ([]byte, error) {
 	folder, name := filepath.Dir(path), filepath.Base(path)
 	if digits, isObject := strings.CutPrefix(name, objectFile); isObject {
-		if id, err := strconv.Atoi(digits); err == nil && id >= 0 && id < len(f.builder.steps) {
-			return []byte(f.builder.steps[id].text), nil
+		if id, err := strconv.Atoi(digits); err == nil && id >= 0 && id < len(f.steps) {
+			return []byte(f.steps[id].text), nil
 		}
 	}
 	l := f.layers[folder]

@@ -208,7 +208,8 @@ func (b *builder) prepare(s *step, o *kube.Object, r *resource.Resource) *proble
 
 // patchWith returns an entry of "patches" that has the step's options.
 func (s *step) patchWith(text, target string) string {
-	return fmt.Sprintf(`{"patch":%s,"target":%s,"options":%s}`, quote(text), target, toJSON(get(s.entry.node, "options")))
+	return fmt.Sprintf(`{"patch":%s,"target":%s,"options":%s}`,
+		quote(text), target, toJSON(get(s.entry.node, "options")))
 }
 
 // ownTarget selects the object that a merge patch names. With a target, it is no error that there is none.

@@ -134,7 +134,7 @@ func (a *attempt) reportVariables(text []byte, o *output) {
 			}
 			p.Hint = "define it in postBuild, give it a default, " + escape
 			p.Rule = UndefinedVariable
-			asWarning(p)
+			p.Severity = problem.Warning
 		}
 		before.Locate(p, problem.Place{})
 		a.report(p, 0)

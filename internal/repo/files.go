@@ -109,7 +109,8 @@ func (t *Tree) List(top string, recurse bool) (files []string) {
 			path := filepath.Join(folder, entry.Name())
 			switch {
 			case entry.IsDir():
-				if recurse && entry.Name() != ".git" && t.chartOf(path) == "" && t.ignoredInWalk(top, path, true) == "" {
+				isSource := entry.Name() != ".git" && t.chartOf(path) == ""
+				if recurse && isSource && t.ignoredInWalk(top, path, true) == "" {
 					walk(path)
 				}
 			case slices.Contains(KustomizationNames, entry.Name()),

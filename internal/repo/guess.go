@@ -106,7 +106,8 @@ func (t *Tree) guess(file string) (guesses []guess) {
 	add(hasLine(text, scriptMark, ": ##", "<%", "%{"), guess{anySymptom, "the file looks like a template", false})
 	add(hasLine(text, erbValue, "<%"), guess{NotYAML, "the file looks like a template", false})
 	add(t.isTemplate(file, text), guess{Template, "the file looks like a template", false})
-	add(isNamedAsPatch || nearKustomization, guess{FineInPatch, "the file may be a patch that no kustomization lists", false})
+	add(isNamedAsPatch || nearKustomization,
+		guess{FineInPatch, "the file may be a patch that no kustomization lists", false})
 	add(true, guess{ForeignMetadata, "the kind has no CRD here and may be another tool's", false})
 	return guesses
 }
@@ -118,7 +119,8 @@ func (t *Tree) isCommentedOut(file string) bool {
 		return false
 	}
 	relative, _ := below(near.path, file)
-	entry := regexp.MustCompile(`(?m)# *(- +)?(path: *)?(\./)?` + regexp.QuoteMeta(strings.ToValidUTF8(relative, "")) + `\s*$`)
+	name := regexp.QuoteMeta(strings.ToValidUTF8(relative, ""))
+	entry := regexp.MustCompile(`(?m)# *(- +)?(path: *)?(\./)?` + name + `\s*$`)
 	return entry.Match(t.Read(filepath.Join(near.path, KustomizationNames[0])))
 }
 

@@ -16,7 +16,7 @@ const (
 	Text                      // another program reads it, so it only has to be YAML
 )
 
-// testFiles are those in which Chainsaw, Kyverno and Gatekeeper list what they compare objects with or feed to a policy.
+// testFiles are those in which Chainsaw, Kyverno and Gatekeeper name the files of a test.
 var testFiles = []string{"chainsaw-test.yaml", "chainsaw-test.yml", "kyverno-test.yaml", "suite.yaml"}
 
 // IsBesideKustomization reports whether a file's folder has a kustomization, and so is not applied as a whole.
