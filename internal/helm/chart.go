@@ -30,8 +30,8 @@ func Open(folder string) *Chart {
 
 // IsChart reports whether a folder has a Chart.yaml.
 func IsChart(folder string) bool {
-	_, err := os.Stat(filepath.Join(folder, "Chart.yaml"))
-	return err == nil
+	info, err := os.Stat(filepath.Join(folder, "Chart.yaml"))
+	return err == nil && info.Mode().IsRegular() // Helm would wait at a pipe
 }
 
 // Owner returns the folder of the chart that a file is part of, or "". That of a subchart is its parent's.
