@@ -25,14 +25,15 @@ var (
 	plantSeed      = flag.Uint64("plant-seed", 1, "chooses those mistakes")
 	catalogue      = flag.String("catalogue", "", "a folder of JSON Schemas for check; charts are then broken too")
 	serverCRDs     = flag.String("server-crds", "", "a folder of CRDs that only the server is given")
-	builtInSchemas = flag.String("kubeconform", "", "compare with kubeconform, given this folder of built-in kinds' schemas")
+	builtInSchemas = flag.String("kubeconform", "", "compare with kubeconform, given this folder of built-in schemas")
 )
 
 // tally counts mistakes by what became of them.
 type tally struct{ planted, breaking, caught, inFile, falseErrors, byPipeline int }
 
 func (s tally) String() string {
-	text := fmt.Sprintf("of %d mistakes, %d break it; check errs on %d of those, %d in the broken file, and on %d others",
+	text := fmt.Sprintf(
+		"of %d mistakes, %d break it; check errs on %d of those, %d in the broken file, and on %d others",
 		s.planted, s.breaking, s.caught, s.inFile, s.falseErrors)
 	if *builtInSchemas != "" {
 		text += fmt.Sprintf("; rendering and kubeconform err on %d", s.byPipeline)
@@ -106,7 +107,8 @@ func plantMistakes(t *testing.T, tree *tree) (s tally) {
 		}
 		write(t, ".", file, broken)
 		v := tree.judge(file)
-		added := slices.DeleteFunc(tree.errorsIn(folder), func(e treeError) bool { return slices.Contains(before[folder], e) })
+		isOld := func(e treeError) bool { return slices.Contains(before[folder], e) }
+		added := slices.DeleteFunc(tree.errorsIn(folder), isOld)
 		write(t, ".", file, sound)
 		if v.pipelineErrs {
 			s.byPipeline++
@@ -120,7 +122,7 @@ func plantMistakes(t *testing.T, tree *tree) (s tally) {
 			s.breaking++
 			t.Logf("missed (the pipeline errs: %t): %s:%s: %.300s", v.pipelineErrs, file, how, v.reason)
 		case slices.ContainsFunc(added, func(e treeError) bool { return e.File == file }),
-			folder != "." && strings.HasSuffix(file, "values.yaml"): // a wrong value is reported at the template that uses it
+			folder != "." && strings.HasSuffix(file, "values.yaml"): // a wrong value stands at its template
 			s.breaking++
 			s.caught++
 			s.inFile++
@@ -141,7 +143,7 @@ func (e treeError) isForTheServer() bool {
 	return e.Rule != "duplicate-key" && !slices.Contains(strings.Split(beyondTheServer, ","), e.Rule)
 }
 
-// folderToCheck is the whole tree, or only the chart that has a file: rendering all the others again would take minutes.
+// folderToCheck is the whole tree, or only the chart that has a file: rendering all the others would take minutes.
 func (tr *tree) folderToCheck(file string) string {
 	if u := tr.readers[file][0]; u.isChart {
 		return u.path

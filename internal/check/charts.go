@@ -127,6 +127,8 @@ func (r *run) locateInChart(f finding, in *input) bool {
 		excuse = chartIsTestData
 	case in.rendering.HasUnknownValues && f.Symptoms&repo.Incomplete != 0:
 		excuse = "values that are not in the repository may mend it"
+	case in.rendering.IsSuperseded && (f.Symptoms&repo.Incomplete != 0 || in.rendering.HasActionOn(f.Line)):
+		excuse = "the chart is deployed with other values" // if those show it too, their error is kept
 	case in.rendering.Purpose == helm.Testing && f.Rule == "secret-whitespace":
 		excuse = "these values are only for tests"
 	case f.Rule == "removed-api" && in.rendering.AsksForAPIOn(f.Line):

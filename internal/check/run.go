@@ -181,7 +181,8 @@ func (r *run) addBroken(p *problem.Problem) {
 		r.Documents++
 	}
 	// In brackets, the brace of a ${VAR} ends a value.
-	if in != nil && in.path == "" && strings.HasSuffix(p.Excerpt.Before, "$") && strings.HasPrefix(p.Excerpt.After, "{") {
+	isAtVariable := strings.HasSuffix(p.Excerpt.Before, "$") && strings.HasPrefix(p.Excerpt.After, "{")
+	if in != nil && in.path == "" && isAtVariable {
 		rule.BlameVariable(p)
 	}
 	r.findings = append(r.findings, finding{rule.Finding{Problem: p, Symptoms: repo.NotYAML}, isDocument})

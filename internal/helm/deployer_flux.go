@@ -23,7 +23,8 @@ func (d *deployer) fluxReleases() []*Release {
 	if r == nil {
 		return nil
 	}
-	r.setName(fluxReleaseName(d.root), cmp.Or(spec.Get("targetNamespace").Text(), d.root.Get("metadata", "namespace").Text()))
+	namespace := cmp.Or(spec.Get("targetNamespace").Text(), d.root.Get("metadata", "namespace").Text())
+	r.setName(fluxReleaseName(d.root), namespace)
 	for entry := range chart.Get("valuesFiles").Items() {
 		r.addFile(root, filepath.Join(root, entry.Text()), entry, chart.Get("ignoreMissingValuesFiles").Is("true"))
 	}

@@ -142,7 +142,7 @@ func (r *Rendering) explainOutput(failure string) {
 		if fault := outputFault(part, reason); fault != nil {
 			fault.Line += part.firstLine - 1
 			r.Locate(fault)
-			p.Place, p.Excerpt = fault.Place, fault.Excerpt
+			p.Place, p.Excerpt, p.Source = fault.Place, fault.Excerpt, fault.Source
 			p.Message, p.Hint = cmp.Or(fault.Message, p.Message), cmp.Or(fault.Hint, p.Hint)
 			break
 		}

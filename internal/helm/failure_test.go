@@ -20,13 +20,18 @@ func TestHelmsMessagesAreLedToTheirLines(t *testing.T) {
 	}
 	for _, c := range [][2]string{
 		{
-			"c/templates/a.yaml:6:8\n  executing \"c/templates/a.yaml\" at <include \"h\" .>:\n    error calling include:\n" +
-				"c/templates/_h.tpl:3:10\n  executing \"h\" at <.Values.x.y>:\n    nil pointer evaluating interface {}.y",
+			`c/templates/a.yaml:6:8
+  executing "c/templates/a.yaml" at <include "h" .>:
+    error calling include:
+c/templates/_h.tpl:3:10
+  executing "h" at <.Values.x.y>:
+    nil pointer evaluating interface {}.y`,
 			"c/templates/_h.tpl:3: error: the template fails: nil pointer evaluating interface {}.y",
 		},
 		{
-			`template: c/templates/a.yaml:6:8: executing "c/templates/a.yaml" at <include "h" .>: error calling include: ` +
-				`template: c/templates/_h.tpl:3:10: executing "h" at <.Values.x.y>: nil pointer evaluating interface {}.y`,
+			`template: c/templates/a.yaml:6:8: executing "c/templates/a.yaml" at <include "h" .>: ` +
+				`error calling include: template: c/templates/_h.tpl:3:10: executing "h" at <.Values.x.y>: ` +
+				`nil pointer evaluating interface {}.y`,
 			"c/templates/_h.tpl:3: error: the template fails: nil pointer evaluating interface {}.y",
 		},
 		{
@@ -57,7 +62,8 @@ func TestHelmsMessagesAreLedToTheirLines(t *testing.T) {
 			"c/charts/db/values.yaml:2: error: this line is indented under a key that already has a value",
 		},
 		{
-			schema + "c:\n- at '/a': 'anyOf' failed\n  - at '/a': got number, want string\n- at '/b': validation failed\n" +
+			schema + "c:\n- at '/a': 'anyOf' failed\n  - at '/a': got number, want string\n" +
+				"- at '/b': validation failed\n" +
 				"  - at '/b/c/1': got number, want string\n  - at '/b/d': 'hunter2' does not match pattern '^x'\n" +
 				"  - at '/b': additional properties 'e' not allowed",
 			`c/values.yaml:1: error: the value "a" breaks values.schema.json: 'anyOf' failed
@@ -100,8 +106,9 @@ func TestOutputThatHelmCannotRead(t *testing.T) {
 		"  annotations:\n    a: [1]\n": "a.yaml:9: error: Helm cannot read the template's output",
 	} {
 		chart := inChart(t, files{"templates/a.yaml": configMap + skipped + rest})
-		r := &Rendering{Release: chart.Releases()[0], Text: []byte("---\n# Source: c/templates/a.yaml\n" + configMap + rest)}
-		r.explain("YAML parse error on c/templates/a.yaml: cannot unmarshal into Go struct field .metadata.annotations of")
+		output := "---\n# Source: c/templates/a.yaml\n" + configMap + rest
+		r := &Rendering{Release: chart.Releases()[0], Text: []byte(output)}
+		r.explain("YAML parse error on c/templates/a.yaml: into Go struct field .metadata.annotations of")
 		if got := describe(r); !strings.HasPrefix(got, "c/templates/"+want) {
 			t.Errorf("got %s, want %s", got, want)
 		}

@@ -22,7 +22,8 @@ const mostNested = 10
 func hasRemoteSchema(folder string) bool { return folderRefersOut(folder, 0) }
 
 func folderRefersOut(folder string, depth int) bool {
-	if text, err := readRegular(filepath.Join(folder, valuesSchema)); depth > mostNested || err == nil && refersOut(text) {
+	text, err := readRegular(filepath.Join(folder, valuesSchema))
+	if depth > mostNested || err == nil && refersOut(text) {
 		return true
 	}
 	entries, _ := os.ReadDir(filepath.Join(folder, "charts")) // most charts have none

@@ -75,8 +75,10 @@ func (r *Renderer) Render(release *Release) (*Rendering, error) {
 	for _, values := range release.values {
 		if values.fault != nil {
 			rendering.fail(values.fault)
-			return rendering, nil
 		}
+	}
+	if len(rendering.Problems) > 0 {
+		return rendering, nil
 	}
 	var flags []string
 	if hasRemoteSchema(release.Chart.Folder) {

@@ -39,7 +39,7 @@ func (r *Renderer) RenderAll(releases []*Release, workers int) ([]*Rendering, er
 func withoutRepeats(releases []*Release) (distinct []*Release) {
 	seen := map[string]bool{}
 	for _, r := range releases {
-		signature := fmt.Sprintf("%q", append([]string{r.Title, r.name, r.namespace, fmt.Sprint(r.HasUnknownValues)}, r.flags...))
+		signature := fmt.Sprintf("%q %q %q %q %t", r.Title, r.name, r.namespace, r.flags, r.HasUnknownValues)
 		for _, values := range r.values {
 			signature += fmt.Sprintf("%q%v", values.text, values.fault)
 		}
@@ -78,6 +78,9 @@ func reconcile(renderings []*Rendering) []*Rendering {
 		for _, p := range defaults.Problems {
 			p.Severity = problem.Warning
 		}
+	default:
+		defaults.IsSuperseded = slices.ContainsFunc(others,
+			func(r *Rendering) bool { return r.deployer != nil && r.Text != nil })
 	}
 	return renderings
 }

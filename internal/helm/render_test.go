@@ -132,7 +132,8 @@ func TestWhichChartsAreRenderedAndHow(t *testing.T) {
 	if chart.IsLibrary() || !Open("c/library").IsLibrary() {
 		t.Error("a library is not told from an application")
 	}
-	for file, want := range map[string]string{"c/ci/a-values.yaml": "c", "c/charts/db/Chart.yaml": "c", "c/docs/a.yaml": ""} {
+	owners := map[string]string{"c/ci/a-values.yaml": "c", "c/charts/db/Chart.yaml": "c", "c/docs/a.yaml": ""}
+	for file, want := range owners {
 		if got := Owner(file); got != want {
 			t.Errorf("the owner of %s is %q, want %q", file, got, want)
 		}

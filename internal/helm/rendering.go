@@ -2,6 +2,7 @@ package helm
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"sort"
 	"strconv"
@@ -21,6 +22,8 @@ type Rendering struct {
 	NotRendered string
 	// SchemaSkipped is set if the values were not held to a schema, since Helm would have downloaded part of it.
 	SchemaSkipped bool
+	// IsSuperseded is set for the defaults of a chart that a deployer renders with values of its own.
+	IsSuperseded bool
 
 	lacksDependency bool
 	dependsOnValues bool // other values may mend the Problems
@@ -88,23 +91,45 @@ func (r *Rendering) Locate(p *problem.Problem) {
 	})
 }
 
+// templateLineOf returns the template's line that wrote a part's, or nil if there is no template to read.
+func (r *Rendering) templateLineOf(p *part, index int) *templateLine {
+	owner, path, _ := r.Chart.find(p.name)
+	if path == "" {
+		return nil
+	}
+	template := r.templatesOf(owner).expand(path)
+	if len(template) == 0 {
+		return nil
+	}
+	p.alignUpTo(index, template)
+	return template[p.sources[index]]
+}
+
 // source returns an empty problem at the template's place for a place in Text.
 func (r *Rendering) source(line, column int) *problem.Problem {
 	part, index := r.partAt(line)
 	if part == nil {
 		return problem.New(problem.Place{File: r.Chart.metadata.path, Line: 1}, "", "")
 	}
-	owner, path, _ := r.Chart.find(part.name)
-	var template []*templateLine
-	if path != "" {
-		template = r.templatesOf(owner).expand(path)
-	}
-	if len(template) == 0 {
+	source := r.templateLineOf(part, index)
+	if source == nil {
 		return r.templateProblem(part.name, 1, 0)
 	}
-	part.alignUpTo(index, template)
-	source := template[part.sources[index]]
-	return source.file.Problem(source.offsetOf(part.lines[index], column), "", "")
+	p := source.file.Problem(source.offsetOf(part.lines[index], column), "", "")
+	if filepath.Base(p.File) != filepath.Base(part.name) { // the line is in a named template, which many may include
+		p.Source = part.name
+	}
+	return p
+}
+
+// HasActionOn reports whether a line of Text comes from a template's line that puts a value in.
+func (r *Rendering) HasActionOn(line int) bool {
+	part, index := r.partAt(line)
+	if part == nil {
+		return false
+	}
+	source := r.templateLineOf(part, index)
+	return source != nil && source.action > 0
 }
 
 // Place returns the template's place for one in Text.

@@ -53,7 +53,8 @@ func TestLongTemplateThatRepeatsItself(t *testing.T) {
 	const repeated = "a:\n  type: string\n"
 	body := strings.Repeat(repeated, 150) + "b: VALUE\n" + strings.Repeat(repeated, 500)
 	template := "{{- if .crds }}\nname: a\n" + strings.Replace(body, "VALUE", "{{ .b }}", 1) + "{{- end }}\n"
-	for i, got := range locate(inChart(t, files{"templates/a.yaml": template}), "c/templates/a.yaml", "name: a\n"+body) {
+	chart := inChart(t, files{"templates/a.yaml": template})
+	for i, got := range locate(chart, "c/templates/a.yaml", "name: a\n"+body) {
 		if got != strconv.Itoa(i+2) {
 			t.Fatalf("line %d is led to %s", i+1, got)
 		}

@@ -42,7 +42,8 @@ type templates struct {
 
 func readOrigin(path string) *problem.Origin {
 	text, _ := readRegular(path) // Helm has read it, and without the text a problem still has the file
-	piece := split.Piece{Text: text, Position: split.Position{Line: 1, Column: 1}, Directive: -1, Marker: -1, End: len(text)}
+	start := split.Position{Line: 1, Column: 1}
+	piece := split.Piece{Text: text, Position: start, Directive: -1, Marker: -1, End: len(text)}
 	return &problem.Origin{Input: problem.Input{Piece: piece, File: path}}
 }
 

@@ -110,7 +110,8 @@ func (s *subject) missingName() {
 	isMisshapen := metadata.Get("name").Len() > 0 || !metadata.IsNull() && metadata.Kind() != document.Mapping
 	isAstray := s.walker.IsAstray("name") || s.walker.IsAstray("metadata")
 	// A JSON Schema may also describe a tool's settings, which need no name.
-	isResource := s.Definition != nil || s.version != nil && (s.version.Declares("metadata") || s.version.Declares("spec"))
+	isResource := s.Definition != nil ||
+		s.version != nil && (s.version.Declares("metadata") || s.version.Declares("spec"))
 	if s.IsCustom() && !isResource || isMisshapen || isAstray {
 		return
 	}

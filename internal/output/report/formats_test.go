@@ -15,7 +15,8 @@ import (
 )
 
 func finding(file string, line int, severity problem.Severity, message string) *problem.Problem {
-	return &problem.Problem{Place: problem.Place{File: file, Line: line}, Severity: severity, Rule: "r", Message: message}
+	place := problem.Place{File: file, Line: line}
+	return &problem.Problem{Place: place, Severity: severity, Rule: "r", Message: message}
 }
 
 func TestJUnit(t *testing.T) {

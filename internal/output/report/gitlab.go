@@ -40,7 +40,8 @@ func GitLab(w io.Writer, findings []*problem.Problem) error {
 		issue.Location.Lines.Begin = max(p.Line, 1)
 		// GitLab tells new findings from old by the fingerprint, and shows one of each.
 		// So it leaves out the lines, which move, and counts the findings that are alike.
-		identity := fmt.Sprintf("%q %q %q %q", issue.Location.Path, p.Rule, p.Key, place.ReplaceAllString(p.Message, ""))
+		message := place.ReplaceAllString(p.Message, "")
+		identity := fmt.Sprintf("%q %q %q %q", issue.Location.Path, p.Rule, p.Key, message)
 		seen[identity]++
 		issue.Fingerprint = fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, identity, seen[identity])))
 	}

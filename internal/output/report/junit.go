@@ -60,7 +60,7 @@ func JUnit(w io.Writer, findings []*problem.Problem, notChecked []string, strict
 		if seen[identity] > 1 {
 			c.Name += fmt.Sprintf(" (%d)", seen[identity])
 		}
-		text := fmt.Sprintf("%s: %s: %s", problem.Printable(p.Place.String()), p.Severity, fullMessage(p))
+		text := fmt.Sprintf("%s: %s: %s", problem.Printable(fmt.Sprint(p.Place)), p.Severity, fullMessage(p))
 		if p.Severity == problem.Error || strict {
 			c.Failure = &junitOutcome{Message: problem.Printable(p.Message), Type: p.Rule, Text: text}
 			suite.Failures++
@@ -74,7 +74,8 @@ func JUnit(w io.Writer, findings []*problem.Problem, notChecked []string, strict
 	}
 	for _, line := range notChecked {
 		line = problem.Printable(line)
-		suite.Cases = append(suite.Cases, junitCase{Class: "yamlsplit", Name: line, Skipped: &junitOutcome{Message: line}})
+		skipped := junitCase{Class: "yamlsplit", Name: line, Skipped: &junitOutcome{Message: line}}
+		suite.Cases = append(suite.Cases, skipped)
 	}
 	suite.Tests = len(suite.Cases)
 	text, err := xml.MarshalIndent(junitReport{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")

@@ -10,7 +10,8 @@ import (
 // fullMessage joins all that a format with one text field should say.
 func fullMessage(p *problem.Problem) string {
 	message := problem.Printable(p.Message)
-	for _, detail := range [][2]string{{"object", p.Key}, {"template", p.Source}, {"build", p.Build}, {"hint", p.Hint}} {
+	details := [][2]string{{"object", p.Key}, {"template", p.Source}, {"build", p.Build}, {"hint", p.Hint}}
+	for _, detail := range details {
 		if detail[1] != "" {
 			message += "\n" + detail[0] + ": " + problem.Printable(detail[1])
 		}

@@ -35,7 +35,8 @@ func TestKeywords(t *testing.T) {
 		{`{` + low + `, "additionalProperties": false}`, `{low: 1}`, `{lwo: 1}`},
 		{`{"type": "object", ` + low + `, "x-kubernetes-map-type": "atomic"}`, `{low: 1}`, `{lwo: 1}`},
 		{
-			`{"type": "object", ` + low + `, "additionalProperties": false, "x-kubernetes-preserve-unknown-fields": true}`,
+			`{"type": "object", ` + low + `, "additionalProperties": false, ` +
+				`"x-kubernetes-preserve-unknown-fields": true}`,
 			`{other: 1}`, `{low: a}`,
 		},
 		{`{` + low + `, "additionalProperties": {"type": "string"}}`, `{low: 1, a: b}`, `{a: 1}`},
@@ -101,7 +102,8 @@ func TestWhatIsNoSchemaIsRefused(t *testing.T) {
 		`{"$ref": "_definitions.json#/a"}`: "standalone",
 		bomb + "}":                         "limit",
 	} {
-		if _, err := Load([]byte(text), "v1", "f", lifecycle.Newest); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := Load([]byte(text), "v1", "f", lifecycle.Newest)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)
 		}
 	}

@@ -11,8 +11,8 @@ import (
 // disk is the store of local files.
 type disk struct{}
 
-// newDisk refuses a folder that is not there, in which every kind would pass for want of a schema.
-func newDisk(p pattern) (disk, error) {
+// checkPath refuses a folder that is not there, in which every kind would pass for want of a schema.
+func checkPath(p pattern) error {
 	path, varies := p.fixedStart()
 	if varies {
 		path = filepath.Dir(path)
@@ -20,11 +20,11 @@ func newDisk(p pattern) (disk, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return disk{}, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
+		return fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 	case varies && !info.IsDir():
-		return disk{}, fmt.Errorf("%s is not a folder; give a file of CRDs with --crds", path)
+		return fmt.Errorf("%s is not a folder; give a file of CRDs with --crds", path)
 	}
-	return disk{}, nil
+	return nil
 }
 
 func (disk) show(name string) string { return filepath.Clean(name) }

@@ -53,7 +53,9 @@ func IsURL(text string) bool {
 
 // New checks a location. It downloads nothing.
 func New(text string, options Options) (*Location, error) {
-	l := &Location{release: options.Release, loaded: map[Kind]func() (*crd.Version, error){}, neighbours: map[Kind][]Kind{}}
+	l := &Location{
+		release: options.Release, loaded: map[Kind]func() (*crd.Version, error){}, neighbours: map[Kind][]Kind{},
+	}
 	var err error
 	l.pattern, err = newPattern(text, options.KubernetesVersion)
 	if err != nil {
@@ -62,7 +64,7 @@ func New(text string, options Options) (*Location, error) {
 	if IsURL(text) {
 		l.store, err = newServer(l.pattern, options.Cache)
 	} else {
-		l.store, err = newDisk(l.pattern)
+		l.store, err = disk{}, checkPath(l.pattern)
 	}
 	return l, err
 }

@@ -42,7 +42,8 @@ func write(t *testing.T, paths ...string) {
 // serve returns a server's URL, and the count of its requests.
 func serve(t *testing.T, handle func(w http.ResponseWriter, r *http.Request, nth int32)) (string, *atomic.Int32) {
 	var count atomic.Int32
-	s := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handle(w, r, count.Add(1)) }))
+	counting := func(w http.ResponseWriter, r *http.Request) { handle(w, r, count.Add(1)) }
+	s := httptest.NewServer(http.HandlerFunc(counting))
 	t.Cleanup(s.Close)
 	return s.URL, &count
 }
@@ -58,9 +59,9 @@ func TestTemplates(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for text, path := range map[string]string{
 		"a/": "a/example.org/kiln_v1.json",
-		"b/{{ .ResourceKind }}_{{ .ResourceAPIVersion }}.json":                       "b/kiln_v1.json",
-		"{{.NormalizedKubernetesVersion}}{{.StrictSuffix}}/kiln{{.KindSuffix}}.json": "v1.34.0-strict/kiln-example-v1.json",
-		"{{.Kind}}-{{.GroupPrefix}}-{{.Version}}.json":                               "kiln-example-v1.json",
+		"b/{{ .ResourceKind }}_{{ .ResourceAPIVersion }}.json":                    "b/kiln_v1.json",
+		"{{.NormalizedKubernetesVersion}}{{.StrictSuffix}}/k{{.KindSuffix}}.json": "v1.34.0-strict/k-example-v1.json",
+		"{{.Kind}}-{{.GroupPrefix}}-{{.Version}}.json":                            "kiln-example-v1.json",
 		"one.json": "one.json",
 	} {
 		write(t, path)

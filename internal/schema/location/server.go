@@ -39,7 +39,8 @@ func newServer(p pattern, cache string) (*server, error) {
 	case address.Host == "", varies && address.Path == "" && !strings.Contains(start, "?"):
 		return nil, errors.New("write its host in full, followed by a slash: a manifest must not choose the server")
 	}
-	return &server{client: http.Client{Timeout: timeout, CheckRedirect: stayOnHost}, pause: firstPause, cache: cache}, nil
+	client := http.Client{Timeout: timeout, CheckRedirect: stayOnHost}
+	return &server{client: client, pause: firstPause, cache: cache}, nil
 }
 
 // stayOnHost follows a redirect only within the server that the user named.
