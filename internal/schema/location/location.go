@@ -53,6 +53,9 @@ func IsURL(text string) bool {
 
 // New checks a location. It downloads nothing.
 func New(text string, options Options) (*Location, error) {
+	if text == "" { // as from a variable that is not set
+		return nil, errors.New("give a folder, or a template of a path or a URL")
+	}
 	l := &Location{
 		release: options.Release, loaded: map[Kind]func() (*crd.Version, error){}, neighbours: map[Kind][]Kind{},
 	}
