@@ -155,8 +155,12 @@ func (a *attempt) reportKnownFaults() {
 		for _, fault := range l.faults {
 			a.report(fault, 0)
 		}
-		if l.isEmpty && (l != a.root.layer || a.root.deployer == nil) {
-			a.report(fileFault(l.file, "kustomize refuses an empty kustomization", `write "resources: []"`), 0)
+		if l.isEmpty {
+			p := fileFault(l.file, "kustomize refuses an empty kustomization", `write "resources: []"`)
+			if l == a.root.layer && a.root.isFlux() {
+				p.Lower("Flux takes it, and deploys nothing")
+			}
+			a.report(p, 0)
 		}
 	})
 	for _, s := range a.order {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"sigs.k8s.io/kustomize/api/types"
+
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/placeholder"
 	"yamlsplit/internal/problem"
@@ -131,6 +133,9 @@ func (b *builder) entriesOf(name string, value document.Node, folder string, isV
 		nodes = slices.Collect(value.Items())
 	}
 	for _, n := range nodes {
+		if n.Is(types.ManagedByLabelOption) && f.name == "buildMetadata" {
+			continue // the label would have the library's version, which is no valid value
+		}
 		e := &entry{field: f, node: n, isItem: value.Kind() == document.Sequence, lacks: f.lacks}
 		if !isValid {
 			e.fault = b.validateEntry(e)

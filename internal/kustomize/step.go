@@ -175,6 +175,10 @@ func (b *builder) prepare(s *step, o *kube.Object, r *resource.Resource) *proble
 		return b.describeUnread(o)
 	}
 	if s.holds == plugins && o.APIVersion != "builtin" {
+		if !o.IsCustom() && o.Root.Get("metadata", "annotations").IsNull() { // an annotation may name a function
+			return b.fault(s.entry.node, BuildError, "this is an ordinary object, and not a plugin's settings",
+				`list it under "resources"`)
+		}
 		s.lacks = lacksPlugin
 		return nil
 	}
