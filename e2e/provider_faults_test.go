@@ -104,7 +104,7 @@ func TestBadDays(t *testing.T) {
 		{"shared", false, aSharedNamespaceStays},
 		{"data", false, dataStays},
 		{"claims", false, aStatefulSetLeavesItsClaims},
-		{"moved", true, objectsMoveBetweenResources},
+		{"moved", false, objectsMoveBetweenResources},
 		{"mistakes", false, mistakesStopThePlan},
 		{"replaced", false, nothingIsDeletedForARefusedReplacement},
 		{"sensitive", false, sensitiveValuesStayHidden},

@@ -20,7 +20,7 @@ type groups map[string]map[string]struct {
 }
 
 func convert(t *testing.T, path string) (g groups) {
-	text := run(t, "yamlsplit", "to-json", "--format", "terraform", "-n", "default", path)
+	text := run(t, "yamlsplit", "to-json", "--format", "terraform", "--disable", beyondTheServer, "-n", "default", path)
 	must(t, json.Unmarshal(text, &g))
 	return g
 }
