@@ -170,12 +170,28 @@ const beyondTheServer = "duplicate-resource,secret-whitespace,secret-tls,secret-
 
 // errorsOf returns check's first error for each trial, or "".
 func errorsOf(t *testing.T, trials []trial, args []string) []string {
+	faults := make([]string, len(trials))
+	for i, found := range findingsOf(t, trials, append(args, "--disable", beyondTheServer)...) {
+		if first := slices.IndexFunc(found, func(f finding) bool { return f.Severity == "error" }); first >= 0 {
+			faults[i] = fmt.Sprintf("%s [%s]", found[first].Message, found[first].Rule)
+		}
+	}
+	return faults
+}
+
+type finding struct {
+	Line                    int
+	Severity, Message, Rule string
+}
+
+// findingsOf returns what check says of each trial.
+func findingsOf(t *testing.T, trials []trial, args ...string) [][]finding {
 	var stream, stderr bytes.Buffer
 	for _, tr := range trials {
 		stream.Write(tr.Object)
 		stream.WriteByte('\n')
 	}
-	args = append([]string{"check", "--format", "json", "--disable", beyondTheServer}, args...)
+	args = append([]string{"check", "--format", "json"}, args...)
 	command := exec.Command("yamlsplit", args...)
 	command.Stdin = &stream
 	command.Stderr = &stderr
@@ -183,14 +199,9 @@ func errorsOf(t *testing.T, trials []trial, args []string) []string {
 	if err != nil && command.ProcessState.ExitCode() != 1 {
 		t.Fatalf("%v: %s", err, &stderr)
 	}
-	faults := make([]string, len(trials))
-	for _, f := range testkit.Lines[struct {
-		Line                    int
-		Severity, Message, Rule string
-	}](t, out) {
-		if f.Severity == "error" && faults[f.Line-1] == "" {
-			faults[f.Line-1] = fmt.Sprintf("%s [%s]", f.Message, f.Rule)
-		}
+	found := make([][]finding, len(trials))
+	for _, f := range testkit.Lines[finding](t, out) {
+		found[f.Line-1] = append(found[f.Line-1], f)
 	}
-	return faults
+	return found
 }
