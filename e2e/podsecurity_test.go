@@ -66,7 +66,8 @@ func TestPodSecurityAgreesWithTheServer(t *testing.T) {
 		trials = append(trials, trial{Of: pod.String(), Mistake: how, Refusal: c.refusal(pod), Object: pod.json()})
 	}
 
-	found := findingsOf(t, trials, "--kubernetes-version", c.release, "-", write(t, t.TempDir(), "ns.json", namespaces))
+	found := findingsOf(t, trials, "--kubernetes-version", c.release, "--disable", "duplicate-resource",
+		"-", write(t, t.TempDir(), "namespaces.json", namespaces))
 	refused := 0
 	for i, tr := range trials {
 		isRefused := strings.Contains(tr.Refusal, "violates PodSecurity")

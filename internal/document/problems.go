@@ -27,13 +27,17 @@ func (n Node) Problem(message, hint string) *problem.Problem {
 	return p
 }
 
-// PublicProblem is like Problem, for a mapping's value that is known to be no secret.
-// If its line holds only the key and the value, the rest of the document need not be read.
+// PublicProblem is like Problem, for a mapping's key or value that is known to be no secret. If its
+// line holds only the key, or only the key and the value, the rest of the document need not be read.
 func (n Node) PublicProblem(message, hint string) *problem.Problem {
 	d := n.Document()
 	l := d.LineAt(n.Offset())
-	key, hasColon := bytes.CutSuffix(bytes.TrimLeft(l.Before, " -"), []byte(": "))
-	if !hasColon || !bytes.Equal(key, n.Key().Bytes()) || !bytes.Equal(l.After, n.Bytes()) {
+	before := bytes.TrimLeft(l.Before, " -")
+	key, hasColon := bytes.CutSuffix(before, []byte(": "))
+	isLoneValue := hasColon && bytes.Equal(key, n.Key().Bytes()) && bytes.Equal(l.After, n.Bytes())
+	key, hasColon = bytes.CutSuffix(l.After, []byte(":"))
+	isLoneKey := hasColon && len(before) == 0 && bytes.Equal(key, n.Bytes())
+	if !isLoneValue && !isLoneKey {
 		return n.Problem(message, hint)
 	}
 	p := problem.New(n.Place(), message, hint)

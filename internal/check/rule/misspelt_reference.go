@@ -17,7 +17,7 @@ var misspeltReference = Rule{
 	Summary:   "A Pod names a ConfigMap or Secret that is one typo away from one in the input",
 	Help:      "Unless the cluster has one of that name, the Pod will not start. Correct the name.",
 	AppliesTo: wholeObjects,
-	gatherer:  func() gatherer { return &typos{isKnown: map[target]bool{}, isUsed: map[target]bool{}} },
+	gatherer:  func() gatherer { return &typos{isKnown: map[target]bool{}} },
 }
 
 type typos struct {
@@ -25,7 +25,6 @@ type typos struct {
 	// isKnown holds the objects, and with no kind or namespace the names of those that a controller may make.
 	isKnown map[target]bool
 	uses    []reference // the first of each target in each object
-	isUsed  map[target]bool
 }
 
 func (g *typos) gather(s *subject) fact {
@@ -78,6 +77,9 @@ func (g *typos) finish() (findings []Finding) {
 	unknown := slices.DeleteFunc(g.uses, func(use reference) bool {
 		return g.isKnown[use.target] || g.isKnown[target{name: use.name}]
 	})
+	if len(unknown) == 0 {
+		return nil
+	}
 	meant := map[target]string{} // by each variant of an unknown name
 	for _, use := range unknown {
 		for variant := range variantsOf(use.target) {

@@ -17,15 +17,15 @@ var levelNames = []string{"privileged", "baseline", "restricted"}
 
 // These are the first policies that have each control.
 var (
-	baseline      = securityPolicy{level: 1}
-	baseline34    = securityPolicy{1, 34}
-	restricted    = securityPolicy{level: 2}
-	restricted19  = securityPolicy{2, 19}
-	restricted22  = securityPolicy{2, 22}
-	restricted23  = securityPolicy{2, 23}
-	safeProfiles  = []string{"RuntimeDefault", "Localhost"}
-	seLinuxTypes  = strings.Fields("container_t container_init_t container_kvm_t container_engine_t")
-	podVolumeKeys = strings.Fields(`name configMap csi downwardAPI emptyDir ephemeral image persistentVolumeClaim
+	baseline     = securityPolicy{level: 1}
+	baseline34   = securityPolicy{1, 34}
+	restricted   = securityPolicy{level: 2}
+	restricted19 = securityPolicy{2, 19}
+	restricted22 = securityPolicy{2, 22}
+	restricted23 = securityPolicy{2, 23}
+	safeProfiles = []string{"RuntimeDefault", "Localhost"}
+	seLinuxTypes = strings.Fields("container_t container_init_t container_kvm_t container_engine_t")
+	safeVolumes  = strings.Fields(`configMap csi downwardAPI emptyDir ephemeral image persistentVolumeClaim
 		projected secret`)
 	defaultCapabilities = strings.Fields(`AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL MKNOD NET_BIND_SERVICE
 		SETFCAP SETGID SETPCAP SETUID SYS_CHROOT`)
@@ -66,13 +66,7 @@ func violationsOf(pod document.Node) []violation {
 		}
 	}
 	for volume := range spec.Get("volumes").Items() {
-		for key, source := range volume.Pairs() {
-			if key.Is("hostPath") {
-				a.forbid(baseline, key, !source.IsNull(), "hostPath volumes")
-			} else {
-				a.forbid(restricted, key, !source.IsNull() && isOther(key, podVolumeKeys...), "this type of volume")
-			}
-		}
+		a.volume(volume)
 	}
 	for sysctl := range spec.Get("securityContext", "sysctls").Items() {
 		a.forbid(baseline, sysctl.Get("name"), isOther(sysctl.Get("name"), safeSysctls...), "this sysctl")
@@ -87,6 +81,19 @@ func violationsOf(pod document.Node) []violation {
 // isOther reports whether a value is set to a known text that is none of those allowed.
 func isOther(n document.Node, allowed ...string) bool {
 	return len(n.Bytes()) > 0 && !n.IsNull() && !slices.ContainsFunc(allowed, n.Is) && !placeholder.HasVariable(n.Bytes())
+}
+
+func (a *audit) volume(volume document.Node) {
+	isSafe := slices.ContainsFunc(safeVolumes, func(source string) bool { return !volume.Get(source).IsNull() })
+	for key, source := range volume.Pairs() {
+		switch {
+		case isSafe, source.Kind() != document.Mapping:
+		case key.Is("hostPath"):
+			a.forbid(baseline, key, true, "hostPath volumes")
+		default:
+			a.forbid(restricted, key, true, "this type of volume")
+		}
+	}
 }
 
 // context takes the settings that both a pod and a container have.
@@ -123,7 +130,7 @@ func (a *audit) container(container document.Node) {
 	// Baseline allows this in a user namespace, and the server refuses it outside one.
 	a.forbid(restricted, own.Get("procMount"), own.Get("procMount").Is("Unmasked"), "an unmasked /proc")
 	for added := range own.Get("capabilities", "add").Items() {
-		if isOther(added, defaultCapabilities...) {
+		if len(added.Bytes()) == 0 || added.IsNull() || isOther(added, defaultCapabilities...) {
 			a.forbid(baseline, added, true, "this capability")
 		} else {
 			a.forbid(restricted22, added, isOther(added, "NET_BIND_SERVICE") && !a.isWindows, "this capability")
@@ -157,7 +164,7 @@ func (a *audit) require(since securityPolicy, isLacking bool, setting string) {
 		return
 	}
 	if a.containers == nil {
-		a.containers = a.spec.Get("containers").Key().Problem("", "")
+		a.containers = a.spec.Get("containers").Key().PublicProblem("", "")
 	}
 	a.violations = append(a.violations, violation{since, setting, true, a.containers})
 }

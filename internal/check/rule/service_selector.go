@@ -37,7 +37,7 @@ func (g *selectors) gather(s *subject) fact {
 	if !s.goesToServer || !s.Is("", "Service") || selector.Len() == 0 || s.Root.Get("spec", "type").Is("ExternalName") {
 		return nil
 	}
-	labels, at := labelsOf(s.Namespace, selector), selector.Key().Problem("", "")
+	labels, at := labelsOf(s.Namespace, selector), selector.Key().PublicProblem("", "")
 	return func(e entry) { g.services = append(g.services, selectingService{labels, at, e}) }
 }
 
