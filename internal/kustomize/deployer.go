@@ -81,6 +81,8 @@ func (b *builder) findLocalSources(deployers []*deployer) {
 		case folder == top:
 		case isFolder(folder):
 			balance[d.source]++
+			// Flux's own source may be an artifact. Retired deployers must not outvote its live ones.
+			b.isLocal[d.source] = b.isLocal[d.source] || d.isFlux && strings.HasSuffix(d.source, "/flux-system")
 		default:
 			balance[d.source]--
 		}

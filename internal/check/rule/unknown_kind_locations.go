@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/schema/crd"
 	"yamlsplit/internal/schema/location"
 )
 
@@ -60,6 +61,8 @@ func (s *subject) mistakenForListed() *problem.Problem {
 			return s.notInVersion(fmt.Sprintf("did you mean %q?", other.Group+"/"+other.Version))
 		case other.Name != own.Name && problem.IsTypo(own.Name, other.Name):
 			return s.wrongKind(fmt.Sprintf("did you mean %q?", s.spellingOf(other)))
+		case other.Name != own.Name && !crd.IsKindName(own.Name):
+			return s.wrongKind("use the kind that its CRD names")
 		}
 	}
 	return nil
