@@ -77,7 +77,7 @@ func (tr *tree) renderChart(u *unit) ([]object, error) {
 	if needsDownload(u.path) {
 		return nil, errors.New(needsMore)
 	}
-	args := []string{"template", "./" + u.path, "--kube-version", newServer.standsFor + ".0"}
+	args := []string{"template", "demo", "./" + u.path, "--kube-version", newServer.standsFor + ".0"}
 	args = append(args, "--api-versions", tr.apiVersions)
 	if u.values != "" {
 		args = append(args, "--values", u.values)

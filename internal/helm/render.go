@@ -47,6 +47,9 @@ type Release struct {
 	deployer *deployer
 }
 
+// defaultName is shorter than Helm's own "release-name", which makes some sound charts' names too long.
+const defaultName = "demo"
+
 const skipSchema = "--skip-schema-validation"
 
 // Renderer runs Helm. It is safe for concurrent use.
@@ -121,7 +124,7 @@ func (r *Renderer) run(release *Release, flags []string) (text []byte, failure s
 		return nil, "", err
 	}
 	args = append(args, "--namespace="+cmp.Or(release.namespace, "default"),
-		"--", cmp.Or(release.name, "release-name"), chart)
+		"--", cmp.Or(release.name, defaultName), chart)
 
 	ctx, cancel := context.WithTimeout(context.Background(), r.timeout)
 	defer cancel()
