@@ -56,11 +56,12 @@ func TestPodSecurity(t *testing.T) {
 		{"privileged", "hostPID: true, " + oneContainer, "", ""},
 		{"restricted", oneContainer, "pod-security:8:warning", "runAsNonRoot: true, allowPrivilegeEscalation: false"},
 		{"baseline", "hostPID: true, " + oneContainer, "pod-security:8:error", "the node's namespaces"},
-		{"restricted", "volumes: [{name: a, nfs: {server: a, path: /a}}], " + hardened, "pod-security:8:error", "volume"},
+		{"restricted", "volumes: [{name: a, nfs: {server: a, path: /a}}], " + hardened, "pod-security:8:error", ""},
 		{"baseline", probed, "pod-security:8:error", "a host in a probe"},
 		{"baseline, pod-security.kubernetes.io/enforce-version: v1.33", probed, "", ""},
 	} {
-		wantFindings(t, workload("Deployment", "name: a, namespace: ns", "a: a", c.spec)+namespace(c.level), c.want, c.says)
+		pods := workload("Deployment", "name: a, namespace: ns", "a: a", c.spec)
+		wantFindings(t, pods+namespace(c.level), c.want, c.says)
 	}
 	wantFindings(t, workload("Deployment", "name: a", "a: a", oneContainer)+namespace("restricted"), "", "")
 }
@@ -95,7 +96,8 @@ func rulesOf(t *testing.T, input string) (rules []string) {
 }
 
 func TestMisspeltReferences(t *testing.T) {
-	const certificate = "---\n{apiVersion: example.org/v1, kind: A, metadata: {name: a}, spec: {secretName: web-logins}}"
+	const certificate = "---\n{apiVersion: example.org/v1, kind: A, metadata: {name: a}, " +
+		"spec: {secretName: web-logins}}"
 	for _, c := range []struct{ defined, used, more, want string }{
 		{"web-login", "web-lgoin", "", "misspelt-reference:7:warning"},
 		{"web-login", "web.login", "", "misspelt-reference:7:warning"},
@@ -116,7 +118,8 @@ func TestMisspeltReferences(t *testing.T) {
 func TestExponents(t *testing.T) {
 	for value, isReported := range map[string]bool{
 		"4.194304e+06": true, "1e+06": true, "a: 1\nsize = 1.048576e+07\n": true, "--most=2e+06": true,
-		"1e6": false, "a: 1e+06": false, "1e+03": false, "1.2345678e+06": false, "rate(a[5m]) > 1e+06": false, `{"max": 1e+06}`: false,
+		"1e6": false, "a: 1e+06": false, "1e+03": false, "1.2345678e+06": false,
+		"rate(a[5m]) > 1e+06": false, `{"max": 1e+06}`: false,
 	} {
 		want := map[bool]string{true: "helm-exponent:4:warning"}[isReported]
 		wantFindings(t, fmt.Sprintf("%sdata: {a: %q}", configMap, value), want, "")

@@ -127,7 +127,8 @@ func TestPullSecrets(t *testing.T) {
 	} {
 		wantFindings(t, secretOf("kubernetes.io/dockerconfigjson", ".dockerconfigjson", c.config), c.want, c.says)
 	}
-	wantFindings(t, secretOf("kubernetes.io/dockercfg", ".dockercfg", `{"a": {"username": "a", "password": "b"}}`), "", "")
+	older := secretOf("kubernetes.io/dockercfg", ".dockercfg", `{"a": {"username": "a", "password": "b"}}`)
+	wantFindings(t, older, "", "")
 	copied := strings.Replace(secretOf("kubernetes.io/dockerconfigjson", ".dockerconfigjson", "{}"),
 		"name: a", "name: a, annotations: {replicator.v1.mittwald.de/replicate-from: a/b}", 1)
 	wantFindings(t, copied, "", "")

@@ -44,10 +44,11 @@ func envFilesAreInEmptyDirs(pod Value) {
 			}
 			name := variable.field("valueFrom", "fileKeyRef", "volumeName")
 			volume, found := volumes[name.text()]
+			hasSource := func(source string) bool { return volume.has(source) }
 			switch {
 			case !found:
 				refersToNothing(name, "volume", volumes, `add it to the pod's "volumes"`)
-			case !volume.has("emptyDir") && slices.ContainsFunc(volumeSources, func(s string) bool { return volume.has(s) }):
+			case !hasSource("emptyDir") && slices.ContainsFunc(volumeSources, hasSource):
 				name.Report(Conflict, "a variable can be read only from an emptyDir, which "+name.Show()+" is not",
 					"name a volume of that type")
 			}

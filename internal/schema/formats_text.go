@@ -96,7 +96,8 @@ func isEnvName(s string) bool {
 }
 
 func isOldEnvName(s string) bool {
-	return s != "" && (s[0] < '0' || s[0] > '9') && classesIn(s)&^inLabelValue == 0 && s != "." && !strings.HasPrefix(s, "..")
+	isPath := s == "." || strings.HasPrefix(s, "..")
+	return s != "" && (s[0] < '0' || s[0] > '9') && classesIn(s)&^inLabelValue == 0 && !isPath
 }
 
 func isHeaderName(s string) bool { return s != "" && classesIn(s)&^(inDNSLabel|upper) == 0 }

@@ -61,7 +61,8 @@ func (w *Walker) Walk(root document.Node, t *Type) []Fault {
 		w.doubt = false
 		w.faults = w.faults[:0] // the later ones rest on tries that were not made
 		w.root.Report(BadValue,
-			fmt.Sprintf("the schema's allOf, anyOf, oneOf and not take more than the limit of %d steps here", mostTried),
+			fmt.Sprintf("the schema's allOf, anyOf, oneOf and not take more than the limit of %d steps here",
+				mostTried),
 			"give the schema fewer branches, or the object shorter lists")
 	}
 	return w.faults

@@ -36,7 +36,8 @@ func (s *subject) checkImage(image document.Node) {
 	case bytes.HasPrefix(text, []byte("ko://")): // ko builds it, and fills it in
 	case s.Kind == "Pod" && len(bytes.TrimSpace(text)) < len(text): // the server refuses that itself
 	default:
-		s.reportOwn(schema.BadValue, image, image.Shown()+" is not a valid image reference", adviseOnImage(image.Text()))
+		message := image.Shown() + " is not a valid image reference"
+		s.reportOwn(schema.BadValue, image, message, adviseOnImage(image.Text()))
 	}
 }
 

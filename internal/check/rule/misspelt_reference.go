@@ -97,7 +97,8 @@ func (g *typos) finish() (findings []Finding) {
 		for variant := range variantsOf(use.target) {
 			if name := meant[variant]; isTypo(use.name, name) {
 				message := fmt.Sprintf("the input has no %s %s", use.kind, problem.Quote(use.name))
-				findings = append(findings, warningAt(use.at, use.from.key, message, fmt.Sprintf("did you mean %q?", name)))
+				hint := fmt.Sprintf("did you mean %q?", name)
+				findings = append(findings, warningAt(use.at, use.from.key, message, hint))
 				break
 			}
 		}

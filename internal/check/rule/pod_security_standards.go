@@ -23,6 +23,10 @@ var (
 	restricted19 = securityPolicy{2, 19}
 	restricted22 = securityPolicy{2, 22}
 	restricted23 = securityPolicy{2, 23}
+)
+
+// These are the values that the controls allow.
+var (
 	safeProfiles = []string{"RuntimeDefault", "Localhost"}
 	seLinuxTypes = strings.Fields("container_t container_init_t container_kvm_t container_engine_t")
 	safeVolumes  = strings.Fields(`configMap csi downwardAPI emptyDir ephemeral image persistentVolumeClaim
@@ -55,7 +59,9 @@ type audit struct {
 
 func violationsOf(pod document.Node) []violation {
 	spec := pod.Get("spec")
-	a := audit{spec: spec, isWindows: spec.Get("os", "name").Is("windows"), hasOwnUser: spec.Get("hostUsers").Is("false")}
+	a := audit{
+		spec: spec, isWindows: spec.Get("os", "name").Is("windows"), hasOwnUser: spec.Get("hostUsers").Is("false"),
+	}
 	for _, field := range [...]string{"hostNetwork", "hostPID", "hostIPC"} {
 		a.forbid(baseline, spec.Get(field), spec.Get(field).Is("true"), "the node's namespaces")
 	}
@@ -80,7 +86,8 @@ func violationsOf(pod document.Node) []violation {
 
 // isOther reports whether a value is set to a known text that is none of those allowed.
 func isOther(n document.Node, allowed ...string) bool {
-	return len(n.Bytes()) > 0 && !n.IsNull() && !slices.ContainsFunc(allowed, n.Is) && !placeholder.HasVariable(n.Bytes())
+	isSet := len(n.Bytes()) > 0 && !n.IsNull()
+	return isSet && !slices.ContainsFunc(allowed, n.Is) && !placeholder.HasVariable(n.Bytes())
 }
 
 func (a *audit) volume(volume document.Node) {
@@ -101,7 +108,8 @@ func (a *audit) context(c document.Node) {
 	if c.IsNull() {
 		return
 	}
-	seccomp, appArmor, seLinux := c.Get("seccompProfile", "type"), c.Get("appArmorProfile", "type"), c.Get("seLinuxOptions")
+	seccomp, appArmor := c.Get("seccompProfile", "type"), c.Get("appArmorProfile", "type")
+	seLinux := c.Get("seLinuxOptions")
 	hostProcess, nonRoot, user := c.Get("windowsOptions", "hostProcess"), c.Get("runAsNonRoot"), c.Get("runAsUser")
 	a.forbid(baseline, seccomp, isOther(seccomp, safeProfiles...), "this seccomp profile")
 	a.forbid(baseline, appArmor, isOther(appArmor, safeProfiles...), "this AppArmor profile")

@@ -67,7 +67,7 @@ func (v secretValue) decoded() []byte {
 // encodedTwice is the problem of a value whose content is base64.
 func (v secretValue) encodedTwice() *problem.Problem {
 	if v.isEncoded {
-		return v.problem("is encoded twice", `encode it once, or use "stringData"`)
+		return v.problem("is encoded twice", `encode it once; "stringData" and secretGenerator take plain text`)
 	}
 	return v.problem(`is base64, but "stringData" takes plain text`, `move it to "data", or decode it`)
 }

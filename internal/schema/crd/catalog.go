@@ -116,7 +116,8 @@ func (c *Catalog) CheckLimits(name Name) error {
 	if max(len(c.Versions(name)), len(kinds), len(groups)) <= mostAlike {
 		return nil
 	}
-	return fmt.Errorf("the CRDs for the group or kind of %s are over the limit of %d; leave some out with --ignore-path",
+	return fmt.Errorf(
+		"the CRDs for the group or kind of %s are over the limit of %d; leave some out with --ignore-path",
 		problem.Quote(name.Kind+"."+name.Group), mostAlike)
 }
 

@@ -73,8 +73,9 @@ func (m *model) check(w *schema.Walker, object document.Node) []schema.Fault {
 	if e.defaults > mostDefaults {
 		return append(e.faults, schema.Fault{
 			Class: schema.BadValue, Node: object, At: pointAt(object, document.Node{}),
-			Message: fmt.Sprintf("the CRD's defaults add more than the limit of %d values to this object", mostDefaults),
-			Hint:    "the server could not store it: make the defaults, or the object's lists, shorter",
+			Message: fmt.Sprintf("the CRD's defaults add more than the limit of %d values to this object",
+				mostDefaults),
+			Hint: "the server could not store it: make the defaults, or the object's lists, shorter",
 		})
 	}
 	return e.faults

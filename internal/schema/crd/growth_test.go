@@ -22,13 +22,14 @@ func TestSmallSchemasTakeLittleWork(t *testing.T) {
 	list := func(count int, item string) string { return "[" + strings.Repeat(item+",", count) + "]" }
 	defaults := func(depth int) string {
 		return "{type: object, " + hasA + ", properties: {a: " +
-			nest(depth, "{type: array, default: [{}, {}], items: {type: object, properties: {a: ", "{type: string}", "}}}") +
-			"}}"
+			nest(depth, "{type: array, default: [{}, {}], items: {type: object, properties: {a: ",
+				"{type: string}", "}}}") + "}}"
 	}
 	bigDefault := "properties: {a: {type: array, items: {type: integer}, default: " + list(3000, "1") + "}}"
 	for name, c := range map[string]struct{ schema, spec, says string }{
 		"nested anyOf": {
-			"{type: string, allOf: [" + nest(100, "{anyOf: [{allOf: [", "{minLength: 5}", "]}, {maxLength: 0}]}") + "]}",
+			"{type: string, allOf: [" +
+				nest(100, "{anyOf: [{allOf: [", "{minLength: 5}", "]}, {maxLength: 0}]}") + "]}",
 			"a", "none of the forms",
 		},
 		"a few nested defaults": {defaults(10), "{}", ""},
@@ -37,7 +38,8 @@ func TestSmallSchemasTakeLittleWork(t *testing.T) {
 			"{type: array, items: {type: object, " + hasA + ", " + bigDefault + "}}", list(3000, "{}"), "limit of",
 		},
 		"a large default under allOf": {
-			"{type: array, items: {type: object, allOf: [{properties: {a: {items: {minimum: 0}}}}], " + bigDefault + "}}",
+			"{type: array, items: {type: object, allOf: [{properties: {a: {items: {minimum: 0}}}}], " +
+				bigDefault + "}}",
 			list(3000, "{}"), "",
 		},
 		"a long enum": {
