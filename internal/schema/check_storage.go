@@ -15,7 +15,7 @@ func solePodAccess(modes Value) {
 
 // hasStorage checks a claim's requests or a volume's capacity.
 func hasStorage(amounts Value) {
-	storage := amounts.field("storage")
+	storage := amounts.noted().field("storage")
 	if size, _ := storage.number(); storage.isSet() && size <= 0 {
 		storage.Report(BadValue, `"storage" must be above 0`+storage.butIs(), `write a size, like "1Gi"`)
 	} else if !storage.isSet() {
@@ -24,12 +24,14 @@ func hasStorage(amounts Value) {
 }
 
 func onlyStorage(capacity Value) {
-	if !capacity.has("storage") {
-		return
-	}
 	for name, v := range capacity.entries() {
 		if name != "storage" {
-			v.key().Report(BadValue, `a volume's capacity is only "storage"`, "delete "+v.Label())
+			meant := ""
+			if !capacity.has("storage") {
+				meant = "storage"
+			}
+			v.key().reportSuggesting(meant, BadValue, `a volume's capacity is only "storage"`, "delete "+v.Label())
+			capacity.markFaulty()
 		}
 	}
 }
