@@ -132,12 +132,21 @@ func withReadableVariables(text []byte) (readable []byte, isRewritten bool) {
 	if !placeholder.MayBreakSyntax(text) {
 		return text, false
 	}
-	if before := document.CountSyntaxErrors(text); before > 0 {
-		if rewritten := placeholder.Rewrite(bytes.Clone(text)); document.CountSyntaxErrors(rewritten) < before {
+	if before := countSyntaxErrors(text); before > 0 {
+		if rewritten := placeholder.Rewrite(bytes.Clone(text)); countSyntaxErrors(rewritten) < before {
 			return rewritten, true
 		}
 	}
 	return text, false
+}
+
+func countSyntaxErrors(text []byte) (count int) {
+	for _, p := range document.Each(text) {
+		if p != nil && p.Rule == problem.Syntax {
+			count++
+		}
+	}
+	return count
 }
 
 func (r *run) addBuilds(built kustomize.Result) {

@@ -156,11 +156,13 @@ var (
 func pointerKeys(op document.Node) []string { return strings.Split(op.Get("path").Text(), "/")[1:] }
 
 // commonHops returns how far a path agrees with the keys of an operation.
+// A later patch may have moved an item, so its position need not agree if the operation's value is there.
 func (p path) commonHops(keys []string, op document.Node) int {
+	hasValue := len(keys) <= len(p) && isSameItem(op.Get("value"), p[len(keys)-1].value)
 	for i, key := range keys[:min(len(keys), len(p))] {
-		agrees := p[i].index < 0 && unescapePointer.Replace(key) == p[i].key || key == strconv.Itoa(p[i].index)
-		if p[i].index >= 0 && i == len(keys)-1 && key == "-" {
-			agrees = isSameItem(op.Get("value"), p[i].value)
+		agrees := unescapePointer.Replace(key) == p[i].key
+		if p[i].index >= 0 {
+			agrees = hasValue || key == strconv.Itoa(p[i].index)
 		}
 		if !agrees {
 			return i

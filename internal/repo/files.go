@@ -62,7 +62,8 @@ func (t *Tree) Around(files []string) (around []string) {
 		}
 	}
 	slices.Sort(around)
-	return slices.Compact(around)
+	t.around = slices.Compact(around)
+	return t.around
 }
 
 // searchFrom returns the folder to walk for a file, or "". With no

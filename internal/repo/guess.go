@@ -33,8 +33,24 @@ const (
 type guess struct {
 	symptoms Symptom
 	reason   string
+	holds    func(t *Tree, file string) bool
 	// inBuilds is set if it holds even where a build reads the file.
 	inBuilds bool
+}
+
+var guesses = []guess{
+	{anySymptom, `the sample still says "Add fields here"`, (*Tree).isScaffold, true},
+	{Placeholder, "the value looks like a placeholder", always, true},
+	{Capitals, "the value looks like a placeholder in a sample", (*Tree).isSample, true},
+	{anySymptom, "the file looks like test data", (*Tree).IsTestData, false},
+	{anySymptom, "the file is a patch that a kustomization lists only in a comment", (*Tree).isOptionalPatch, false},
+	{anySymptom, "a test runner may read the file", (*Tree).isForTestRunner, false},
+	{anySymptom, "the file looks like a template for ytt", hasLine(yttDirective, "#@"), false},
+	{anySymptom, "the file looks like a template", hasLine(scriptMark, ": ##", "<%", "%{"), false},
+	{NotYAML, "the file looks like a template", hasLine(erbValue, "<%"), false},
+	{Template, "the file looks like a template", (*Tree).isTemplate, false},
+	{FineInPatch, "the file may be a patch that no kustomization lists", (*Tree).mayBePatch, false},
+	{ForeignMetadata, "the kind has no CRD here and may be another tool's", always, false},
 }
 
 // Excuse returns why an error in a file that no build reads may do no harm, or "".
@@ -45,15 +61,24 @@ func (t *Tree) ExcuseInBuild(file string, symptoms Symptom) string {
 	return t.excuse(file, symptoms, true)
 }
 
+// guessAt is one of the guesses, about one file.
+type guessAt struct {
+	index int
+	file  string
+}
+
 func (t *Tree) excuse(file string, symptoms Symptom, inBuild bool) string {
 	file = t.Resolve(file)
-	guesses, known := t.guesses[file]
-	if !known {
-		guesses = t.guess(file)
-		t.guesses[file] = guesses
-	}
-	for _, g := range guesses {
-		if (g.inBuilds || !inBuild) && (g.symptoms == anySymptom || g.symptoms&symptoms != 0) {
+	for i, g := range guesses {
+		if inBuild && !g.inBuilds || g.symptoms != anySymptom && g.symptoms&symptoms == 0 {
+			continue
+		}
+		holds, known := t.guessed[guessAt{i, file}]
+		if !known {
+			holds = g.holds(t, file)
+			t.guessed[guessAt{i, file}] = holds
+		}
+		if holds {
 			return g.reason
 		}
 	}
@@ -71,8 +96,6 @@ var (
 	scriptMark = lazyPattern(`^[^#]*: ##[A-Z_]+##|^<%.*%>|^%\{~? *(if|for) `)
 	erbValue   = lazyPattern(`^[^#]*<%.*%>`)
 	helmValue  = lazyPattern(`\{\{[^}]*\.(Values|Release|Chart)\b`)
-	// A file may be named after an object such as the Job "admission-patch".
-	patchInName = lazyPattern(`^(  |metadata: \{)name: \S*(patch|overlay)`)
 	// templateName matches "web.tmpl.yaml", but not "template.yaml", which may be any object's.
 	templateName = lazyPattern(`(?i)[-_.](template|tmpl|tpl|j2|jinja2?)\.`)
 	testData     = lazyPattern(`(?i)(^|/)(_*test[-_]?(data|files|fixtures)([-_][^/]*)?|_*fixtures?_*|__snapshots?__|` +
@@ -82,60 +105,31 @@ var (
 		`(invalid|malformed|negative|golden|expected(failures)?)([^a-z]|$)`)
 )
 
-func (t *Tree) guess(file string) (guesses []guess) {
-	add := func(holds bool, g guess) {
-		if holds {
-			guesses = append(guesses, g)
-		}
-	}
-	text, own, path := bytes.TrimPrefix(t.Read(file), []byte(split.BOM)), t.folderOf(file), t.inProject(file)
-	isScaffold := filepath.Base(own.path) == "samples" && bytes.Contains(text, []byte(" Add fields here"))
-	isSample := hasWord(path,
-		"template", "templates", "tpl", "docs", "example", "examples", "sample", "samples", "test", "tests", "hack")
-	isNamedAsPatch := hasWord(path, "patch", "patches", "overlay", "overlays") &&
-		!hasLine(text, patchInName, "patch", "overlay")
-	nearKustomization := own.has(KustomizationNames...) || own.parent != nil && own.parent.has(KustomizationNames...)
-
-	add(isScaffold, guess{anySymptom, `the sample still says "Add fields here"`, true})
-	add(true, guess{Placeholder, "the value looks like a placeholder", true})
-	add(isSample, guess{Capitals, "the value looks like a placeholder in a sample", true})
-	add(t.IsTestData(file), guess{anySymptom, "the file looks like test data", false})
-	add(t.isCommentedOut(file), guess{anySymptom, "a kustomization lists the file only in a comment", false})
-	add(isForTestRunner(own, filepath.Base(file)), guess{anySymptom, "a test runner may read the file", false})
-	add(hasLine(text, yttDirective, "#@"), guess{anySymptom, "the file looks like a template for ytt", false})
-	add(hasLine(text, scriptMark, ": ##", "<%", "%{"), guess{anySymptom, "the file looks like a template", false})
-	add(hasLine(text, erbValue, "<%"), guess{NotYAML, "the file looks like a template", false})
-	add(t.isTemplate(file, text), guess{Template, "the file looks like a template", false})
-	add(isNamedAsPatch || nearKustomization,
-		guess{FineInPatch, "the file may be a patch that no kustomization lists", false})
-	add(true, guess{ForeignMetadata, "the kind has no CRD here and may be another tool's", false})
-	return guesses
-}
-
-// isCommentedOut finds the optional patches of a scaffold.
-func (t *Tree) isCommentedOut(file string) bool {
-	near := t.folderOf(file).nearest(KustomizationNames[0])
-	if near == nil {
-		return false
-	}
-	relative, _ := below(near.path, file)
-	name := regexp.QuoteMeta(strings.ToValidUTF8(relative, ""))
-	entry := regexp.MustCompile(`(?m)# *(- +)?(path: *)?(\./)?` + name + `\s*$`)
-	return entry.Match(t.Read(filepath.Join(near.path, KustomizationNames[0])))
-}
+func always(*Tree, string) bool { return true }
 
 // hasLine tries a pattern only on the lines that hold a clue, since a pattern is slow on a large file.
-func hasLine(text []byte, pattern func() *regexp.Regexp, clues ...string) bool {
-	for _, clue := range clues {
-		for rest := text; bytes.Contains(rest, []byte(clue)); {
-			var line []byte
-			line, rest = split.CutLine(rest[split.LineStart(rest, bytes.Index(rest, []byte(clue))):])
-			if pattern().Match(line) {
-				return true
+func hasLine(pattern func() *regexp.Regexp, clues ...string) func(t *Tree, file string) bool {
+	return func(t *Tree, file string) bool {
+		for _, clue := range clues {
+			for rest := bytes.TrimPrefix(t.Read(file), []byte(split.BOM)); bytes.Contains(rest, []byte(clue)); {
+				var line []byte
+				line, rest = split.CutLine(rest[split.LineStart(rest, bytes.Index(rest, []byte(clue))):])
+				if pattern().Match(line) {
+					return true
+				}
 			}
 		}
+		return false
 	}
-	return false
+}
+
+func (t *Tree) isScaffold(file string) bool {
+	return filepath.Base(filepath.Dir(file)) == "samples" && bytes.Contains(t.Read(file), []byte(" Add fields here"))
+}
+
+func (t *Tree) isSample(file string) bool {
+	return hasWord(t.inProject(file),
+		"template", "templates", "tpl", "docs", "example", "examples", "sample", "samples", "test", "tests", "hack")
 }
 
 // ExcuseRoot is Excuse for the build of a kustomization that nothing in the repository uses or deploys.
@@ -183,7 +177,8 @@ func (t *Tree) isAmongTemplates(file string) bool {
 }
 
 // isForTestRunner knows the files around a test of Chainsaw, Kyverno or Gatekeeper, and the steps of KUTTL's.
-func isForTestRunner(own *folder, name string) bool {
+func (t *Tree) isForTestRunner(file string) bool {
+	own, name := t.folderOf(file), filepath.Base(file)
 	isNearTest := func(f *folder) bool {
 		return f != nil && !f.isRoot && (f.has(testFiles...) || f.has(".kyverno-test", ".chainsaw-test"))
 	}
@@ -207,7 +202,7 @@ var (
 )
 
 // isTemplate tells a template that is kept as one from a manifest that someone forgot to render.
-func (t *Tree) isTemplate(file string, text []byte) bool {
+func (t *Tree) isTemplate(file string) bool {
 	own, name := t.folderOf(file), filepath.Base(file)
 	isChartLike := func(at *folder) bool { // its Chart.yaml is made when it is released
 		return filepath.Base(at.path) == "templates" && at.parent != nil && at.parent.has("values.yaml")
@@ -219,7 +214,7 @@ func (t *Tree) isTemplate(file string, text []byte) bool {
 		return true
 	case !t.named[file] && templateName().MatchString(name):
 		return true
-	case hasLine(text, helmValue, "{{"): // it means nothing outside a chart
+	case hasLine(helmValue, "{{")(t, file): // it means nothing outside a chart
 		return false
 	case own.nearest(otherProjects...) != nil:
 		return true

@@ -34,7 +34,9 @@ type Tree struct {
 
 	texts       map[string][]byte // see Read
 	textBytes   int
-	guesses     map[string][]guess
+	around      []string // what Around returned
+	guessed     map[guessAt]bool
+	holders     map[kindAndName]int        // how often the files around have each object
 	ignoreFiles map[[2]string]*ignoreFiles // by top folder and file name
 	gitTops     map[string]string          // by named folder
 }
@@ -44,7 +46,7 @@ func New(finder *discover.Finder, ignored Globs) *Tree {
 	return &Tree{
 		finder: finder, ignored: ignored, working: realPath("."),
 		folders: map[string]*folder{}, real: map[string]string{}, named: map[string]bool{},
-		texts: map[string][]byte{}, guesses: map[string][]guess{},
+		texts: map[string][]byte{}, guessed: map[guessAt]bool{},
 		ignoreFiles: map[[2]string]*ignoreFiles{}, gitTops: map[string]string{},
 	}
 }

@@ -1,0 +1,24 @@
+package document
+
+import (
+	"bytes"
+	"iter"
+
+	"yamlsplit/internal/problem"
+	"yamlsplit/internal/split"
+)
+
+// Each yields, for each document of a text that the program holds, its tree or why it cannot be read.
+// A tree is valid until the next is yielded.
+func Each(text []byte) iter.Seq2[*Document, *problem.Problem] {
+	return func(yield func(*Document, *problem.Problem) bool) {
+		var parser Parser
+		splitter := split.New(bytes.NewReader(text), MaxSize)
+		splitter.Expect(int64(len(text)))
+		for piece, err := splitter.Next(); err == nil; piece, err = splitter.Next() {
+			if doc, prob := parser.Parse(Input{Piece: piece}); (doc != nil || prob != nil) && !yield(doc, prob) {
+				return
+			}
+		}
+	}
+}
