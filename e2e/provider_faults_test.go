@@ -323,6 +323,12 @@ func nothingIsDeletedForARefusedReplacement(s scene) {
 	s.put("app", edited(deploymentText, "good", "better"))
 	s.failsToApply("this namespace is frozen")
 	s.requireSame(old, "deployment/web")
+
+	// Nor does it keep a new object from being created and deleted.
+	s.set(s.app("late", edited(deploymentText, "web", "late"), "wait = false"))
+	s.settle()
+	s.run("destroy", "-auto-approve")
+	s.requireGone("deployment/late")
 }
 
 func sensitiveValuesStayHidden(s scene) {

@@ -59,10 +59,11 @@ func (s *Set) Apply(ctx context.Context, wanted []*Object) error {
 			return err
 		}
 	}
-	if err := s.prune(ctx, wanted); err != nil || s.ID != "" {
-		return err
+	err := s.prune(ctx, wanted)
+	if err == nil && s.ID == "" {
+		s.takeID(ctx)
 	}
-	return s.takeID(ctx)
+	return err
 }
 
 // stages divides the objects into those that must be ready before the next come: Namespaces and CRDs, most others,
@@ -130,6 +131,9 @@ func (s *Set) applyOne(ctx context.Context, o, previous *Object) error {
 			return err
 		}
 		o.Ref = c.Ref
+		if previous != nil {
+			o.FirstToken = previous.FirstToken
+		}
 		if live != nil {
 			o.KeepValuesOf(live.Object)
 			o.Digest = o.digest(live)
@@ -205,19 +209,23 @@ func (o *Object) isUnchangedSince(previous *Object) bool {
 }
 
 // takeID ends a first apply. From now on, a new set of the same name cannot take these objects for its leftovers.
-func (s *Set) takeID(ctx context.Context) error {
+// A policy, or a webhook that is not running yet, may refuse the new label. That is no reason to fail.
+func (s *Set) takeID(ctx context.Context) {
 	final := Owner{s.Name, rand.Text()}
-	err := inParallel(s.sorted(), func(o *Object) error {
-		return failure(o, "was not labelled", retry(ctx, patienceToWrite, func() error {
+	_ = inParallel(s.sorted(), func(o *Object) error {
+		err := retry(ctx, patienceWithConflicts, func() error {
 			e, live, err := s.find(ctx, o.Ref)
 			if live == nil || !s.owns(e.Ref, live.GetLabels()) {
 				return err
 			}
-			return ignoreNotFound(e.patchLabels(ctx, live, final.labels(e.Ref)))
-		}))
+			return e.patchLabels(ctx, live, final.labels(e.Ref))
+		})
+		if err != nil {
+			o.FirstToken = s.token(o.Ref)
+		}
+		return err
 	})
 	s.Owner = final
-	return err
 }
 
 func (s *Set) sorted() []*Object {

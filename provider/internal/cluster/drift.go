@@ -21,7 +21,7 @@ func (s *Set) Refresh(ctx context.Context) (map[string]*Drift, error) {
 	s.addUnrecorded(ctx)
 	drifted := map[string]*Drift{}
 	refresh := func(o *Object) error {
-		return failure(o, "cannot be read", retry(ctx, patienceToRead, func() error {
+		return failure(o, "cannot be read", retry(ctx, patienceWithConflicts, func() error {
 			drift, err := s.drift(ctx, o)
 			if drift != nil {
 				s.lock.Lock()

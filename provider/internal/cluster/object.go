@@ -54,6 +54,8 @@ type Object struct {
 	IfMissing bool `json:"ifMissing,omitempty"`
 	// Digest stands for the manifest's fields as the cluster last had them. It is empty if the object was not ready.
 	Digest string `json:"digest,omitempty"`
+	// FirstToken is set if the server did not let the first apply replace its token with the final one.
+	FirstToken string `json:"firstToken,omitempty"`
 	// Shown is what a plan prints.
 	Shown string `json:"shown"`
 

@@ -69,12 +69,12 @@ func (s *Set) remove(ctx context.Context, o *Object, others func() []labelled) e
 	switch {
 	case err != nil:
 		return err
-	case live == nil, s.claims.has(o.Key), hasOwner(live) && !s.owns(e.Ref, live.GetLabels()):
+	case live == nil, s.claims.has(o.Key):
 	case !hasOwner(live):
 		if !o.IfMissing {
 			s.LetGo(o, "it does not have this resource's labels")
 		}
-	default:
+	case s.owns(e.Ref, live.GetLabels()), live.GetLabels()[tokenLabel] == o.FirstToken:
 		err = s.removeOwn(ctx, o, e, live, others)
 	}
 	if err == nil {

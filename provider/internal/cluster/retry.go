@@ -89,8 +89,8 @@ func patienceToWrite(err error) time.Duration {
 	return 0
 }
 
-// patienceToRead is how long a plan puts up with an error.
-func patienceToRead(err error) time.Duration {
+// patienceWithConflicts puts up with nothing but an object that has changed since it was read.
+func patienceWithConflicts(err error) time.Duration {
 	if apierrors.IsConflict(err) {
 		return 5 * time.Second
 	}

@@ -23,7 +23,8 @@ func (storedRecord) SetKey(context.Context, string, []byte) diag.Diagnostics    
 func TestVersion1OfTheRecordIsReadWhole(t *testing.T) {
 	const stored = `{"version":1,"id":"ABC","revision":2,"objects":{"Secret/a/b":{"key":"Secret/a/b",` +
 		`"apiVersion":"v1","kind":"Secret","namespace":"a","name":"b","manifest":{"kind":"Secret"},` +
-		`"ignored":[["type"]],"kept":["c"],"ifMissing":true,"digest":"00","shown":"(hidden, revision 1)"}}}`
+		`"ignored":[["type"]],"kept":["c"],"ifMissing":true,"digest":"00","firstToken":"11",` +
+		`"shown":"(hidden, revision 1)"}}}`
 	var diags diag.Diagnostics
 	again, err := json.Marshal(loadRecord(t.Context(), storedRecord(stored), &diags))
 	if string(again) != stored || err != nil || diags.HasError() {

@@ -4,6 +4,7 @@ package stream
 
 import (
 	"errors"
+	"regexp"
 	"runtime"
 
 	"yamlsplit/internal/document"
@@ -28,6 +29,11 @@ func Decode(text string) ([]byte, error) {
 	err := runOnText(text, &pipeline.Stage[struct{}]{
 		NeedsJSON: true, IgnoresKeys: true,
 		Work: func(dst []byte, o *kube.Object) ([]byte, struct{}, error) {
+			for n := range o.Root.Scalars() {
+				if n.Kind() == document.Number && hugeExponent.Match(n.Bytes()) {
+					return nil, struct{}{}, n.Problem("Terraform cannot hold this number", "put it in quotes")
+				}
+			}
 			return emit.JSON(dst, o.Root), struct{}{}, nil
 		},
 		Emit: func(item *pipeline.Item[struct{}]) error {
@@ -44,6 +50,9 @@ func Decode(text string) ([]byte, error) {
 	})
 	return append(array, ']'), err
 }
+
+// hugeExponent matches what Terraform would write out in full, such as a commit's hash 12e45678.
+var hugeExponent = regexp.MustCompile(`[eE][-+]?0*[1-9]\d{4}`)
 
 // maxDecodedSize is far more than Terraform can work with. Only aliases come near it.
 const maxDecodedSize = 64 << 20

@@ -48,7 +48,9 @@ func TestFunctionsNameTheLineAndNoValue(t *testing.T) {
 	_, splitErr := Split("a: 1\n---\nb: *tiger\n")
 	requireParts(t, fmt.Sprint(decodeErr), "text:3:")
 	requireParts(t, fmt.Sprint(splitErr), "text:3:")
-	_, err := Split(object("Pod", "a: 1") + object("Pod", "a: 2"))
+	_, err := Decode("a: 1\nb: 1e9999999999")
+	requireParts(t, fmt.Sprint(err), "text:2:4: Terraform cannot hold")
+	_, err = Split(object("Pod", "a: 1") + object("Pod", "a: 2"))
 	requireParts(t, fmt.Sprint(err), "text:4:", "Pod/a is also at text:2")
 }
 
