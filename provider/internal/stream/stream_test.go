@@ -148,7 +148,8 @@ func TestAFolderIsReadWithItsSubfolders(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if s := read(t, Input{Path: dir}, nil, 1); len(s.Objects) != 2 || !strings.HasSuffix(s.Objects[0].Place, "c.yml:2") {
+	s := read(t, Input{Path: dir}, nil, 1)
+	if len(s.Objects) != 2 || !strings.HasSuffix(s.Objects[0].Place, "c.yml:2") {
 		t.Errorf("%+v", s.Objects)
 	}
 	_, err := Read(Input{Path: t.TempDir()}, nil, 1)
