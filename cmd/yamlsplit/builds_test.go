@@ -124,6 +124,11 @@ func TestABuildThatWouldExplodeIsRefused(t *testing.T) {
 		"0/a.yaml": namespaceYAML, "0/kustomization.yaml": "resources: [a.yaml]",
 		"c0/kustomization.yaml": "{kind: Component, namePrefix: a}",
 	}
+	files["aliases/kustomization.yaml"] = "resources: [a.yaml]"
+	files["aliases/a.yaml"] = "apiVersion: example.org/v1\nkind: A\nmetadata: {name: a}\na0: &a0 a\n"
+	for i := range 17 {
+		files["aliases/a.yaml"] += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+	}
 	for i := 1; i <= steps; i++ {
 		files[fmt.Sprintf("%da/kustomization.yaml", i)] = fmt.Sprintf("{namePrefix: a, resources: [../%d]}", i-1)
 		files[fmt.Sprintf("%db/kustomization.yaml", i)] = fmt.Sprintf("{namePrefix: b, resources: [../%d]}", i-1)
@@ -134,7 +139,7 @@ func TestABuildThatWouldExplodeIsRefused(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeFiles(t, files)
 	got := invoke("", "check", "-r", ".")
-	if count := strings.Count(got.stdout, "over the limit"); got.code != exitInput || count != 2 {
+	if count := strings.Count(got.stdout, "over the limit"); got.code != exitInput || count != 3 {
 		t.Errorf("exit %d, and %d builds were refused:\n%s", got.code, count, got.stdout)
 	}
 }
@@ -188,5 +193,20 @@ func TestTooManyCRDsForOneKindAreRefused(t *testing.T) {
 		if got := invoke(input, "check"); got.code != exitTrouble || !strings.Contains(got.stderr, "limit of 500") {
 			t.Errorf("%s: exit %d: %s", name, got.code, got.stderr)
 		}
+	}
+}
+
+func TestAFileThatRepeatsAnotherGivesAFewErrors(t *testing.T) {
+	var objects string
+	for i := range 60 {
+		objects += fmt.Sprintf("---\n{apiVersion: v1, kind: Namespace, metadata: {name: n%d}}\n", i)
+	}
+	t.Chdir(t.TempDir())
+	writeFiles(t, map[string]string{
+		"kustomization.yaml": "resources: [a.yaml, b.yaml, c.yaml]", "a.yaml": objects, "b.yaml": objects,
+		"c.yaml": "{apiVersion: v1, kind: Namespace, metadata: {name: C}}",
+	})
+	if got := placesFound(t, "."); len(got) != 4 || got[3] != "c.yaml:1 error invalid-name" {
+		t.Errorf("got %q", got)
 	}
 }

@@ -126,12 +126,25 @@ func (a *attempt) build() resmap.ResMap {
 			break
 		}
 		a.reportRefusal(s, err.Error())
-		a.refused[s] = true
+		a.refuse(s)
 		a.plan()
 	}
 	a.report(a.rootFault(BuildError, "kustomize refuses too much of this build for the rest to be checked",
 		"mend the other errors first, or see what kustomize build says"), 0)
 	return nil
+}
+
+// refuse leaves a step out. Each refusal takes several builds to find, so
+// at a file's third, as when it repeats another file, the rest of that file goes too.
+func (a *attempt) refuse(s *step) {
+	const mostInFile = 3
+	a.refused[s] = true
+	refused := slices.DeleteFunc(slices.Clone(s.steps), func(other *step) bool { return !a.refused[other] })
+	if len(refused) >= mostInFile && s.kind == object {
+		for _, later := range s.steps[slices.Index(s.steps, s):] {
+			a.refused[later] = true
+		}
+	}
 }
 
 var address = lazyPattern(`0x[0-9a-f]+`)

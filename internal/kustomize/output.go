@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/resource"
@@ -42,6 +43,23 @@ type output struct {
 	text       []byte
 	writers    []*step      // those that marked it, in order
 	parsed     *kube.Object // when first needed
+	lines      []int        // their offsets, when first needed
+}
+
+// offset returns where a place is in the object's text. A column past the end of its line stands for that end.
+func (o *output) offset(at problem.Place) int {
+	if o.lines == nil {
+		o.lines = []int{0}
+		for line := range bytes.Lines(o.text) {
+			o.lines = append(o.lines, o.lines[len(o.lines)-1]+len(line))
+		}
+	}
+	offset := o.lines[min(max(0, at.Line-o.line), len(o.lines)-2)]
+	for column := 1; column < at.Column && o.text[offset] != '\n'; column++ {
+		_, size := utf8.DecodeRune(o.text[offset:])
+		offset += size
+	}
+	return offset
 }
 
 // Excuse returns why an error in the build's objects may do no harm, or "".

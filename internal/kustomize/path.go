@@ -1,14 +1,11 @@
 package kustomize
 
 import (
-	"cmp"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
 
 	"yamlsplit/internal/document"
-	"yamlsplit/internal/problem"
 )
 
 // This file finds the path of a field in a build's output, and follows it in the text of a step.
@@ -22,37 +19,33 @@ type hop struct {
 
 type path []hop
 
-// pathTo returns the way to the value at a place, and whether the place is that of its key.
-func pathTo(n document.Node, at problem.Place) (p path, isKey bool) {
-	isReached := func(n document.Node) bool {
-		place := n.Place()
-		return cmp.Or(place.Line-at.Line, place.Column-at.Column) <= 0
-	}
+// pathTo returns the way to the value at an offset, and whether the offset is that of its key.
+func pathTo(n document.Node, offset int) (p path, isKey bool) {
 	for {
-		var hops []hop
+		last := hop{index: -1}
 		for key, value := range n.Pairs() {
-			hops = append(hops, hop{key.Text(), -1, value})
+			if key.Offset() <= offset {
+				last.value = value
+			}
 		}
 		for item := range n.Items() {
-			hops = append(hops, hop{"", len(hops), item})
+			if item.Offset() <= offset {
+				last = hop{index: last.index + 1, value: item}
+			}
 		}
-		count := sort.Search(len(hops), func(i int) bool { return !isReached(hops[i].start()) })
-		if count == 0 {
+		n = last.value
+		switch {
+		case n.Kind() == document.Missing:
 			return p, false
-		}
-		p = append(p, hops[count-1])
-		n = hops[count-1].value
-		if hops[count-1].index < 0 && (!isReached(n) || n.Key().Place() == at) {
-			return p, true
+		case last.index >= 0:
+			p = append(p, last)
+		default:
+			p = append(p, hop{n.Key().Text(), -1, n})
+			if offset < n.Offset() {
+				return p, true
+			}
 		}
 	}
-}
-
-func (h hop) start() document.Node {
-	if h.index < 0 {
-		return h.value.Key()
-	}
-	return h.value
 }
 
 func (p path) value(root document.Node) document.Node {
@@ -119,24 +112,29 @@ func descend(m match, p path, byPosition bool) match {
 // mergeKeys tell the items of Kubernetes' lists apart.
 var mergeKeys = []string{"mountPath", "containerPort", "port", "name", "devicePath", "ip", "topologyKey", "type"}
 
-func findItem(list document.Node, h hop, byPosition bool) document.Node {
-	items := slices.Collect(list.Items())
-	var atIndex document.Node
-	if h.index < len(items) {
-		atIndex = items[h.index]
+func findItem(list document.Node, h hop, byPosition bool) (found document.Node) {
+	index := 0
+	for item := range list.Items() {
+		if index == h.index {
+			found = item
+		}
+		index++
 	}
 	// Of two items that are alike, the one in the same position is meant.
-	items = slices.Insert(items, 0, atIndex)
-	if i := slices.IndexFunc(items, func(item document.Node) bool { return isEqual(item, h.value) }); i >= 0 {
-		return items[i]
+	for _, isAlike := range []func(written, built document.Node) bool{isEqual, isSameItem} {
+		if isAlike(found, h.value) {
+			return found
+		}
+		for item := range list.Items() {
+			if isSameItem(item, h.value) && isAlike(item, h.value) {
+				return item
+			}
+		}
 	}
-	if i := slices.IndexFunc(items, func(item document.Node) bool { return isSameItem(item, h.value) }); i >= 0 {
-		return items[i]
+	if !byPosition {
+		return document.Node{}
 	}
-	if byPosition {
-		return atIndex
-	}
-	return document.Node{}
+	return found
 }
 
 func isSameItem(written, built document.Node) bool {

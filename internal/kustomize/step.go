@@ -48,8 +48,10 @@ const (
 	markPrefix = "internal.config.kubernetes.io/yamlsplit-"
 	// objectFile and a step's id make the name under which kustomize reads an object.
 	objectFile = "yamlsplit-object-"
-	// mostWeight bounds a file's size once its aliases are written out, which kustomize does.
-	mostWeight = 64 << 20
+	// kustomize writes out every alias, at a thousand bytes for each value. That
+	// may make a file mostGrowth times as large, and add mostAdded bytes to that.
+	mostGrowth = 8
+	mostAdded  = 128 << 10
 )
 
 func (s *step) mark() string { return markPrefix + strconv.Itoa(s.id) }
@@ -145,9 +147,11 @@ func (b *builder) addObjects(e *entry, kind stepKind, src *source) {
 	for _, o := range src.objects {
 		weight += o.Root.Weight()
 	}
-	if weight > mostWeight {
+	limit := mostGrowth*len(src.text) + mostAdded
+	if weight > limit {
 		src = &source{faults: []*problem.Problem{b.fault(e.node, BuildError,
-			"with its aliases written out, this is over the limit of "+problem.Size(mostWeight), "divide it")}}
+			"with its aliases written out, this is over the limit of "+problem.Size(limit),
+			"look for aliases that repeat other aliases")}}
 	}
 	resources, isWhole := src.decodeEach()
 	for i, o := range src.objects {
@@ -157,7 +161,7 @@ func (b *builder) addObjects(e *entry, kind stepKind, src *source) {
 		}
 	}
 	switch {
-	case len(src.faults) > 0 && len(e.files) > 0 && weight <= mostWeight:
+	case len(src.faults) > 0 && len(e.files) > 0 && weight <= limit:
 		b.newStep(e, setting, e.node) // the check of the file's text says why it is left out
 	case len(src.faults) > 0:
 		b.newStep(e, setting, e.node).faults = src.faults

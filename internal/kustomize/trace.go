@@ -44,7 +44,7 @@ func (b *Build) hideCopiedSecret(p *problem.Problem, source document.Node) {
 	if parsed == nil || !b.attempt.copiesSecrets {
 		return
 	}
-	at, _ := pathTo(parsed.Root, p.Place)
+	at, _ := pathTo(parsed.Root, b.outputAt(p.Line).offset(p.Place))
 	if value := at.value(parsed.Root); len(value.Bytes()) > 0 && !isEqual(value, source) {
 		hide := strings.NewReplacer(problem.Quote(value.Text()), "the value", " "+value.Text(), "")
 		p.Message = hide.Replace(p.Message)
@@ -91,9 +91,9 @@ func (b *Build) trace(at, lacking problem.Place) document.Node {
 	if parsed == nil || len(o.writers) == 0 {
 		return b.firstSource(o)
 	}
-	p, isKey := pathTo(parsed.Root, at)
+	p, isKey := pathTo(parsed.Root, o.offset(at))
 	if lacking.Line > 0 {
-		mapping, _ := pathTo(parsed.Root, lacking)
+		mapping, _ := pathTo(parsed.Root, o.offset(lacking))
 		return traceLack(o.writers, mapping, mapping.value(parsed.Root), len(p) == len(mapping) && isKey)
 	}
 	value := p.value(parsed.Root)
