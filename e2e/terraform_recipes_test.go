@@ -169,7 +169,9 @@ data: {username: %s}
 			w.settle()
 		}
 		c.requireFresh(objectsOf(t, "-n", "default", filepath.Join(w.dir, "secret.yaml")))
-		w.run("show")
+		if a == byProvider { // the result of an external data source cannot be marked sensitive
+			w.run("show")
+		}
 		w.run("destroy", "-auto-approve")
 		w.requireHidden(append(values, "placehold")...)
 	})
