@@ -109,6 +109,7 @@ func TestBadDays(t *testing.T) {
 		{"replaced", false, nothingIsDeletedForARefusedReplacement},
 		{"sensitive", false, sensitiveValuesStayHidden},
 		{"drift", false, aPlanNamesFields},
+		{"unrecorded", false, anUnrecordedApplyIsUndone},
 		{"twins", false, aNameUsedTwiceDeletesNothing},
 	} {
 		t.Run(day.name, func(t *testing.T) {
@@ -386,6 +387,24 @@ func aPlanNamesFields(s scene) {
 	requireSaid(s.t, s.settle(), "~ replicas = 1 -> 2", `~ b = "(hidden, revision 1)" -> "(hidden, revision 3)"`)
 	s.requireGone("job/once")
 	s.requireHidden("placeholder", "new-placeholder", "other-placeholder")
+}
+
+// anUnrecordedApplyIsUndone puts the old state back, as a killed Terraform leaves it.
+func anUnrecordedApplyIsUndone(s scene) {
+	const service = "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 80}]}}\n"
+	s.set(s.app("app", service))
+	s.settle()
+	state, err := s.command("state", "pull").Output()
+	must(s.t, err)
+	s.put("app", edited(service, "ports", "clusterIP: None, ports")+configMapText("added"))
+	s.settle()
+	s.run("state", "push", "-force", write(s.t, s.dir, "old.json", string(state)))
+	s.put("app", service)
+	requireSaid(s.t, s.settle(), "(left by an interrupted apply)")
+	s.requireGone("configmap/added")
+	if s.kubectl("get", "service/web", "-o", "jsonpath={.spec.clusterIP}") == "None" {
+		s.t.Error("the Service is still headless")
+	}
 }
 
 func aNameUsedTwiceDeletesNothing(s scene) {

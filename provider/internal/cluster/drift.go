@@ -74,6 +74,9 @@ func (s *Set) drift(ctx context.Context, o *Object) (*Drift, error) {
 	if s.owns(e.Ref, live.GetLabels()) {
 		c.labels = s.labels(e.Ref)
 	}
+	if c.stopsBeingHeadless() {
+		return &Drift{Fields: []Path{{"spec", "clusterIP"}}}, nil
+	}
 	// Only the server knows whether a patch changes anything, once it has added its defaults.
 	patched, err := c.update(ctx, metav1.DryRunAll)
 	if apierrors.IsConflict(err) || ctx.Err() != nil {
