@@ -111,6 +111,12 @@ func (b *builder) load(l *layer) {
 		}
 	}
 	l.sort()
+	if l.isEmpty && len(l.entries) > 0 {
+		l.isEmpty = false
+		l.faults = append(l.faults, b.fault(firstKey(l.root), BuildError,
+			"kustomize reads only the first document of a kustomization, and that is empty",
+			`delete a "---" line above`))
+	}
 	hasFault := func(e *entry) bool { return e.fault != nil }
 	if !isValid && len(l.faults) == 0 && !slices.ContainsFunc(l.entries, hasFault) {
 		l.faults = append(l.faults, fileFault(l.file, "kustomize cannot read this kustomization",
