@@ -75,6 +75,9 @@ func (r *run) locateAndExcuse(f finding) bool {
 		f.Lower(r.Tree.ExcuseInBuild(in.path, f.Symptoms))
 	default:
 		f.Lower(r.Tree.Excuse(in.path, f.Symptoms))
+		if in.isCommentedOut && f.Symptoms&repo.Incomplete != 0 {
+			f.Lower("a kustomization lists the file only in a comment, and its build may mend it")
+		}
 		if in.isRewritten && strings.Contains(f.Excerpt.Before+f.Excerpt.After, "$") {
 			f.Excerpt = problem.Excerpt{} // it is not what the file says
 		}

@@ -28,6 +28,8 @@ type input struct {
 	use        *kustomize.Use
 	isDeployed bool
 	isTestData bool
+	// isCommentedOut is set if no build reads the file, and a kustomization lists it in a comment.
+	isCommentedOut bool
 	// isNeighbour is set if the file is read only so that those beside it can be compared with it.
 	isNeighbour bool
 	// isRewritten is set if variables were changed to make the file YAML.
@@ -115,6 +117,7 @@ func (r *run) addFile(source pipeline.Source, in *input, built kustomize.Result)
 	} else {
 		in.Input = rule.Input{Role: r.Tree.Role(in.path), HasVariables: true}
 		in.Folder, in.isDeployed = built.Directories[in.path]
+		in.isCommentedOut = built.Commented[in.path]
 		in.isTestData = !in.isDeployed && r.Tree.IsTestData(in.path)
 		if !in.isDeployed && text != nil && !r.Tree.IsBesideKustomization(in.path) {
 			in.Folder = filepath.Dir(in.path)

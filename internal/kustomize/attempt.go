@@ -218,7 +218,7 @@ func (a *attempt) excuse(symptoms repo.Symptom) string {
 		return ""
 	case isIncomplete && a.root.isComponent:
 		return "what uses this component may mend it"
-	case isIncomplete && a.commented[a.root.folder]:
+	case isIncomplete && a.Commented[a.root.folder]:
 		return "this is an optional part of another kustomization"
 	}
 	return a.tree.ExcuseRoot(a.root.file, symptoms)

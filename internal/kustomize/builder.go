@@ -44,7 +44,9 @@ type Result struct {
 	Directories map[string]string
 	// Partial counts the builds that lack something, by what they lack.
 	Partial map[string]int
-	Charts  ChartDeployers
+	// Commented has the paths that a kustomization lists in a comment, as a scaffold does its options.
+	Commented map[string]bool
+	Charts    ChartDeployers
 	// Err is set if a build could not be stopped. Nothing else then counts, and the program must end.
 	Err error
 }
@@ -65,10 +67,9 @@ type builder struct {
 
 	inputs, inputFolders map[string]bool // the second has every folder above an input
 
-	layers    map[string]*layer // by folder; nil if it has no kustomization
-	commented map[string]bool   // the paths that a kustomization lists in a comment, as a scaffold does its options
-	steps     []*step           // by id
-	outputs   map[string]*Build // by StreamName
+	layers  map[string]*layer // by folder; nil if it has no kustomization
+	steps   []*step           // by id
+	outputs map[string]*Build // by StreamName
 	// anchors leads from an inline patch whose lines are not its file's to the value that holds it.
 	anchors map[*document.Document]document.Node
 	// isIdle is false for a patch that has selected an object in some build.
@@ -91,9 +92,12 @@ const gcPercent = 300
 // Run builds the roots that read any of the inputs, which are absolute paths.
 func Run(tree *repo.Tree, inputs []string) Result {
 	b := &builder{
-		Result: Result{Files: map[string]Use{}, Directories: map[string]string{}, Partial: map[string]int{}},
-		tree:   tree, inputs: map[string]bool{}, inputFolders: map[string]bool{},
-		layers: map[string]*layer{}, commented: map[string]bool{}, outputs: map[string]*Build{},
+		Result: Result{
+			Files: map[string]Use{}, Directories: map[string]string{}, Partial: map[string]int{},
+			Commented: map[string]bool{},
+		},
+		tree: tree, inputs: map[string]bool{}, inputFolders: map[string]bool{},
+		layers: map[string]*layer{}, outputs: map[string]*Build{},
 		anchors: map[*document.Document]document.Node{}, isIdle: map[*step]bool{},
 		written: map[string][]*kube.Object{}, isLocal: map[string]bool{}, seen: map[string]bool{},
 		reached: map[*layer]bool{}, wasBuilt: map[string]bool{},

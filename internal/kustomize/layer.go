@@ -99,7 +99,7 @@ func (b *builder) load(l *layer) {
 			"kustomize reads only the first document of a kustomization", `delete the "---" line above`)))
 	}
 	for _, match := range commentedEntry().FindAllSubmatch(text, -1) {
-		b.commented[filepath.Join(l.folder, string(match[1]))] = true
+		b.Commented[filepath.Join(l.folder, string(match[1]))] = true
 	}
 	isValid := b.validate(l, text)
 	for key, value := range l.root.Pairs() {
