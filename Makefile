@@ -29,7 +29,7 @@ PROVIDER_FOLDER = terraform.local/local/yamlsplit/$(RELEASE)/$(shell go env GOOS
 .PHONY: build provider install-provider test race lint e2e e2e-short fuzz bench profile generate dist manuals clean
 
 build:
-	CGO_ENABLED=0 go build -o bin/ ./cmd/yamlsplit
+	CGO_ENABLED=0 go build -ldflags '-s -w' -o bin/ ./cmd/yamlsplit
 
 provider:
 	go build -C provider -ldflags '-s -w' -o ../bin/ .

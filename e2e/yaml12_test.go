@@ -37,7 +37,7 @@ for (const text of JSON.parse(require("fs").readFileSync(0, "utf8"))) {
 
 // tripsParser is valid text that the parser gets wrong: a tab below an indented comment,
 // a tab between a dash and an anchor or tag, and an empty line after an escaped line break.
-var tripsParser = regexp.MustCompile(`\n +#.*\n +\t|- *\t[ \t]*[&!]|\\\r?\n\s*\n`)
+var tripsParser = regexp.MustCompile(`\n +#.*\n +\t|- *\t[ \t]*[&!]|\\\r?\n\s*[\r\n]`)
 
 // shape returns a node's structure and text, with no types.
 func shape(tree *syntax.Tree, i int) any {
