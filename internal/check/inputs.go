@@ -62,6 +62,7 @@ func (r *run) addInputs(sources []pipeline.Source, workers int) error {
 	plain := r.newScope()
 	var built kustomize.Result
 	if r.Tree != nil {
+		sources = r.Tree.SkipEncrypted(sources)
 		r.Skipped = r.Tree.Skipped
 		built = kustomize.Run(r.Tree, r.pathsOf(sources))
 	}
@@ -89,7 +90,8 @@ func (r *run) addInputs(sources []pipeline.Source, workers int) error {
 		}
 	}
 	r.Skipped = slices.DeleteFunc(slices.Clone(r.Skipped), func(s repo.Skipped) bool {
-		return r.byPath[r.Tree.Resolve(s.Path)] != nil
+		in := r.byPath[r.Tree.Resolve(s.Path)]
+		return in != nil && !in.isNeighbour
 	})
 	r.addBuilds(built)
 	return r.addCharts(sources, built.Charts, workers)
@@ -118,7 +120,8 @@ func (r *run) addFile(source pipeline.Source, in *input, built kustomize.Result)
 		in.Input = rule.Input{Role: r.Tree.Role(in.path), HasVariables: true}
 		in.Folder, in.isDeployed = built.Directories[in.path]
 		in.isCommentedOut = built.Commented[in.path]
-		in.isTestData = !in.isDeployed && r.Tree.IsTestData(in.path)
+		mayDefine := text == nil || bytes.Contains(text, []byte("CustomResourceDefinition")) // only then does it matter
+		in.isTestData = mayDefine && !in.isDeployed && r.Tree.IsTestData(in.path)
 		if !in.isDeployed && text != nil && !r.Tree.IsBesideKustomization(in.path) {
 			in.Folder = filepath.Dir(in.path)
 		}

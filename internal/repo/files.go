@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"yamlsplit/internal/pipeline"
 )
 
 const (
@@ -45,6 +47,22 @@ func (t *Tree) Read(file string) []byte {
 		}
 	}
 	return text
+}
+
+// readAhead reads, in parallel, the files that Read would keep.
+func (t *Tree) readAhead(sources []pipeline.Source) {
+	var files []string
+	for _, s := range sources {
+		if s.IsFile() && s.Info.Size() <= largeFile && t.textBytes+int(s.Info.Size()) <= mostKept {
+			t.textBytes += int(s.Info.Size())
+			files = append(files, t.Resolve(s.Name))
+		}
+	}
+	texts := make([][]byte, len(files))
+	pipeline.InParallel(len(files), func(i int) { texts[i], _ = os.ReadFile(files[i]) })
+	for i, file := range files {
+		t.texts[file] = texts[i]
+	}
 }
 
 // Around returns some files, given by absolute paths, with those that may say how they are deployed.

@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/jsonc"
 
 	"yamlsplit/internal/discover"
+	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/split"
 )
 
@@ -57,8 +59,6 @@ func (t *Tree) Skip(c discover.Candidate) bool {
 	case chart != "":
 		skipped.Reason = "part of a Helm chart's templates"
 		skipped.Chart = t.Shown(chart)
-	case !c.IsFolder && t.IsEncrypted(path):
-		skipped.Reason = "encrypted by git-crypt"
 	case !c.IsFolder && !isNamed && t.isCommentedJSON(path):
 		skipped.Reason = "JSON with comments"
 	default:
@@ -101,6 +101,19 @@ func (t *Tree) countFiles(folder string) (count int) {
 		return nil
 	})
 	return count
+}
+
+// SkipEncrypted returns the sources that git-crypt has left readable, and records the others.
+func (t *Tree) SkipEncrypted(sources []pipeline.Source) []pipeline.Source {
+	t.readAhead(sources)
+	return slices.DeleteFunc(slices.Clone(sources), func(s pipeline.Source) bool {
+		isEncrypted := s.IsFile() && t.IsEncrypted(t.Resolve(s.Name))
+		if isEncrypted {
+			t.Skipped = append(t.Skipped,
+				Skipped{Path: s.Name, Reason: "encrypted by git-crypt", Files: 1, IsNamed: t.named[t.Resolve(s.Name)]})
+		}
+		return isEncrypted
+	})
 }
 
 // IsEncrypted reports whether git-crypt has made a file unreadable.

@@ -13,6 +13,7 @@ import (
 
 // Index knows where a piece may hold secrets. It may be used on any goroutine.
 type Index struct {
+	text    []byte
 	regions []region
 }
 
@@ -34,7 +35,7 @@ func NewIndex(p *split.Piece, afterSecret bool) *Index {
 	const mostRegions = 300_000
 	end := len(p.Text) + 1 // a problem may stand at the very end
 	whole := sync.OnceValue(func() int { return hiddenInPiece(p, afterSecret) })
-	x := &Index{}
+	x := &Index{text: p.Text}
 	add := func(start int) {
 		i := len(x.regions)
 		text := func() []byte { return p.Text[start:min(len(p.Text), x.regions[i].end)] }
@@ -71,10 +72,26 @@ func (x *Index) Hides(from, to int) bool {
 // HasCredential reports whether any of that text is the value of a password, a token or the like.
 func (x *Index) HasCredential(from, to int) bool {
 	return slices.ContainsFunc(x.regionsOf(from, to), func(r region) bool {
+		if x.opensPlainly(r, to) {
+			return false
+		}
 		spans := r.credentials()
 		next := sort.Search(len(spans), func(i int) bool { return r.start+spans[i].end >= from })
 		return next < len(spans) && r.start+spans[next].start <= to
 	})
+}
+
+// opensPlainly reports whether an offset is in the first lines of a large region, and they hold no credential.
+// That spares a search of the rest, which can only affect them by saying what a "value" is.
+func (x *Index) opensPlainly(r region, offset int) bool {
+	const near = 1024
+	end := r.start + near
+	if offset < r.start || offset >= end || end >= min(r.end, len(x.text)) {
+		return false
+	}
+	lineEnd := bytes.IndexByte(x.text[offset:end], '\n')
+	head := x.text[r.start : offset+lineEnd+1]
+	return lineEnd >= 0 && !bytes.Contains(head, []byte("value")) && len(findCredentials(head)) == 0
 }
 
 func (x *Index) regionsOf(from, to int) []region {
