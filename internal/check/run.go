@@ -103,7 +103,8 @@ func Run(in *pipeline.Options, options Options) (Result, error) {
 	// A commit may touch only files that are skipped.
 	own.AllowEmpty = in.AllowEmpty || slices.ContainsFunc(r.Skipped, func(s repo.Skipped) bool { return s.IsNamed })
 	err := pipeline.Run(&own, &pipeline.Stage[inspection]{
-		NeedsInput: true, WaitsForCRDs: true, Define: r.define, Work: r.inspect, Emit: r.add,
+		NeedsInput: true, WaitsForCRDs: true, CustomResourcesLast: true,
+		Define: r.define, Work: r.inspect, Emit: r.add,
 		Lint: true, Report: r.addBroken,
 	})
 	for _, scope := range r.scopes {

@@ -75,6 +75,8 @@ type Stage[T any] struct {
 	// WaitsForCRDs holds every custom resource back until the input has ended,
 	// so that Work sees its Definition wherever the CRD stands.
 	WaitsForCRDs bool
+	// CustomResourcesLast lets the other objects pass those that wait, so that they need not be kept too.
+	CustomResourcesLast bool
 	// ForServer takes the namespace out of a cluster-scoped object's ID.
 	ForServer bool
 }

@@ -65,13 +65,14 @@ func (c *consumer[T]) consume(r *result[T]) error {
 	if r.waiting != nil && !r.needsCRD {
 		c.resume(r)
 	}
-	c.holding = c.holding || r.needsCRD
-	if c.holding || c.stage.KeepsAll || c.stage.ForServer { // Terraform's stages keep every object too
+	c.holding = c.holding || r.needsCRD && !c.stage.CustomResourcesLast
+	isHeld := c.holding || r.needsCRD
+	if isHeld || c.stage.KeepsAll || c.stage.ForServer { // Terraform's stages keep every object too
 		if err := c.countExcess(r); err != nil {
 			return err
 		}
 	}
-	if !c.holding || r.err != nil {
+	if !isHeld || r.err != nil {
 		return c.emit(r)
 	}
 	c.hold(r)

@@ -13,8 +13,8 @@ type gatherer interface {
 	finish() []Finding
 }
 
-// A fact adds to its gatherer what gather saw. Facts are called in the order of
-// the input, on one goroutine. By then the parser has moved on, so a fact holds
+// A fact adds to its gatherer what gather saw. Facts are called on one goroutine, in the order
+// of the input but with the custom resources last. By then the parser has moved on, so a fact holds
 // plain values and problems, and never the subject or a document.Node.
 type fact func(entry)
 

@@ -100,7 +100,7 @@ func (c *Scope) Inspect(o *kube.Object, in *Input) (Inspection, error) {
 	return result, nil
 }
 
-// Record gives the gatherers what they saw of an object. It is called in the order of the input, on one goroutine.
+// Record gives the gatherers what they saw of an object. It is called in a fixed order, on one goroutine.
 func (i Inspection) Record(id kube.ID, key string, place problem.Place) {
 	for _, record := range i.facts {
 		record(entry{id, key, place})
