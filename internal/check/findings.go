@@ -74,7 +74,9 @@ func (r *run) locateAndExcuse(f finding) bool {
 	case in.isDeployed:
 		f.Lower(r.Tree.ExcuseInBuild(in.path, f.Symptoms))
 	default:
-		f.Lower(r.Tree.Excuse(in.path, f.Symptoms))
+		if f.Severity == problem.Error { // a guess may parse the whole tree
+			f.Lower(r.Tree.Excuse(in.path, f.Symptoms))
+		}
 		if in.isCommentedOut && f.Symptoms&repo.Incomplete != 0 {
 			f.Lower("a kustomization lists the file only in a comment, and its build may mend it")
 		}

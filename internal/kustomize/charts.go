@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"yamlsplit/internal/document"
-	"yamlsplit/internal/kube"
 	"yamlsplit/internal/repo"
 )
 
@@ -14,9 +13,7 @@ type ChartDeployers struct{ builder *builder }
 
 // All returns each Application and HelmRelease as builds made it or, if none did, as it is written.
 func (c ChartDeployers) All() (roots []document.Node) {
-	unbuilt := slices.DeleteFunc(c.builder.writtenObjects(),
-		func(o *kube.Object) bool { return c.builder.wasBuilt[o.Document().File] })
-	for _, o := range slices.Concat(c.builder.built, unbuilt) {
+	for _, o := range slices.Concat(c.builder.built, c.builder.unbuiltObjects()) {
 		if o.Is(argoGroup, "Application") || o.Is(helmGroup, "HelmRelease") {
 			roots = append(roots, o.Root)
 		}

@@ -17,15 +17,18 @@ func (b *builder) writtenObjects() (objects []*kube.Object) {
 	return objects
 }
 
+// unbuiltObjects returns the written objects whose files no build has read.
+func (b *builder) unbuiltObjects() []*kube.Object {
+	return slices.DeleteFunc(b.writtenObjects(), func(o *kube.Object) bool { return b.wasBuilt[o.Document().File] })
+}
+
 // reportMissingDependencies warns of each dependsOn of Flux's that names no object in the repository.
 func (b *builder) reportMissingDependencies() {
 	objects := slices.Clone(b.built)
-	for _, o := range b.writtenObjects() {
-		if !b.wasBuilt[o.Document().File] {
-			unbuilt := *o
-			unbuilt.Namespace = "" // a build that did not run may give it another
-			objects = append(objects, &unbuilt)
-		}
+	for _, o := range b.unbuiltObjects() {
+		unbuilt := *o
+		unbuilt.Namespace = "" // a build that did not run may give it another
+		objects = append(objects, &unbuilt)
 	}
 	namespaces := map[string]map[string][]string{} // by kind and name
 	for _, o := range objects {

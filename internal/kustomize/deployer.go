@@ -79,7 +79,7 @@ func (b *builder) findLocalSources(deployers []*deployer) {
 	for _, d := range deployers {
 		switch top, folder := b.folderOf(d); {
 		case folder == top:
-		case isFolder(folder):
+		case repo.IsFolder(folder):
 			balance[d.source]++
 			// Flux's own source may be an artifact. Retired deployers must not outvote its live ones.
 			b.isLocal[d.source] = b.isLocal[d.source] || d.isFlux && strings.HasSuffix(d.source, "/flux-system")
@@ -131,7 +131,7 @@ func (b *builder) rootOf(d *deployer, parent *Build) *root {
 	if !b.isLocal[d.source] || folder == "" {
 		return nil
 	}
-	if !isFolder(folder) {
+	if !repo.IsFolder(folder) {
 		b.noteMissingPath(d, folder, parent != nil)
 		return nil
 	}

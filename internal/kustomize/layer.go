@@ -95,7 +95,7 @@ func (b *builder) load(l *layer) {
 	l.root = s.objects[0].Root
 	l.isComponent = get(l.root, "kind").Is("Component")
 	if len(s.objects) > 1 {
-		l.faults = append(l.faults, asWarning(b.fault(firstKey(s.objects[1].Root), BuildError,
+		l.faults = append(l.faults, asWarning(b.fault(s.objects[1].Root.FirstKey(), BuildError,
 			"kustomize reads only the first document of a kustomization", `delete the "---" line above`)))
 	}
 	for _, match := range commentedEntry().FindAllSubmatch(text, -1) {
@@ -113,7 +113,7 @@ func (b *builder) load(l *layer) {
 	l.sort()
 	if l.isEmpty && len(l.entries) > 0 {
 		l.isEmpty = false
-		l.faults = append(l.faults, b.fault(firstKey(l.root), BuildError,
+		l.faults = append(l.faults, b.fault(l.root.FirstKey(), BuildError,
 			"kustomize reads only the first document of a kustomization, and that is empty",
 			`delete a "---" line above`))
 	}
@@ -216,7 +216,7 @@ const mostNeighbours = 200
 // suggestFile returns a hint that names the file which a missing one is most like, or "".
 func suggestFile(path string) string {
 	var names []string
-	if isFolder(filepath.Dir(path)) {
+	if repo.IsFolder(filepath.Dir(path)) {
 		if folder, err := os.Open(filepath.Dir(path)); err == nil {
 			defer folder.Close()
 			names, _ = folder.Readdirnames(mostNeighbours)
@@ -227,11 +227,6 @@ func suggestFile(path string) string {
 		return "did you mean " + problem.Quote(nearest) + "?"
 	}
 	return ""
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 func fileFault(file, message, hint string) *problem.Problem {

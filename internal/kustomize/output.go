@@ -179,5 +179,5 @@ func (a *attempt) describeUnwritable(o *output) *problem.Problem {
 	if len(o.writers) == 0 {
 		return a.rootFault(BuildError, message, hint)
 	}
-	return a.fault(firstKey(o.writers[0].node), BuildError, message, hint)
+	return a.fault(o.writers[0].node.FirstKey(), BuildError, message, hint)
 }

@@ -172,7 +172,7 @@ func (p path) commonHops(keys []string, op document.Node) int {
 // followGenerator finds the literal or file of a key, or else the field of the same name.
 func (s *step) followGenerator(p path) match {
 	if len(p) == 0 {
-		return match{node: firstKey(s.node)}
+		return match{node: s.node.FirstKey()}
 	}
 	last := p[len(p)-1].key
 	for _, n := range slices.Concat(valuesAt(s.node, "literals"), valuesAt(s.node, "files")) {
@@ -188,5 +188,5 @@ func (s *step) followGenerator(p path) match {
 	if len(p) == 3 && p[0].key == "metadata" && !get(s.node, "options").Get(p[1].key, last).IsNull() {
 		return match{get(s.node, "options").Get(p[1].key, last), len(p), true}
 	}
-	return match{node: firstKey(s.node), depth: 1}
+	return match{node: s.node.FirstKey(), depth: 1}
 }

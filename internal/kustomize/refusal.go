@@ -121,11 +121,11 @@ func (a *attempt) reportRefusal(s *step, text string) {
 func (a *attempt) blame(s *step, r refusal, text string) document.Node {
 	switch {
 	case r.isInEntry:
-		return firstKey(s.entry.node)
+		return s.entry.node.FirstKey()
 	case s.kind == mergePatch && r.isNoTarget:
 		return s.node.Get("metadata", "name")
 	case s.kind == mergePatch, s.kind == object:
-		return firstKey(s.node)
+		return s.node.FirstKey()
 	}
 	candidates := slices.Collect(s.node.Scalars())
 	if s.kind == jsonPatch {
@@ -138,7 +138,7 @@ func (a *attempt) blame(s *step, r refusal, text string) document.Node {
 			best = n
 		}
 	}
-	return cmp.Or(best, firstKey(s.node))
+	return cmp.Or(best, s.node.FirstKey())
 }
 
 // repeatedID finds the kind, and the name and namespace, in "ConfigMap.v1.[noGrp]/name.namespace".
@@ -158,12 +158,12 @@ func (a *attempt) describeRepeat(s *step, kind, nameAndNamespace string) *proble
 			break
 		}
 	}
-	return a.fault(firstKey(s.node), problem.DuplicateResource, message, "delete or rename one of the two")
+	return a.fault(s.node.FirstKey(), problem.DuplicateResource, message, "delete or rename one of the two")
 }
 
 // describeUnread says why kustomize's reader refuses an object.
 func (b *builder) describeUnread(o *kube.Object) *problem.Problem {
-	at := firstKey(o.Root)
+	at := o.Root.FirstKey()
 	message := "kustomize cannot read this document"
 	hint := "look for a dash with nothing after it, and for metadata of the wrong shape"
 	switch {
@@ -174,7 +174,7 @@ func (b *builder) describeUnread(o *kube.Object) *problem.Problem {
 		message = "this document has no kind, which kustomize needs"
 		hint = `add it, delete a stray "---" above it, or do not list the file`
 	case o.Root.Get("metadata", "name").Text() == "":
-		at = cmp.Or(firstKey(o.Root.Get("metadata")), at)
+		at = cmp.Or(o.Root.Get("metadata").FirstKey(), at)
 		message = "this object has no metadata.name, which kustomize needs"
 		hint = "add it, or check the spelling and indentation"
 	}

@@ -81,18 +81,17 @@ func (l *layer) isObject() bool {
 // writtenRoots returns the roots of the deployers as they are written, those first that the fewest others read.
 func (b *builder) writtenRoots() (roots []*root) {
 	var all []*deployer
-	for _, file := range slices.Sorted(maps.Keys(b.written)) {
-		for _, o := range b.written[file] {
-			all = append(all, deployersIn(o)...)
-		}
+	for _, o := range b.writtenObjects() {
+		all = append(all, deployersIn(o)...)
 	}
 	b.findLocalSources(all)
 	readers := map[string]int{}
 	for _, d := range all {
 		if r := b.rootOf(d, nil); r != nil {
 			roots = append(roots, r)
+			own := b.fileOf(d.path)
 			for file := range r.files() {
-				if file != b.fileOf(d.path) {
+				if file != own {
 					readers[file]++
 				}
 			}

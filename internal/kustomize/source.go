@@ -164,11 +164,3 @@ func valuesAt(n document.Node, keys ...string) (values []document.Node) {
 	}
 	return values
 }
-
-// firstKey returns where a finding about a whole mapping stands.
-func firstKey(n document.Node) document.Node {
-	for key := range n.Pairs() {
-		return key
-	}
-	return n
-}

@@ -167,7 +167,7 @@ func (b *builder) addObjects(e *entry, kind stepKind, src *source) {
 		b.newStep(e, setting, e.node).faults = src.faults
 	case !isWhole && !slices.Contains(resources, nil):
 		b.newStep(e, setting, e.node).faults = []*problem.Problem{b.fault(
-			firstKey(src.objects[min(1, len(src.objects)-1)].Root), BuildError,
+			src.objects[min(1, len(src.objects)-1)].Root.FirstKey(), BuildError,
 			"kustomize does not find this file's documents where YAML does",
 			`put a plain "---" line between documents, and use no other marker`)}
 	}

@@ -76,11 +76,11 @@ func (b *Build) outputAt(line int) *output {
 func (b *Build) firstSource(o *output) document.Node {
 	switch root := b.attempt.root; {
 	case len(o.writers) > 0:
-		return firstKey(o.writers[0].node)
+		return o.writers[0].node.FirstKey()
 	case root.deployer != nil:
 		return root.deployer.path
 	default:
-		return firstKey(root.root)
+		return root.root.FirstKey()
 	}
 }
 
@@ -161,7 +161,7 @@ func traceLack(writers []*step, p path, built document.Node, atKey bool) documen
 	if best.isKey && (atKey || best.depth < len(p)) {
 		return best.node.Key()
 	}
-	return firstKey(cmp.Or(best.node, writers[0].node))
+	return cmp.Or(best.node, writers[0].node).FirstKey()
 }
 
 // removalIn returns where a patch removes a field of the mapping at a path, if it does.

@@ -19,7 +19,8 @@ const (
 // KustomizationNames are the files that make a folder a kustomization.
 var KustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
 
-func isFolder(path string) bool {
+// IsFolder reports whether a path leads to a folder.
+func IsFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }
@@ -157,7 +158,7 @@ func (t *Tree) Top(file, path string, mayBeAnyFolder bool) string {
 	top := outermost
 	for at := range t.folderOf(file).upwards() {
 		isNamed := at.path == t.walkOf(file) && filepath.Dir(path) == path // the path is only "/"
-		if Holds(outermost, at.path) && isFolder(filepath.Join(at.path, path)) {
+		if Holds(outermost, at.path) && IsFolder(filepath.Join(at.path, path)) {
 			top = at.path
 		}
 		if isNamed {

@@ -38,7 +38,7 @@ func anchor(folder, pattern string) (string, string) {
 	if filepath.IsAbs(pattern) {
 		fixed, _, _ := strings.Cut(pattern, "*")
 		// "/docs" is more likely meant as in a .gitignore.
-		if above := filepath.Dir(fixed); above != filepath.Dir(above) && isFolder(above) {
+		if above := filepath.Dir(fixed); above != filepath.Dir(above) && IsFolder(above) {
 			return realPath(above), pattern[len(above):]
 		}
 	}

@@ -39,7 +39,7 @@ func (d *duplicates) gather(s *subject) fact {
 	if !s.IsKubernetes() || !s.IsNamed() || s.Generated {
 		return nil
 	}
-	in, origin, offset := s.input, s.document.Origin, firstKey(s.Root).Offset()
+	in, origin, offset := s.input, s.document.Origin, s.Root.FirstKey().Offset()
 	digest, events := s.Root.Digest(), s.HookEvents()
 	return func(e entry) {
 		if e.place.File != d.input {

@@ -116,7 +116,7 @@ func (s *subject) missingName() {
 		return
 	}
 	s.report(schema.Fault{
-		Class: schema.BadName, Node: s.Root, At: firstKey(s.Root),
+		Class: schema.BadName, Node: s.Root, At: s.Root.FirstKey(),
 		Message: "this " + s.Kind + " has no name", Hint: "add metadata.name",
 	})
 }

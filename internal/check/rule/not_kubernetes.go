@@ -50,7 +50,7 @@ func (s *subject) describeNoObject() Finding {
 	missing := "apiVersion"
 	message := "this document has no apiVersion or kind"
 	hint := `add them, delete the document, or delete a stray "---" above it`
-	at := firstKey(s.Root)
+	at := s.Root.FirstKey()
 	switch {
 	case s.isArrayOfObjects():
 		message = "this document is an array of objects, which kubectl refuses"

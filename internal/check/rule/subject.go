@@ -60,13 +60,6 @@ func byPlace(a, b Finding) int {
 	return cmp.Or(a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Rule, b.Rule))
 }
 
-func firstKey(n document.Node) document.Node {
-	for key := range n.Pairs() {
-		return key
-	}
-	return n
-}
-
 // add records an error of the running rule.
 func (s *subject) add(p *problem.Problem) { s.addFinding(Finding{Problem: p}) }
 

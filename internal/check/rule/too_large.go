@@ -64,7 +64,7 @@ func checkSize(s *subject) {
 		stored = textSize(s.Root)
 	}
 
-	switch at := firstKey(s.Root); {
+	switch at := s.Root.FirstKey(); {
 	case own > maxAnnotations:
 		message := over("the annotations take", own, maxAnnotations)
 		s.add(annotations.Key().Problem(message, "move the large values to a ConfigMap"))

@@ -44,7 +44,7 @@ func (s *subject) hasVariableKind() bool {
 // that we know, could serve the object. An unknown group may be any operator's.
 func (s *subject) unknownKind() *problem.Problem {
 	if s.lacksAPIVersion() {
-		return firstKey(s.Root).Problem("this "+s.Kind+" has no apiVersion", s.adviseVersion("add", s.Kind))
+		return s.Root.FirstKey().Problem("this "+s.Kind+" has no apiVersion", s.adviseVersion("add", s.Kind))
 	}
 	if !s.goesToServer || s.IsList() {
 		return nil
@@ -79,7 +79,7 @@ func (s *subject) lacksAPIVersion() bool {
 
 // headerProblem points at the apiVersion or the kind. The item of a typed List need not have them.
 func (s *subject) headerProblem(field, message, hint string) *problem.Problem {
-	n := cmp.Or(s.Root.Get(field), firstKey(s.Root))
+	n := cmp.Or(s.Root.Get(field), s.Root.FirstKey())
 	if isTemplate(n) {
 		return unrendered(n)
 	}
