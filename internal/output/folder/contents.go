@@ -2,6 +2,8 @@ package folder
 
 import (
 	"bytes"
+	"errors"
+	"io"
 	"slices"
 	"strings"
 
@@ -10,7 +12,7 @@ import (
 	"yamlsplit/internal/split"
 )
 
-// content describes one document of a file, or one item of a List.
+// content describes one document of a file, or one item of a List or an array.
 type content struct {
 	file string
 	// key is the object's key or, if that is missing or encrypted, its fields.
@@ -27,41 +29,56 @@ const encryptedPrefix = "ENC["
 
 // contentsOf reads a file's documents. Of a broken one, it can only tell whether it looks encrypted.
 func contentsOf(file string, text []byte) (contents []content) {
-	splitter := split.New(bytes.NewReader(text), len(text))
+	splitter := split.New(bytes.NewReader(text), document.MaxSize)
+	splitter.Expect(int64(len(text)))
 	parser := document.Parser{Options: document.Options{LastKeyWins: true}}
-	for {
-		piece, err := splitter.Next()
-		if err != nil {
-			return contents
-		}
-		doc, prob := parser.Parse(document.Input{Piece: piece})
-		if prob != nil && mayBeEncrypted(piece.Text) {
+	addBroken := func(text []byte) {
+		if mayBeEncrypted(text) {
 			contents = append(contents, content{file: file, isEncrypted: true})
 		}
-		if doc == nil || doc.Root.IsNull() {
-			continue
+	}
+	for {
+		piece, err := splitter.Next()
+		if errors.Is(err, io.EOF) {
+			return contents
 		}
-		kube.EachObject(doc, kube.BareLists, func(o *kube.Object) bool {
-			contents = append(contents, describe(file, o))
-			return true
-		})
+		if err != nil {
+			addBroken(text)
+			return contents
+		}
+		for doc, prob := range parser.ParseArray(document.Input{Piece: piece}) {
+			if prob != nil {
+				addBroken(piece.Text)
+				break
+			}
+			if doc == nil || doc.Root.IsNull() {
+				continue
+			}
+			listHasSOPSKey := hasSOPSKey(doc.Root)
+			kube.EachObject(doc, kube.AllLists, func(o *kube.Object) bool {
+				contents = append(contents, describe(file, o, listHasSOPSKey))
+				return true
+			})
+		}
 	}
 }
+
+func hasSOPSKey(root document.Node) bool { return root.Get("sops").Kind() == document.Mapping }
 
 func mayBeEncrypted(text []byte) bool {
 	return bytes.Contains(text, []byte(encryptedPrefix)) && bytes.Contains(text, []byte("sops"))
 }
 
-func describe(file string, o *kube.Object) content {
+func describe(file string, o *kube.Object, listHasSOPSKey bool) content {
 	c := content{
 		file: file, key: o.Key(), kind: o.Kind, isObject: o.IsKubernetes() && o.IsNamed(), isSecret: o.HoldsSecret(),
 	}
-	hasSOPSKey := o.Root.Get("sops").Kind() == document.Mapping
+	isFromSOPS := listHasSOPSKey || hasSOPSKey(o.Root)
 	var fields []string
 	for key, value := range o.Root.Pairs() {
 		if !key.Is("sops") {
 			fields = append(fields, key.Text())
-			c.isEncrypted = c.isEncrypted || hasSOPSKey && hasEncryptedValue(value)
+			c.isEncrypted = c.isEncrypted || isFromSOPS && hasEncryptedValue(value)
 		}
 	}
 	slices.Sort(fields)

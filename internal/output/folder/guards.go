@@ -12,7 +12,7 @@ func (p *plan) refuseLoss(files []File) error {
 	if err := p.refuseDeadUpstream(files); err != nil {
 		return err
 	}
-	if err := p.refuseDecrypting(); err != nil {
+	if err := p.refuseDecrypting(files); err != nil {
 		return err
 	}
 	if len(p.foreign) == 0 {

@@ -9,8 +9,11 @@ import (
 
 // refuseDecrypting keeps out the plain text of an object that the folder holds encrypted, since it would
 // get committed. It compares objects and not files, because an object can move to another file.
-func (p *plan) refuseDecrypting() error {
-	before, err := p.outgoingContents()
+func (p *plan) refuseDecrypting(files []File) error {
+	if len(p.writes) == 0 {
+		return nil
+	}
+	before, err := p.existingContents(files)
 	if len(before) == 0 {
 		return err
 	}
@@ -18,31 +21,49 @@ func (p *plan) refuseDecrypting() error {
 	if err != nil {
 		return err
 	}
-	// An encrypted object that goes while a plain one comes may be the same under a new name.
+	// An encrypted object that the input lacks may be a new plain one under another name.
 	gone := newLostCiphertext(surplus(before, after))
 	for _, c := range surplus(after, before) {
 		if file := gone.fileFor(c); file != "" && !c.isEncrypted {
-			return fmt.Errorf("%s is encrypted with SOPS, and would give way to plain text; "+
-				"use --force, and encrypt %s afterwards", p.shown(file), p.shown(c.file))
+			return p.wouldDecrypt(file, c)
+		}
+	}
+	// That an object is there as plain text already is no reason to write it again.
+	for _, c := range after {
+		if file := gone.byKey[c.key]; file != "" && c.isObject && !c.isEncrypted {
+			return p.wouldDecrypt(file, c)
 		}
 	}
 	return nil
 }
 
-// outgoingContents reads the files that are replaced, pruned or stale. It returns nothing if none is encrypted.
-func (p *plan) outgoingContents() (contents []content, err error) {
-	names := slices.Concat(p.Replaced, p.Removed)
+func (p *plan) wouldDecrypt(encryptedFile string, plain content) error {
+	return fmt.Errorf("%s is encrypted with SOPS, and may hold an object that would be written as plain text; "+
+		"use --force, and encrypt %s afterwards", p.shown(encryptedFile), p.shown(plain.file))
+}
+
+// existingContents returns what the input is compared with: all that is in split's own files, unless they stay
+// the same, and the encrypted objects of every other file. It returns nothing if no file is encrypted.
+func (p *plan) existingContents(files []File) (contents []content, err error) {
+	outgoing := slices.Concat(p.Replaced, p.Removed)
 	for _, file := range p.stale {
-		names = append(names, file.name)
+		outgoing = append(outgoing, file.name)
 	}
-	isEncrypted := func(name string) bool {
-		text, err := p.root.ReadFile(name)
-		return err != nil || mayBeEncrypted(text)
+	isAccountedFor := map[string]bool{}
+	for _, f := range files {
+		isAccountedFor[f.Name] = true
 	}
-	if len(p.writes) == 0 || !slices.ContainsFunc(names, isEncrypted) {
+	for _, name := range outgoing {
+		isAccountedFor[name] = true
+	}
+	contents, err = p.encryptedElsewhere(isAccountedFor)
+	if err != nil {
+		return nil, err
+	}
+	if len(contents) == 0 && !slices.ContainsFunc(outgoing, p.mayHoldCiphertext) {
 		return nil, nil
 	}
-	for _, name := range names {
+	for _, name := range outgoing {
 		text, err := p.root.ReadFile(name)
 		if err != nil {
 			return nil, p.failed("read", name, err)

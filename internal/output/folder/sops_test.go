@@ -1,6 +1,8 @@
 package folder
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -67,6 +69,62 @@ func TestPlainTextNeverTakesThePlaceOfCiphertext(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestCiphertextIsSeenInAnyFileOfTheFolder(t *testing.T) {
+	settings, sealed := plain("ConfigMap", "a"), encrypted("ConfigMap", "a")
+	const item = `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"a"},"data":{"p":"` + ciphertext + `"}`
+	inUTF16 := "\xFF\xFE" + strings.Join(strings.Split(sealed, ""), "\x00") + "\x00"
+	for name, text := range map[string]string{
+		"a.sops.yaml":      sealed,
+		"deep/.er/no-type": sealed,
+		"several.yaml":     plain("Service", "b") + encrypted("Secret", "c") + sealed,
+		"a.json":           item + `,"sops":{}}`,
+		"array.json":       "[1," + item + `,"sops":{}}]`,
+		"list.json":        `{"apiVersion":"v1","kind":"List","items":[` + item + `}],"sops":{}}`,
+		"opaque.yaml":      encrypted(ciphertext, "'"+ciphertext+"'"),
+		"old-name.yaml":    encrypted("ConfigMap", "a-5f7h"),
+		"utf16.yaml":       inUTF16,
+		"long.yaml":        strings.Repeat("# a comment\n", 5000) + sealed,
+	} {
+		t.Run(name, func(t *testing.T) {
+			to := target(t.TempDir())
+			place(t, to.Dir, name, text)
+			refused(t, to, filepath.FromSlash(name)+" is encrypted with SOPS", file("new", settings))
+			update(t, to.Dir, file("other", "apiVersion: v1\nkind: Service\nmetadata: {name: z}\n"))
+			to.Force = true
+			_, err := to.Update([]File{file("new", settings)})
+			must(t, err)
+		})
+	}
+}
+
+func TestAPlainCopyBesideCiphertextIsNotWrittenAgain(t *testing.T) {
+	dir := t.TempDir()
+	a, b := plain("Secret", "a"), plain("Secret", "b")
+	update(t, dir, filesOf(map[string]string{"a": a, "b": b})...)
+	place(t, dir, "a.sops.yaml", encrypted("Secret", "a"))
+	update(t, dir, filesOf(map[string]string{"a": a, "b": b + "type: b\n"})...)
+	refused(t, target(dir), "SOPS", filesOf(map[string]string{"a": a + "type: a\n"})...)
+}
+
+func TestCiphertextIsSeenThroughALink(t *testing.T) {
+	dir, outside := t.TempDir(), t.TempDir()
+	place(t, outside, "a", encrypted("Secret", "a"))
+	if err := os.Symlink(filepath.Join(outside, "a"), filepath.Join(dir, "link")); err != nil {
+		t.Skip(err)
+	}
+	if _, err := target(dir).Update([]File{file("a", plain("Secret", "a"))}); err == nil {
+		t.Error("the Secret was written")
+	}
+}
+
+// place writes a file that split does not know of.
+func place(t *testing.T, dir, name, text string) {
+	t.Helper()
+	path := filepath.Join(dir, name)
+	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	must(t, os.WriteFile(path, []byte(text), 0o600))
 }
 
 func filesOf(texts map[string]string) (files []File) {
