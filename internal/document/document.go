@@ -45,6 +45,9 @@ type Document struct {
 	keysDigest uint64 // of the keys that were lists or mappings
 }
 
+// HasCollectionKey reports whether a key is a list or a mapping. The tree has only a stand-in for such a key.
+func (d *Document) HasCollectionKey() bool { return d.keysDigest != 0 }
+
 // Expansion returns about how many bytes of memory aliases have added to the document.
 func (d *Document) Expansion() int {
 	const nodeSize = 16

@@ -92,6 +92,8 @@ func sortKeys(o *kube.Object) {
 	case sorted.IsIdentical(o.Root):
 	case !o.Root.Get("sops", "mac").IsNull():
 		o.Warn(o.Root.Problem("these keys are not sorted, since SOPS would then refuse to decrypt the document", ""))
+	case o.Document().HasCollectionKey():
+		o.Warn(o.Root.Problem("these keys are not sorted, since one of the document's keys is a list or a mapping", ""))
 	default:
 		o.Edit(sorted)
 	}

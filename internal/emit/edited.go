@@ -2,6 +2,7 @@ package emit
 
 import (
 	"slices"
+	"sync"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/syntax"
@@ -12,14 +13,18 @@ import (
 //
 // The result is read back. If it does not equal edited, as when an anchor has changed under its alias,
 // a second try writes out all aliases and merges. If that fails too, the document is written anew.
+// Whatever is rewritten keeps its comments.
 func Edited(dst, text []byte, edited document.Node) []byte {
 	doc := document.ParseText(text, edited.Document().Options)
 	if doc == nil {
 		return YAML(dst, edited)
 	}
+	comments := sync.OnceValue(func() []comment { return findComments(doc) })
 	var s splicer
 	for _, expands := range []bool{false, true} {
-		s = splicer{src: doc.Text, out: dst, lineEnd: firstLineEnd(doc.Text), expandsAliases: expands}
+		s = splicer{
+			src: doc.Text, out: dst, lineEnd: firstLineEnd(doc.Text), comments: comments, expandsAliases: expands,
+		}
 		if !s.collection(doc.Root, edited, doc.End) {
 			break
 		}
@@ -34,7 +39,7 @@ func Edited(dst, text []byte, edited document.Node) []byte {
 	if onMarker {
 		s.out = append(s.out, "---"+s.lineEnd...)
 	}
-	s.write(YAML(nil, edited), 0)
+	s.write(s.rewriteDocument(doc.Root, edited, start), 0)
 	return s.out
 }
 
@@ -102,7 +107,9 @@ func (s *splicer) mapping(entries []entry, old, edited document.Node) {
 		p, isWanted := wanted[e.key.Text()]
 		switch {
 		case e.isMerge:
-		case e.value.Kind() == document.Missing || !isWanted:
+		case e.value.Kind() == document.Missing:
+			s.removeRepeat(e)
+		case !isWanted:
 			s.remove(e)
 		default:
 			s.update(e, p)
@@ -140,15 +147,22 @@ func (s *splicer) reorder(entries []entry, edited document.Node) {
 	from := s.firstComment(first)
 	s.keep(from)
 	located := map[string]entry{}
+	var orphans []comment // of merges and repeated keys
 	for _, e := range entries {
-		e.comments = s.src[from:max(from, e.start-e.column)]
-		from = e.end
-		if e.value.Kind() != document.Missing {
+		if e.value.Kind() == document.Missing {
+			orphans = append(orphans, s.commentsIn(from, e.end)...)
+		} else {
+			e.comments = s.commentsIn(from, e.start)
 			located[e.key.Text()] = e
 		}
+		from = e.end
 	}
 	for _, p := range pairsOf(edited) {
 		e, isLocated := located[p.key.Text()]
+		if !isLocated {
+			e.comments = orphans
+			orphans = nil
+		}
 		s.writeComments(e.comments, first.column)
 		s.indent(first.column)
 		if !isLocated {
@@ -159,6 +173,7 @@ func (s *splicer) reorder(entries []entry, edited document.Node) {
 		s.update(e, p)
 		s.keep(e.end)
 	}
+	s.writeComments(orphans, first.column)
 	s.at = last.end
 }
 

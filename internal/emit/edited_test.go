@@ -2,6 +2,7 @@ package emit_test
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -121,7 +122,20 @@ func TestSortedKeysTakeTheirCommentsAlong(t *testing.T) {
 		"items":    {"- b: 1\n  # a\n  a: 2\n- {d: 1, c: 2}\n", "- # a\n  a: 2\n  b: 1\n- c: 2\n  d: 1\n"},
 		"alias":    {"b: &x 1 # c\na: *x # d\n", "a: 1 # d\nb: &x 1 # c\n"},
 		"merge":    {"a: &x {z: 1}\nb:\n  <<: *x\n  c: 2 # d\n", "a: &x {z: 1}\nb:\n  c: 2 # d\n  z: 1\n"},
-		"sorted":   {"a: {b: 1}\n\nc: 1\n", "a: {b: 1}\n\nc: 1\n"},
+		"flow": {
+			"m: { # m\n  z: 1, # z\n  # a\n  a: '# x'\n  # end\n }\n",
+			"m: # m\n  # a\n  a: \"# x\"\n  z: 1 # z\n# end\n",
+		},
+		"flow list": {"m: [\n  {b: 1, a: 2}, # one\n  3, # two\n ]\n", "m:\n- a: 2 # one\n  b: 1\n- 3 # two\n"},
+		"merge's comments": {
+			"a: &x {z: 1}\nb:\n  # above\n  <<: *x # beside\n  c: 2\n",
+			"a: &x {z: 1}\nb:\n  c: 2\n  # above\n  # beside\n  z: 1\n",
+		},
+		"repeated in order": {"a: 1 # one\na: 1\nb: {d: 1, c: 2}\n", "# one\na: 1\nb:\n  c: 2\n  d: 1\n"},
+		"no blank":          {"m: {b: x#y, a: 2}# m\n", "m: # m\n  a: 2\n  b: x#y\n"},
+		"repeated key":      {"b: 1 # one\na: 2\nb: 1 # two\n", "a: 2\nb: 1 # two\n# one\n"},
+		"kept blanks":       {"b: |+ # b\n  # x\n# a\na: 1 # one\n\n# end\n", "# a\na: 1 # one\nb: | # b\n  # x\n# end\n"},
+		"sorted":            {"a: {b: 1}\n\nc: 1\n", "a: {b: 1}\n\nc: 1\n"},
 	} {
 		for _, lineEnd := range []string{"\n", "\r\n"} {
 			text := strings.ReplaceAll(c[0], "\n", lineEnd)
@@ -133,12 +147,23 @@ func TestSortedKeysTakeTheirCommentsAlong(t *testing.T) {
 	}
 }
 
-func TestAnyYAMLCanBeSorted(t *testing.T) {
+// numberComments makes each comment of a generated document differ from the others.
+func numberComments(text string) (numbered string, comments []string) {
+	parts := strings.Split(text, "# note")
+	for i := range len(parts) - 1 {
+		comments = append(comments, fmt.Sprintf("# note %d.", i))
+		parts[i] += comments[i]
+	}
+	return strings.Join(parts, ""), comments
+}
+
+func TestAnyYAMLCanBeSortedAndKeepsEachComment(t *testing.T) {
 	g := testkit.NewGenerator(24)
-	comments, lost := 0, 0
-	for i := range 1500 {
+	var documents, damagedDocuments, comments, damagedComments int
+	for i := range 3000 {
 		g.Level = testkit.Level(i % 3)
-		doc := document.ParseText([]byte(g.Document()), document.Options{})
+		text, wanted := numberComments(g.Document())
+		doc := document.ParseText([]byte(text), document.Options{})
 		if doc == nil {
 			continue
 		}
@@ -148,12 +173,20 @@ func TestAnyYAMLCanBeSorted(t *testing.T) {
 		if back == nil || !sameJSON(back.Root, sorted) || !back.Root.IsIdentical(back.Root.WithSortedKeys()) {
 			t.Fatalf("%q became %q, and should say %s", doc.Text, got, emit.JSON(nil, sorted))
 		}
-		comments += bytes.Count(doc.Text, []byte("# note"))
-		lost += bytes.Count(doc.Text, []byte("# note")) - bytes.Count(got, []byte("# note"))
+		documents++
+		comments += len(wanted)
+		values := emit.JSON(nil, sorted) // what looks like a comment may be a line of a block scalar
+		damaged := slices.DeleteFunc(wanted, func(c string) bool {
+			return bytes.Count(got, []byte(c)) == 1 || bytes.Contains(values, []byte(c))
+		})
+		if len(damaged) > 0 {
+			t.Errorf("%q became %q, which lacks or repeats %q", text, got, damaged)
+			damagedDocuments++
+			damagedComments += len(damaged)
+		}
 	}
-	if t.Logf("%d of %d comments were lost", lost, comments); lost*10 > comments {
-		t.Error("that is more than those inside brackets explain")
-	}
+	t.Logf("%d of %d comments were lost or repeated, in %d of %d documents",
+		damagedComments, comments, damagedDocuments, documents)
 }
 
 // editAtRandom removes some nodes, changes a scalar and adds a key, each at a place chosen blindly.

@@ -17,7 +17,7 @@ type entry struct {
 	column   int
 	end      int // of its last line
 	isMerge  bool
-	comments []byte // the lines above it, once they are needed
+	comments []comment // those above it, once they are needed
 }
 
 // locate finds the text of a collection's entries. It returns none unless they stand one below another.

@@ -2,7 +2,6 @@ package emit
 
 import (
 	"bytes"
-	"strings"
 
 	"yamlsplit/internal/bytescan"
 	"yamlsplit/internal/split"
@@ -13,6 +12,7 @@ type splicer struct {
 	src, out []byte
 	at       int // how much of src is dealt with
 	lineEnd  string
+	comments func() []comment // of src, found when first needed
 	// expandsAliases has every alias and merge written out, changed or not.
 	expandsAliases bool
 }
@@ -38,38 +38,22 @@ func (s *splicer) remove(e entry) {
 	s.at = bytescan.SkipSpaces(s.src, e.end)
 }
 
+// removeRepeat removes a key that a later one repeats. No edit asked for that, so its comments stay.
+func (s *splicer) removeRepeat(e entry) {
+	comments := s.commentsIn(e.start, e.end)
+	if len(comments) == 0 {
+		s.remove(e)
+		return
+	}
+	s.keep(e.start)
+	s.writeComments(comments, e.column)
+	s.at = e.end
+}
+
 func (s *splicer) replace(e entry, edited pair) {
 	s.keep(e.start)
 	s.at = e.end
-	text := edited.text()
-	if comment := s.commentBeside(e); len(comment) > 0 {
-		first, rest, _ := bytes.Cut(text, []byte("\n"))
-		text = bytes.Join([][]byte{first, comment, []byte("\n"), rest}, nil)
-	}
-	s.write(text, e.column)
-}
-
-// commentBeside returns the comment, with the space before it, that ends the entry's first line.
-func (s *splicer) commentBeside(e entry) []byte {
-	line, _ := split.CutLine(s.src[e.start:e.end])
-	var quote byte
-	for i := 0; i < len(line); i++ {
-		c := line[i]
-		startsWord := i == 0 || strings.IndexByte(" \t[{,:", line[i-1]) >= 0
-		switch {
-		case quote == '"' && c == '\\', quote == '\'' && bytes.HasPrefix(line[i:], []byte("''")):
-			i++
-		case quote != 0:
-			if c == quote {
-				quote = 0
-			}
-		case startsWord && (c == '"' || c == '\''):
-			quote = c
-		case c == '#' && i > 0 && (line[i-1] == ' ' || line[i-1] == '\t'):
-			return line[len(bytes.TrimRight(line[:i], " \t")):]
-		}
-	}
-	return nil
+	s.write(s.rewriteEntry(e, edited), e.column)
 }
 
 func (s *splicer) addAfter(last entry, added pair) {
@@ -85,15 +69,12 @@ func (s *splicer) indent(column int) {
 	}
 }
 
-// writeComments appends the comments among some lines, each at a column.
-func (s *splicer) writeComments(lines []byte, column int) {
-	for offset := 0; offset < len(lines); {
-		l := lineAt(lines, offset)
-		if l.isComment() {
-			s.indent(column)
-			s.out = append(append(s.out, l.text...), s.lineEnd...)
-		}
-		offset = l.end
+// writeComments appends comments, each on a line of its own at a column.
+func (s *splicer) writeComments(comments []comment, column int) {
+	for _, c := range comments {
+		s.indent(column)
+		s.out = append(s.out, c.text...)
+		s.out = append(s.out, s.lineEnd...)
 	}
 }
 
