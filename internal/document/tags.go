@@ -34,15 +34,41 @@ func (r *resolver) readTagged(t syntax.Tag, text string) (scalar, bool) {
 
 // resolveTags drops the application's tags if that is asked for, and reports those that JSON will lack.
 func (r *resolver) resolveTags() {
+	if r.parser.DropTags {
+		r.keepIdentitiesAsText()
+	}
 	for i := range r.Nodes {
 		switch n := &r.Nodes[i]; {
 		case n.Tag != syntax.AppTag:
+		case r.parser.DropTags && n.Style == syntax.Plain && !r.kubernetes: // to kubectl it stays text
+			n.Tag = syntax.NoTag
 		case r.parser.DropTags:
 			n.Tag = syntax.StrTag
 		case !r.ShowsTags && r.wants(DroppedTag):
 			name := r.Quote(int(n.Pos), []byte(r.TagName(n)), "here")
 			r.report(DroppedTag, int(n.Pos), "the tag "+name+" is dropped, as kubectl drops it",
 				`if the "!" is part of the value, put the value in quotes`)
+		}
+	}
+}
+
+// keepIdentitiesAsText drops the tags on the fields that a document's key is made of. They are not typed
+// afterwards, since a key that users have stored must never change, as it would from 0x1F to 31.
+func (r *resolver) keepIdentitiesAsText() {
+	for i := range r.Nodes {
+		object := Node{r.tree, i}
+		kind := object.Get("kind")
+		if kind.Kind() == Missing {
+			continue
+		}
+		metadata := object.Get("metadata")
+		for _, n := range []Node{
+			kind, object.Get("apiVersion"),
+			metadata.Get("name"), metadata.Get("generateName"), metadata.Get("namespace"),
+		} {
+			if n.Kind() == String && n.node().Tag == syntax.AppTag {
+				n.node().Tag = syntax.StrTag
+			}
 		}
 	}
 }
