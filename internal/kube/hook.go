@@ -27,9 +27,14 @@ func (o *Object) HookEvents() (events HookEvents) {
 	return events
 }
 
-// AreHooksForDifferentEvents reports whether two objects are hooks that Helm never creates for the
-// same event. They may then have the same kind, namespace and name.
-func AreHooksForDifferentEvents(a, b HookEvents) bool { return a != 0 && b != 0 && a&b == 0 }
+// MayShareKey reports whether Helm never has two objects in the cluster for the same event, so that they may have
+// the same kind, namespace and name. Only a post-delete hook is made after the release's own objects are gone.
+func MayShareKey(a, b HookEvents) bool {
+	if a == 0 || b == 0 {
+		return (a | b).String() == "post-delete"
+	}
+	return a&b == 0
+}
 
 // String returns the events' names, with "_" between them. It is part of file names, and must never change.
 func (events HookEvents) String() string {

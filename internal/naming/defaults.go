@@ -96,7 +96,7 @@ func DefaultNames(candidates []Candidate, extension string) []string {
 func withSharedHooksOnly(candidates []Candidate) []Candidate {
 	uses := map[string]int{}
 	for _, c := range candidates {
-		if c.Hook != 0 && !c.Generated {
+		if !c.Generated {
 			uses[c.Distinct]++
 		}
 	}

@@ -42,11 +42,11 @@ func (r *Register) Add(key string, place problem.Place, digest uint64) *Repeat {
 // AddHook is like Add, but lets Helm hooks for different events share a key.
 func (r *Register) AddHook(key string, events kube.HookEvents, place problem.Place, digest uint64) *Repeat {
 	hash := maphash.String(seed, key)
-	if earlier, used := r.uses[hash]; used {
+	if earlier, used := r.uses[hash]; used && !kube.MayShareKey(0, events) {
 		return r.repeat(earlier, digest)
 	}
 	for _, earlier := range r.hooks[hash] {
-		if !kube.AreHooksForDifferentEvents(earlier.events, events) {
+		if !kube.MayShareKey(earlier.events, events) {
 			return r.repeat(earlier.use, digest)
 		}
 	}
