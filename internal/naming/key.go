@@ -67,6 +67,9 @@ func (k Keyer) templateKey(o *kube.Object) (string, *problem.Problem) {
 // Numbered returns the key of the run's nth document, for one that has no other.
 func Numbered(n int) string { return "document-" + strconv.Itoa(n) }
 
+// NullItem returns the key of the run's nth null item of an array.
+func NullItem(n int) string { return "null-" + strconv.Itoa(n) }
+
 // providerKey follows the provider's source, its naive plurals included.
 func providerKey(o *kube.Object) string {
 	metadata := o.Root.Get("metadata")

@@ -76,6 +76,7 @@ func List(w io.Writer, in *pipeline.Options, pretty bool) error {
 	if pretty {
 		c.margin = "    "
 	}
+	c.skipsNullItems = true
 	return c.write(w, in)
 }
 
@@ -90,9 +91,10 @@ func Map(w io.Writer, in *pipeline.Options, pretty bool) error {
 // container is one JSON value around all the documents. It is closed only
 // after a successful run, so that a failed one cannot be taken for complete.
 type container struct {
-	open, close string
-	margin      string // the documents' indentation; empty for compact JSON
-	keyed       bool
+	open, close    string
+	margin         string // the documents' indentation; empty for compact JSON
+	keyed          bool
+	skipsNullItems bool // kubectl needs an object in each item of a List
 }
 
 func (c container) write(w io.Writer, in *pipeline.Options) error {
@@ -106,6 +108,9 @@ func (c container) write(w io.Writer, in *pipeline.Options) error {
 	stage.NeedsInput = c.keyed
 	stage.IgnoresKeys = !c.keyed
 	stage.Emit = func(item *pipeline.Item[none]) error {
+		if c.skipsNullItems && item.IsNullItem {
+			return nil
+		}
 		out.WriteString(before + newline)
 		before = ","
 		if c.keyed {

@@ -47,7 +47,7 @@ func (s Split) work(dst []byte, o *kube.Object, forFolder bool) ([]byte, part, e
 		return nil, p, o.Root.Problem("SOPS encrypted this object, and would not decrypt it once it is edited",
 			"decrypt it first, or leave it out with the selection flags")
 	}
-	if s.Template != nil {
+	if s.Template != nil && !o.Root.IsNull() {
 		path, prob := s.Template.Path(o)
 		if prob != nil {
 			return nil, p, prob

@@ -35,6 +35,9 @@ func (s Split) Folder(target folder.Target, in *pipeline.Options) (folder.Change
 		stored, err := store.add(text)
 		distinct := cmp.Or(item.Value.fingerprint, item.Key)
 		candidate := naming.Candidate{ID: item.ID, Number: item.Number, Distinct: distinct, Hook: item.Hook}
+		if item.IsNullItem {
+			item.Value.path = item.Key + s.extension()
+		}
 		documents = append(documents, &spooled{candidate, item.Value, item.Place, stored, lineEnd(text)})
 		return err
 	}
@@ -70,24 +73,28 @@ func (s Split) files(documents []*spooled) (files []folder.File, err error) {
 	return append(files, folder.Kustomization(resources.names)), nil
 }
 
+func (s Split) extension() string {
+	if s.JSON {
+		return ".json"
+	}
+	return ".yaml"
+}
+
 // name gives every document its path, and gathers those that are one file where letter case is ignored.
 func (s Split) name(documents []*spooled) (groups [][]*spooled) {
-	extension := ".yaml"
-	if s.JSON {
-		extension = ".json"
-	}
 	if s.Template == nil {
-		candidates := make([]naming.Candidate, len(documents))
-		for i, d := range documents {
+		pathless := slices.DeleteFunc(slices.Clone(documents), func(d *spooled) bool { return d.path != "" })
+		candidates := make([]naming.Candidate, len(pathless))
+		for i, d := range pathless {
 			candidates[i] = d.Candidate
 		}
-		for i, name := range naming.DefaultNames(candidates, extension) {
-			documents[i].path = name
+		for i, name := range naming.DefaultNames(candidates, s.extension()) {
+			pathless[i].path = name
 		}
 	}
 	index := make(map[string]int, len(documents))
 	for _, d := range documents {
-		d.path = cmp.Or(d.path, naming.Numbered(d.Number)+extension)
+		d.path = cmp.Or(d.path, naming.Numbered(d.Number)+s.extension())
 		folded := naming.Fold(d.path)
 		if _, known := index[folded]; !known {
 			index[folded] = len(groups)

@@ -166,7 +166,7 @@ func (w *worker[T]) eachObject(
 	if prob != nil {
 		b.results = append(b.results, result[T]{err: prob})
 	}
-	if prob != nil || doc == nil || doc.Root.IsNull() && !w.KeepEmpty {
+	if prob != nil || doc == nil || doc.Root.IsNull() && !w.keepsNull(doc) {
 		return
 	}
 	b.expansion += excess(doc)
@@ -181,6 +181,11 @@ func (w *worker[T]) eachObject(
 			b.results = append(b.results, result[T]{err: prob})
 		}
 	}
+}
+
+// keepsNull reports whether a null document goes to the stage. An array's item is a value, but nothing for a server.
+func (w *worker[T]) keepsNull(doc *document.Document) bool {
+	return w.KeepEmpty || doc.IsItem && !w.stage.Lint && !w.stage.ForServer
 }
 
 // excess returns the memory that aliases add to a document beyond what any sensible use of them would.

@@ -93,4 +93,6 @@ type Item[T any] struct {
 	Hook   kube.HookEvents // only if the stage sets HooksShareKeys
 	Text   []byte          // what Work appended; valid only during Emit
 	Value  T
+	// IsNullItem is set for a null item of an array. Its Number counts only those, and no template makes its Key.
+	IsNullItem bool
 }

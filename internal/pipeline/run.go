@@ -40,6 +40,7 @@ func (w *worker[T]) run() error {
 type consumer[T any] struct {
 	*worker[T]
 	documents, outputs int
+	nullItems          int // among the documents
 	// Once holding is set, results wait in held until the input ends.
 	holding     bool
 	held        []*result[T]
@@ -58,7 +59,13 @@ func (c *consumer[T]) flush() error {
 
 func (c *consumer[T]) consume(r *result[T]) error {
 	c.documents++
-	r.Number = c.documents
+	// Null items are numbered apart, because the keys that users have stored do not count them.
+	if r.IsNullItem {
+		c.nullItems++
+		r.Number = c.nullItems
+	} else {
+		r.Number = c.documents - c.nullItems
+	}
 	if r.defines != nil {
 		c.definitions[r.defines.GroupKind] = r.defines
 	}
@@ -105,7 +112,9 @@ func (c *consumer[T]) assignKey(r *result[T]) (isRepeat bool, err error) {
 	if c.stage.IgnoresKeys {
 		return false, nil
 	}
-	if r.Key == "" {
+	if r.IsNullItem {
+		r.Key = naming.NullItem(r.Number)
+	} else if r.Key == "" {
 		r.Key = naming.Numbered(r.Number)
 	}
 	if r.Generated {

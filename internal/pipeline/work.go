@@ -59,6 +59,7 @@ func (w *worker[T]) add(b *batch[T], o *kube.Object) {
 		return
 	}
 	r.ID = o.ID
+	r.IsNullItem = o.Root.IsNull() && !w.KeepEmpty
 	// This does not wait for selection: in a large List, the items that it concerns depend on where the runs are cut.
 	if notJSON := o.Document().NotJSON; notJSON != nil && o.InList && w.stage.NeedsJSON {
 		r.err = notJSON
@@ -128,7 +129,7 @@ func (w *worker[T]) finish(dst []byte, o *kube.Object, r *result[T]) []byte {
 			}
 		}
 	}
-	key, prob := w.key(o)
+	key, prob := w.key(o, r)
 	if prob != nil {
 		r.err = prob
 		return dst
@@ -142,7 +143,10 @@ func (w *worker[T]) finish(dst []byte, o *kube.Object, r *result[T]) []byte {
 		return dst
 	}
 	r.selected = true
-	r.Item = Item[T]{ID: o.ID, Key: key, Number: r.Number, Place: o.Root.Place(), Text: out[len(dst):], Value: value}
+	r.Item = Item[T]{
+		ID: o.ID, Key: key, Number: r.Number, Place: o.Root.Place(), Text: out[len(dst):], Value: value,
+		IsNullItem: r.IsNullItem,
+	}
 	if w.stage.Unique {
 		r.digest = o.Root.Digest()
 	}
@@ -152,8 +156,8 @@ func (w *worker[T]) finish(dst []byte, o *kube.Object, r *result[T]) []byte {
 	return out
 }
 
-func (w *worker[T]) key(o *kube.Object) (string, *problem.Problem) {
-	if w.stage.IgnoresKeys {
+func (w *worker[T]) key(o *kube.Object, r *result[T]) (string, *problem.Problem) {
+	if w.stage.IgnoresKeys || r.IsNullItem {
 		return "", nil
 	}
 	return w.Keyer.Key(o)
