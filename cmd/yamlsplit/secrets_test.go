@@ -165,12 +165,47 @@ func TestNoMessageShowsAPassword(t *testing.T) {
 	}
 }
 
+func TestNoMessageShowsAPasswordWhoseColonIsMissing(t *testing.T) {
+	probe := secretProbe{t: t}
+	const pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  containers:\n  - name: a\n    image: a\n"
+	for _, text := range []string{
+		"db:\n  user: a\n  password<:>VALUE\n  port: 5\n", "db:\n  password<:>VALUE\n  port: 5\n",
+		"db:\n  user: a\n  \"apiKey\"<:>VALUE\n  port: 5\n", "users:\n- token<:>VALUE\n  name: a\n",
+		"{\n \"a\": 1,\n \"password\"<:>\"VALUE\"\n}\n", `{"a": 1, "password"<:>"VALUE"}`,
+		pod + "    securityContext: {runAsUser: 1, password<:>VALUE}\n",
+		pod + "    env:\n    - name: DB_PASSWORD\n      value<:>VALUE\n",
+		pod + "    env:\n    - value<:>VALUE\n      name: DB_PASSWORD\n",
+		pod + "    env:\n    - name<:>DB_PASSWORD\n      value: VALUE\n",
+		pod + "    env: [{name: DB_PASSWORD, value<:>VALUE}]\n",
+	} {
+		for _, colon := range []string{" ", "\t", "=", " = ", " - ", "; ", ";", " -> "} {
+			for _, args := range probedCommands {
+				probe.run(strings.NewReplacer("<:>", colon, "VALUE", secretMarker).Replace(text), args)
+			}
+		}
+	}
+	if probe.failures < 500 {
+		t.Errorf("only %d runs failed", probe.failures)
+	}
+}
+
+func TestNoMessageShowsThePasswordOfAURL(t *testing.T) {
+	probe := secretProbe{t: t}
+	for _, sign := range []string{"/", "?", "#", "@", "@a/", "://", strings.Repeat("a/", 200)} {
+		url := "postgres://app:" + secretMarker + sign + secretMarker + "@db/a"
+		for _, text := range []string{"url: URL: 1\n", "url: @URL\n", "a: http://b/c,URL: 1\n", "a: 1\nURL\nb: 2\n"} {
+			probe.run(strings.Replace(text, "URL", url, 1), []string{"check"})
+		}
+	}
+}
+
 func TestLinesOutsideASecretKeepTheirExcerpts(t *testing.T) {
 	const secretItem = "- apiVersion: v1\n  kind: Secret\n  data: {a: YQ==}\n"
 	for _, input := range []string{
 		"database:\n  host: @shown\n",
 		"password: a\nhost: @shown\n",
-		"secretName: @shown\n",
+		"secretName: @shown\n", "resources:\n- secrets # all\n- @shown\n", "a: [pods, secrets, @shown]\n",
+		"about: the token is @shown: a\n",
 		"volumes:\n- secret:\n    defaultMode: @shown\n",
 		"env:\n- name: TOKEN\n  value: a\n- name: HOST\n  value: @shown\n",
 		"title: @shown\ndata:\n  a: 1\n",

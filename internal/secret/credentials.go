@@ -60,6 +60,8 @@ type scanner struct {
 	found []span
 	// covered is where the latest span ends.
 	covered int
+	// urlEnd and lastAt are the end and the last "@" of the latest URL, which may have more URLs inside it.
+	urlEnd, lastAt int
 
 	// These are about the current item of a list, whose "value" is a credential if its other keys say so.
 	hidesValue     bool
@@ -116,8 +118,26 @@ func (s *scanner) step(start int) int {
 	case bytes.HasPrefix(word, []byte("--")) && end >= s.covered && namesCredential(word):
 		next := lineAt(s.text, s.line.next) // its value may be the list's next item
 		s.hide(span{end, s.valueEnd(next.start, next)})
+	case s.lacksColon(start, end):
+		s.assignment(word, end)
 	}
 	return end
+}
+
+// lacksColon reports whether a word with no colon stands where a key would, as in "password hunter2".
+func (s *scanner) lacksColon(start, end int) bool {
+	before := bytes.TrimRight(s.text[s.line.start:start], `\"' `+"\t")
+	opensLine := len(before) <= s.line.column
+	if !opensLine && !bytes.ContainsAny(before[len(before)-1:], "{,") {
+		return false
+	}
+	if opensLine && s.line.column == s.line.indent {
+		return true
+	}
+	// An item such as "- secrets" or "- secret/db" is no key, unless another word follows it.
+	rest := s.text[end:s.line.end]
+	value := bytes.TrimLeft(rest, `\"'; `+"\t")
+	return len(value) > 0 && len(value) < len(rest) && !bytes.ContainsAny(value[:1], ",]}#")
 }
 
 func (s *scanner) wordAt(start int) []byte {
@@ -130,7 +150,7 @@ func (s *scanner) wordAt(start int) []byte {
 
 // assignment takes a key or a variable, and the offset of its value.
 func (s *scanner) assignment(name []byte, value int) {
-	firstWord := s.wordAt(s.line.end - len(bytes.TrimLeft(s.text[value:s.line.end], `\"' `)))
+	firstWord := s.wordAt(s.line.end - len(bytes.TrimLeft(s.text[value:s.line.end], `\"'-; `+"\t")))
 	switch string(name) {
 	case "value":
 		s.valueStart = value
@@ -161,13 +181,16 @@ func (s *scanner) opensVolume(value int) bool {
 	return slices.ContainsFunc(volumeFields, func(field string) bool { return bytes.HasPrefix(rest, []byte(field)) })
 }
 
-// url hides the password in "user:password@host".
+// url hides the password in "user:password@host". The password may be of any length, and hold "/", "?", "#" and "@".
 func (s *scanner) url(start int) {
-	const longest = 256
-	authority, _, _ := bytes.Cut(s.text[start:min(s.line.end, start+longest)], []byte(" "))
-	colon, at := bytes.IndexAny(authority, ":/"), bytes.LastIndexByte(authority, '@')
-	if colon >= 0 && colon < at && authority[colon] == ':' {
-		s.hide(span{start + colon, start + at})
+	if start >= s.urlEnd {
+		url, _, _ := bytes.Cut(s.text[start:s.line.end], []byte(" "))
+		s.urlEnd = start + len(url)
+		s.lastAt = start + bytes.LastIndexByte(url, '@')
+	}
+	userinfo := s.text[start:max(start, s.lastAt)]
+	if colon := bytes.IndexAny(userinfo, ":/"); colon >= 0 && userinfo[colon] == ':' {
+		s.hide(span{start + colon, s.lastAt})
 	}
 }
 
