@@ -55,17 +55,6 @@ func parse(text []byte) (document.Node, error) {
 	return doc.Root, nil
 }
 
-// isSchema tells a schema from other JSON, such as a server's error message, which would accept every object.
-func isSchema(root document.Node) bool {
-	for key := range root.Pairs() {
-		switch key.Text() {
-		case "type", "properties", "required", "additionalProperties", "allOf", "anyOf", "oneOf", "if", "$ref":
-			return true
-		}
-	}
-	return root.Kind() == document.Mapping && root.Len() == 0
-}
-
 // isFromCRD reports whether a schema has the marks of a CRD's. The converters add no "$schema".
 func isFromCRD(root document.Node, text []byte) bool {
 	const stockDescription = "APIVersion defines the versioned schema"

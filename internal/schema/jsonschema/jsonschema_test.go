@@ -109,6 +109,32 @@ func TestWhatIsNoSchemaIsRefused(t *testing.T) {
 	}
 }
 
+func TestASchemaIsToldFromOtherJSON(t *testing.T) {
+	for text, want := range map[string]bool{
+		`{"type": "object"}`: true,
+		`{"type": ["object", "null"], "$schema": "a", "description": "b", "x-kubernetes-map-type": "atomic"}`: true,
+		`{"properties": {"spec": {}}, "vendor": 1}`:                                                           true,
+
+		`{}`: false,
+		`{"type": "error", "message": "slow down"}`:     false,
+		`{"type": "about:blank", "title": "Not Found"}`: false,
+		`{"type": "object", "message": "slow down"}`:    false,
+		`{"type": "string"}`:                            false,
+		`{"type": 429}`:                                 false,
+		`{"type": "Feature", "properties": {"a": {}}}`:  false,
+		`{"description": "Not found"}`:                  false,
+		`{"error": "sign in", "required": ["token"]}`:   false,
+		`{"required": true}`:                            false,
+		`{"error": "busy", "properties": {}}`:           false,
+		`{"properties": {"retryAfter": 5}}`:             false,
+		`{"oneOf": ["a", "b"]}`:                         false,
+	} {
+		if _, err := Load([]byte(text), "v1", "f", lifecycle.Newest); (err == nil) != want {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}
+
 // TestACatalogueLoads reads every schema below the folder that SCHEMA_CATALOGUE names.
 func TestACatalogueLoads(t *testing.T) {
 	folder := os.Getenv("SCHEMA_CATALOGUE")
