@@ -21,14 +21,15 @@ import (
 // target holds the flags that describe the cluster which the objects are for.
 type target struct {
 	version         string
+	givenVersion    string // empty if version is the default
 	crds, locations []string
 	requireSchemas  bool
 }
 
 func newTarget(command *cobra.Command) *target {
-	t := &target{}
+	t := &target{version: lifecycle.Newest.String()}
 	addFlags(command, ruleFlags, func(f *pflag.FlagSet) {
-		f.StringVar(&t.version, "kubernetes-version", lifecycle.Newest.String(), "the cluster's `VERSION`")
+		f.Var(givenString{&t.version, &t.givenVersion}, "kubernetes-version", "the cluster's `VERSION`")
 		f.StringArrayVar(&t.crds, "crds", nil, "check custom resources against the CRDs in this file or folder `PATH`")
 		f.StringArrayVar(&t.locations, "schema-location", nil,
 			"check custom resources against the JSON Schemas in this folder, or path or URL `TEMPLATE`")
@@ -72,7 +73,7 @@ func (t *target) cluster(in *input, args []string) (*rule.Cluster, error) {
 const builtInLocation = "default"
 
 func (t *target) openLocations(release lifecycle.Release) (locations []*location.Location, err error) {
-	options := location.Options{Release: release, KubernetesVersion: t.version}
+	options := location.Options{Release: release, KubernetesVersion: t.givenVersion}
 	if folder, err := os.UserCacheDir(); err == nil {
 		options.Cache = filepath.Join(folder, "yamlsplit", "schemas")
 	}

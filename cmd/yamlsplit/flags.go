@@ -52,3 +52,16 @@ func (s *byteSize) Set(text string) error {
 	}
 	return errors.New("write a size such as 500000, 10MB or 512MiB, up to 1GiB")
 }
+
+// givenString is a flag that tells its default from the same text on the command line or in a config file.
+// Only the latter is stored in given.
+type givenString struct{ value, given *string }
+
+func (s givenString) String() string { return *s.value }
+func (s givenString) Type() string   { return "string" }
+
+func (s givenString) Set(text string) error {
+	*s.value = text
+	*s.given = text
+	return nil
+}

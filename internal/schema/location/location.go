@@ -19,7 +19,7 @@ import (
 // Options are the same for all locations.
 type Options struct {
 	Release lifecycle.Release
-	// KubernetesVersion is as the user wrote it.
+	// KubernetesVersion is as the user wrote it, or "" if the user gave none.
 	KubernetesVersion string
 	// Cache is the folder for downloads. With "", none are kept.
 	Cache string
@@ -55,6 +55,9 @@ func IsURL(text string) bool {
 func New(text string, options Options) (*Location, error) {
 	if text == "" { // as from a variable that is not set
 		return nil, errors.New("give a folder, or a template of a path or a URL")
+	}
+	if err := checkURL(text); err != nil {
+		return nil, err
 	}
 	l := &Location{
 		release: options.Release, loaded: map[Kind]func() (*crd.Version, error){}, neighbours: map[Kind][]Kind{},

@@ -14,7 +14,10 @@ import (
 	"time"
 )
 
-const kilnSchema = `{"type": "object"}`
+const (
+	kilnSchema = `{"type": "object"}`
+	errorBody  = `{"type": "error", "message": "slow down"}`
+)
 
 var kiln = Kind{"example.org", "v1", "Kiln"}
 
@@ -87,6 +90,31 @@ func TestBadLocationsAreRefused(t *testing.T) {
 	}
 }
 
+func TestNoMessageShowsAPassword(t *testing.T) {
+	address, _ := serve(t, answer(http.StatusForbidden, ""))
+	host := strings.TrimPrefix(address, "http://")
+	for _, scheme := range []string{"http", "HTTP", "ftp"} {
+		for _, first := range []string{"hunter", "77777"} {
+			for _, sign := range []string{"/", "?", "#", "@", "@a/", "/@", "?/", "%", "%2F", " ", ":", "{{", "{{a}}"} {
+				text := scheme + "://me:" + first + sign + "hunter@" + host + "/a"
+				l, err := New(text, Options{})
+				if err == nil {
+					_, err = l.Find(kiln)
+				}
+				says := fmt.Sprint(WithoutCredentials(text), err)
+				if err == nil || strings.Contains(says, "hu") || strings.Contains(says, "77777") {
+					t.Errorf("%s: %s", text, says)
+				}
+			}
+		}
+	}
+	for _, text := range []string{"https://example.org/catalog@main/a.json", "schemas//a@b"} {
+		if got := WithoutCredentials(text); got != text || checkURL(text) != nil {
+			t.Errorf("%s became %s", text, got)
+		}
+	}
+}
+
 func TestADocumentCannotSteerThePath(t *testing.T) {
 	address, requests := serve(t, answer(http.StatusOK, kilnSchema))
 	l := open(t, address, Options{})
@@ -125,6 +153,7 @@ func TestFailuresOfAServer(t *testing.T) {
 		"broken":    {answer(http.StatusBadGateway, ""), "after 3 tries", 3},
 		"busy":      {answer(http.StatusTooManyRequests, ""), "429", 3},
 		"a page":    {answer(http.StatusOK, "<html>"), "no JSON Schema", 1},
+		"an error":  {answer(http.StatusOK, errorBody), "no JSON Schema", 1},
 		"too large": {answer(http.StatusOK, strings.Repeat(" ", largest+1)), "limit of 32 MiB", 1},
 		"cut short": {func(w http.ResponseWriter, _ *http.Request, _ int32) {
 			w.Header().Set("Content-Length", "9")
@@ -185,4 +214,10 @@ func TestADownloadIsRetriedAndKeptForADay(t *testing.T) {
 		t.Fatal(err)
 	}
 	run(4)
+	// Release 0.3.0 took this for a schema, and kept it.
+	if err := os.WriteFile(kept, []byte(errorBody), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	run(5)
+	run(5)
 }

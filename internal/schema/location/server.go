@@ -34,8 +34,8 @@ func newServer(p pattern, cache string) (*server, error) {
 	start, varies := p.fixedStart()
 	address, err := url.Parse(start)
 	switch {
-	case err != nil:
-		return nil, fmt.Errorf("it is not a valid URL: %w", errors.Unwrap(err))
+	case err != nil: // its text may quote the password
+		return nil, errors.New("it is not a valid URL; check its host and port, and percent-encode its password")
 	case address.Host == "", varies && address.Path == "" && !strings.Contains(start, "?"):
 		return nil, errors.New("write its host in full, followed by a slash: a manifest must not choose the server")
 	}
@@ -50,17 +50,6 @@ func stayOnHost(next *http.Request, before []*http.Request) error {
 		return http.ErrUseLastResponse
 	}
 	return nil
-}
-
-// WithoutCredentials returns a location without a URL's user, password and query, any of which may be a token.
-func WithoutCredentials(text string) string {
-	if !IsURL(text) {
-		return text
-	}
-	text, _, _ = strings.Cut(text, "?")
-	scheme, rest, _ := strings.Cut(text, "://")
-	host, _, _ := strings.Cut(rest, "/")
-	return scheme + "://" + rest[strings.LastIndex(host, "@")+1:]
 }
 
 func (*server) show(name string) string { return WithoutCredentials(name) }

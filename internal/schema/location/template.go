@@ -32,6 +32,9 @@ func newPattern(text, kubernetesVersion string) (pattern, error) {
 		text = strings.TrimRight(text, "/") + folderLayout
 	}
 	t, err := template.New("").Parse(text)
+	if err != nil && IsURL(text) { // the error may quote the password
+		return pattern{}, errors.New("it is not a valid template; check its {{ and }}, and percent-encode its password")
+	}
 	if err != nil {
 		return pattern{}, fmt.Errorf("it is not a valid template: %w", err)
 	}
@@ -43,8 +46,11 @@ func newPattern(text, kubernetesVersion string) (pattern, error) {
 	return p, nil
 }
 
-// normalise turns 1.34 into v1.34.0.
+// normalise turns 1.34 into v1.34.0. No version is "master", as in kubeconform.
 func normalise(version string) string {
+	if version == "" {
+		return "master"
+	}
 	version, _, _ = strings.Cut(strings.ReplaceAll(version, "+", "-"), "-")
 	if strings.Count(version, ".") == 1 {
 		version += ".0"
