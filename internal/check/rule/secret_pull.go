@@ -58,12 +58,20 @@ var copyingAnnotations = []string{
 	"secretgen.carvel.dev/image-pull-secret",
 }
 
+// decodeAuth decodes as the kubelet does, which takes the right padding or none.
+func decodeAuth(auth string) ([]byte, error) {
+	if strings.HasSuffix(strings.TrimSpace(auth), "=") {
+		return base64.StdEncoding.DecodeString(auth)
+	}
+	return base64.RawStdEncoding.DecodeString(auth)
+}
+
 func (s *subject) checkLogins(v secretValue, logins []registryLogin) {
 	var isUnreadable, hasNewline, hasPassword bool
 	for _, login := range logins {
 		password := login.Password
 		if login.Auth != "" {
-			pair, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(strings.TrimSpace(login.Auth), "="))
+			pair, err := decodeAuth(login.Auth)
 			var hasColon bool
 			_, password, hasColon = strings.Cut(string(pair), ":")
 			isUnreadable = isUnreadable || err != nil || !hasColon
