@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"yamlsplit/internal/placeholder"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/repo"
 	"yamlsplit/internal/schema/lifecycle"
@@ -15,7 +16,7 @@ var podSecurity = Rule{
 	Summary:   "A Pod breaks the Pod Security level that its Namespace enforces",
 	Help:      "The server stores the workload, and refuses its Pods. Change the Pod, or the Namespace's level.",
 	AppliesTo: wholeObjects,
-	gatherer:  func() gatherer { return &podSecurityGatherer{policies: map[string]securityPolicy{}} },
+	gatherer:  func() gatherer { return &podSecurityGatherer{policies: map[string]enforcement{}} },
 }
 
 // securityPolicy is a level of the Pod Security Standards, as one release defines it.
@@ -24,8 +25,16 @@ type securityPolicy struct {
 	version lifecycle.Release
 }
 
-func (p securityPolicy) includes(other securityPolicy) bool {
-	return p.level >= other.level && p.version >= other.version
+// enforcement is what a Namespace enforces. Its version may be known only to lie in a range.
+type enforcement struct {
+	level          securityLevel
+	oldest, newest lifecycle.Release
+}
+
+// forbids reports whether every version in the range refuses a setting.
+func (e enforcement) forbids(v violation) bool {
+	isAllowedByNow := v.allowedFrom != 0 && e.newest >= v.allowedFrom
+	return e.level >= v.since.level && e.oldest >= v.since.version && !isAllowedByNow
 }
 
 // insecurePod is a pod with what would keep it out of a stricter Namespace.
@@ -35,7 +44,7 @@ type insecurePod struct {
 }
 
 type podSecurityGatherer struct {
-	policies map[string]securityPolicy // by Namespace
+	policies map[string]enforcement // by Namespace
 	pods     []insecurePod
 }
 
@@ -45,7 +54,9 @@ func (g *podSecurityGatherer) gather(s *subject) fact {
 		return func(e entry) {
 			// Of two Namespaces with one name, either may be the one that is applied.
 			if other, found := g.policies[e.Name]; found {
-				policy = securityPolicy{min(policy.level, other.level), min(policy.version, other.version)}
+				policy = enforcement{
+					min(policy.level, other.level), min(policy.oldest, other.oldest), max(policy.newest, other.newest),
+				}
 			}
 			g.policies[e.Name] = policy
 		}
@@ -61,13 +72,17 @@ func (g *podSecurityGatherer) gather(s *subject) fact {
 	return func(e entry) { g.pods = append(g.pods, insecurePod{violations, e}) }
 }
 
-func enforcedBy(namespace *subject) securityPolicy {
+func enforcedBy(namespace *subject) enforcement {
 	labels := namespace.Root.Get("metadata", "labels")
 	level := slices.Index(levelNames, labels.Get("pod-security.kubernetes.io/enforce").Text())
-	policy := securityPolicy{securityLevel(max(level, 0)), namespace.cluster.Release}
+	release := namespace.cluster.Release
+	policy := enforcement{securityLevel(max(level, 0)), release, release}
 	if pinned := labels.Get("pod-security.kubernetes.io/enforce-version"); !pinned.IsNull() && !pinned.Is("latest") {
 		version, _ := lifecycle.ParseRelease(pinned.Text()) // 0 stands for any that is older than those known
-		policy.version = min(policy.version, version)
+		policy.oldest = min(release, version)
+		if strings.HasPrefix(pinned.Text(), "v1.") && !placeholder.HasVariable(pinned.Bytes()) {
+			policy.newest = policy.oldest
+		}
 	}
 	return policy
 }
@@ -81,7 +96,7 @@ func (g *podSecurityGatherer) finish() (findings []Finding) {
 		var containers *problem.Problem
 		for _, v := range pod.violations {
 			switch {
-			case !policy.includes(v.since):
+			case !policy.forbids(v):
 			case v.isOmission:
 				lacking, containers = append(lacking, v.setting), v.at
 			default:

@@ -7,9 +7,10 @@ import (
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/placeholder"
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/schema/lifecycle"
 )
 
-// This file holds the Pod Security Standards. What a later release allows is allowed here in every release.
+// This file holds the Pod Security Standards.
 
 type securityLevel int
 
@@ -28,24 +29,38 @@ var (
 // These are the values that the controls allow.
 var (
 	safeProfiles = []string{"RuntimeDefault", "Localhost"}
-	seLinuxTypes = strings.Fields("container_t container_init_t container_kvm_t container_engine_t")
+	seLinuxTypes = strings.Fields("container_t container_init_t container_kvm_t")
 	safeVolumes  = strings.Fields(`configMap csi downwardAPI emptyDir ephemeral image persistentVolumeClaim
 		projected secret`)
 	defaultCapabilities = strings.Fields(`AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL MKNOD NET_BIND_SERVICE
 		SETFCAP SETGID SETPCAP SETUID SYS_CHROOT`)
-	safeSysctls = strings.Fields(`kernel.shm_rmid_forced net.ipv4.ip_local_port_range net.ipv4.ip_local_reserved_ports
-		net.ipv4.ip_unprivileged_port_start net.ipv4.ping_group_range net.ipv4.tcp_fin_timeout
-		net.ipv4.tcp_keepalive_intvl net.ipv4.tcp_keepalive_probes net.ipv4.tcp_keepalive_time
-		net.ipv4.tcp_notsent_lowat net.ipv4.tcp_rmem net.ipv4.tcp_slow_start_after_idle net.ipv4.tcp_syncookies
-		net.ipv4.tcp_wmem`)
+	safeSysctls = strings.Fields(`kernel.shm_rmid_forced net.ipv4.ip_local_port_range
+		net.ipv4.ip_unprivileged_port_start net.ipv4.ping_group_range net.ipv4.tcp_syncookies`)
+)
+
+// These are the values that later versions came to allow, each with the first version that does.
+var (
+	laterSELinuxTypes = map[string]lifecycle.Release{"container_engine_t": 31}
+	laterSysctls      = map[string]lifecycle.Release{
+		"net.ipv4.ip_local_reserved_ports":   27,
+		"net.ipv4.tcp_fin_timeout":           29,
+		"net.ipv4.tcp_keepalive_intvl":       29,
+		"net.ipv4.tcp_keepalive_probes":      29,
+		"net.ipv4.tcp_keepalive_time":        29,
+		"net.ipv4.tcp_rmem":                  32,
+		"net.ipv4.tcp_wmem":                  32,
+		"net.ipv4.tcp_notsent_lowat":         37,
+		"net.ipv4.tcp_slow_start_after_idle": 37,
+	}
 )
 
 // violation is a setting that a policy forbids or, if it is an omission, asks for.
 type violation struct {
-	since      securityPolicy
-	setting    string
-	isOmission bool
-	at         *problem.Problem // still without words
+	since       securityPolicy
+	allowedFrom lifecycle.Release // 0 if no later version allows it
+	setting     string
+	isOmission  bool
+	at          *problem.Problem // still without words
 }
 
 // audit collects a pod's violations, the first of each setting.
@@ -75,7 +90,7 @@ func violationsOf(pod document.Node) []violation {
 		a.volume(volume)
 	}
 	for sysctl := range spec.Get("securityContext", "sysctls").Items() {
-		a.forbid(baseline, sysctl.Get("name"), isOther(sysctl.Get("name"), safeSysctls...), "this sysctl")
+		a.forbidOthers(sysctl.Get("name"), safeSysctls, laterSysctls, "this sysctl")
 	}
 	a.context(spec.Get("securityContext"))
 	for container := range containersOf(spec) {
@@ -113,7 +128,7 @@ func (a *audit) context(c document.Node) {
 	hostProcess, nonRoot, user := c.Get("windowsOptions", "hostProcess"), c.Get("runAsNonRoot"), c.Get("runAsUser")
 	a.forbid(baseline, seccomp, isOther(seccomp, safeProfiles...), "this seccomp profile")
 	a.forbid(baseline, appArmor, isOther(appArmor, safeProfiles...), "this AppArmor profile")
-	a.forbid(baseline, seLinux.Get("type"), isOther(seLinux.Get("type"), seLinuxTypes...), "this SELinux type")
+	a.forbidOthers(seLinux.Get("type"), seLinuxTypes, laterSELinuxTypes, "this SELinux type")
 	a.forbid(baseline, seLinux.Get("user"), isOther(seLinux.Get("user")), "an SELinux user")
 	a.forbid(baseline, seLinux.Get("role"), isOther(seLinux.Get("role")), "an SELinux role")
 	a.forbid(baseline, hostProcess, hostProcess.Is("true"), "host processes")
@@ -163,7 +178,20 @@ func (a *audit) has(since securityPolicy, setting string) bool {
 
 func (a *audit) forbid(since securityPolicy, n document.Node, isBroken bool, setting string) {
 	if isBroken && !a.has(since, setting) {
-		a.violations = append(a.violations, violation{since, setting, false, n.PublicProblem("", "")})
+		a.violations = append(a.violations, violation{since, 0, setting, false, n.PublicProblem("", "")})
+	}
+}
+
+// forbidOthers takes a setting of the baseline level whose allowed values depend on the version.
+func (a *audit) forbidOthers(n document.Node, always []string, later map[string]lifecycle.Release, setting string) {
+	from, isAllowedLater := later[n.Text()]
+	if !isAllowedLater {
+		a.forbid(baseline, n, isOther(n, always...), setting)
+		return
+	}
+	setting += " before version " + from.String()
+	if !a.has(baseline, setting) {
+		a.violations = append(a.violations, violation{baseline, from, setting, false, n.PublicProblem("", "")})
 	}
 }
 
@@ -174,5 +202,5 @@ func (a *audit) require(since securityPolicy, isLacking bool, setting string) {
 	if a.containers == nil {
 		a.containers = a.spec.Get("containers").Key().PublicProblem("", "")
 	}
-	a.violations = append(a.violations, violation{since, setting, true, a.containers})
+	a.violations = append(a.violations, violation{since, 0, setting, true, a.containers})
 }
