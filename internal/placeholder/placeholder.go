@@ -44,6 +44,13 @@ var unquotable = anyOf(`[ \[](@[A-Z][A-Z0-9_]+@|%%?[A-Z][A-Z0-9_]+%%?|\{[A-Z][A-
 // HasVariable reports whether text holds a variable that a later tool substitutes, such as ${VAR}.
 func HasVariable(text []byte) bool { return bytes.ContainsRune(text, '$') && variable().Match(text) }
 
+// StaysText reports whether a value is text whatever its variables stand for, as "echo $HOME" is. Only a value
+// that begins with a variable or a digit can become a list, a number, a quantity or the like.
+func StaysText(text []byte) bool {
+	rest := bytes.TrimLeft(text, "+-.( \t\n")
+	return len(rest) > 0 && rest[0] != '$' && (rest[0] < '0' || rest[0] > '9')
+}
+
 // IsMarked reports whether a value is marked as one to fill in, as <your-domain> is.
 func IsMarked(text string) bool { return marked().MatchString(text) }
 

@@ -85,6 +85,8 @@ func isRelation(f schema.Fault) bool {
 
 func (s *subject) dependsOnVariable(f schema.Fault) bool {
 	switch {
+	case f.Class == schema.WrongType && placeholder.StaysText(f.Node.Bytes()):
+		return false
 	case !s.input.HasVariables, f.Node.Kind() < document.Sequence && f.Class != schema.Missing:
 		return placeholder.HasVariable(f.Node.Bytes())
 	case len(f.Lacks) > 0 || !isRelation(f):
