@@ -134,8 +134,10 @@ func TestSortedKeysTakeTheirCommentsAlong(t *testing.T) {
 		"repeated in order": {"a: 1 # one\na: 1\nb: {d: 1, c: 2}\n", "# one\na: 1\nb:\n  c: 2\n  d: 1\n"},
 		"no blank":          {"m: {b: x#y, a: 2}# m\n", "m: # m\n  a: 2\n  b: x#y\n"},
 		"repeated key":      {"b: 1 # one\na: 2\nb: 1 # two\n", "a: 2\nb: 1 # two\n# one\n"},
-		"kept blanks":       {"b: |+ # b\n  # x\n# a\na: 1 # one\n\n# end\n", "# a\na: 1 # one\nb: | # b\n  # x\n# end\n"},
-		"sorted":            {"a: {b: 1}\n\nc: 1\n", "a: {b: 1}\n\nc: 1\n"},
+		"kept blanks": {
+			"b: |+ # b\n  # x\n# a\na: 1 # one\n\n# end\n", "# a\na: 1 # one\nb: | # b\n  # x\n# end\n",
+		},
+		"sorted": {"a: {b: 1}\n\nc: 1\n", "a: {b: 1}\n\nc: 1\n"},
 	} {
 		for _, lineEnd := range []string{"\n", "\r\n"} {
 			text := strings.ReplaceAll(c[0], "\n", lineEnd)
