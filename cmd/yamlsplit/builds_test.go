@@ -78,7 +78,7 @@ func TestBuildsReachNothingAndRunNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeFiles(t, files)
 	got := invoke("", "check", "-r", ".")
-	want := fmt.Sprintf("checked %d builds without a remote", len(kustomizations)-5)
+	want := fmt.Sprintf("a remote file or base of %d builds", len(kustomizations)-5)
 	if got.code != 0 || !strings.Contains(got.stderr, want) {
 		t.Errorf("exit %d, and want %q:\n%s%s", got.code, want, got.stdout, got.stderr)
 	}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -24,14 +25,16 @@ import (
 type userCase struct {
 	Name, Input, Encoding string
 	Args                  []string
-	Before                map[string]string // files to write first
-	Earlier               []string          // inputs to run first
+	Before                map[string]string  // files to write first
+	Setup                 string             // a line for the shell
+	Then                  map[string]*string // files to write after that, or to delete
+	Earlier               []string           // inputs to run first
 
 	// What is expected, where given.
-	Exit     int
+	Exit     anyOf
 	JSON     []any // the values on stdout
 	Stdout   *string
-	Line     lineChoice
+	Line     anyOf
 	Mentions string             // an expression found on either stream
 	Absent   string             // text found on neither
 	Findings [][2]any           // rule and line
@@ -39,10 +42,10 @@ type userCase struct {
 	Count    int                // of files, with portable and distinct names
 }
 
-// lineChoice is the lines of which one must be named. It is written as a number or a list.
-type lineChoice []int
+// anyOf is some numbers of which any will do. It is written as a number or a list.
+type anyOf []int
 
-func (l *lineChoice) UnmarshalJSON(text []byte) error {
+func (l *anyOf) UnmarshalJSON(text []byte) error {
 	return json.Unmarshal([]byte("["+strings.Trim(string(text), "[]")+"]"), (*[]int)(l))
 }
 
@@ -69,8 +72,23 @@ func (c userCase) run(t *testing.T) {
 	if lacksHelm(c.Args) {
 		t.Skip("there is no helm on the PATH")
 	}
-	t.Chdir(t.TempDir())
+	work := filepath.Join(t.TempDir(), "work") // a case may have files above it
+	if err := os.Mkdir(work, 0o777); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(work)
 	writeFiles(t, c.Before)
+	if c.Setup != "" {
+		shell(t, c.Setup)
+	}
+	for name, text := range c.Then {
+		if text != nil {
+			writeFiles(t, map[string]string{name: *text})
+		} else if err := os.Remove(name); err != nil {
+			t.Fatal(err)
+		}
+	}
+	before := readFiles(t, ".")
 	for _, input := range c.Earlier {
 		invoke(input, c.Args...)
 	}
@@ -78,12 +96,26 @@ func (c userCase) run(t *testing.T) {
 		c.Input, _ = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(c.Input)
 	}
 	got := invoke(c.Input, c.Args...)
-	if got.code != c.Exit {
-		t.Errorf("exit %d, want %d; stderr:\n%s", got.code, c.Exit, got.stderr)
+	if !slices.Contains(c.Exit, got.code) && (c.Exit != nil || got.code != 0) {
+		t.Errorf("exit %d, want %d:\n%s%s", got.code, c.Exit, got.stdout, got.stderr)
 	}
 	c.checkStdout(t, got.stdout)
 	c.checkMessages(t, got.stdout+got.stderr)
-	c.checkFiles(t, readFiles(t, "."))
+	c.checkFiles(t, before, readFiles(t, "."))
+}
+
+// shell runs a line that may use git. It skips the test where there is none.
+func shell(t *testing.T, line string) {
+	t.Helper()
+	if _, err := exec.LookPath("git"); err != nil || runtime.GOOS == "windows" {
+		t.Skip("the test needs sh and git")
+	}
+	command := exec.Command("sh", "-ec", line)
+	command.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test",
+		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test")
+	if out, err := command.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", line, err, out)
+	}
 }
 
 type finding struct {
@@ -129,7 +161,7 @@ func (c userCase) checkMessages(t *testing.T, output string) {
 	}
 }
 
-func (c userCase) checkFiles(t *testing.T, files map[string]string) {
+func (c userCase) checkFiles(t *testing.T, before, files map[string]string) {
 	maps.DeleteFunc(files, func(name, _ string) bool { return path.Base(name) == ".yamlsplit" })
 	if c.Count > 0 {
 		checkPortable(t, slices.Sorted(maps.Keys(files)), c.Count)
@@ -138,7 +170,7 @@ func (c userCase) checkFiles(t *testing.T, files map[string]string) {
 	want := c.Files
 	if want == nil { // the command writes none
 		want = map[string]*string{}
-		for name, text := range c.Before {
+		for name, text := range before {
 			if path.Base(name) != ".yamlsplit" {
 				want[name] = &text
 			}
@@ -183,7 +215,7 @@ func readFiles(t *testing.T, dir string) map[string]string {
 	t.Helper()
 	files := map[string]string{}
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
+		if err == nil && entry.Type().IsRegular() {
 			files[name] = string(testkit.Read(t, filepath.Join(dir, name)))
 		}
 		return err

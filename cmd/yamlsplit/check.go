@@ -7,19 +7,21 @@ import (
 	"github.com/spf13/pflag"
 
 	"yamlsplit/internal/check"
-	"yamlsplit/internal/check/rule"
-	"yamlsplit/internal/helm"
 	"yamlsplit/internal/output/report"
+	"yamlsplit/internal/render/helm"
 	"yamlsplit/internal/repo"
+	"yamlsplit/internal/unchecked"
 )
 
 type checker struct {
 	*input
-	target                    *target
-	rules                     check.Options
-	ignored                   ignoredPaths
-	format                    string
-	strict, showSkipped, helm bool
+	target                       *target
+	rules                        check.Options
+	ignored                      ignoredPaths
+	format                       string
+	found                        foundConfig
+	strict, helm                 bool
+	showSkipped, showDeployments bool
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -40,7 +42,7 @@ fetching anything. It reads its settings from ` + repositoryConfig + `.`,
 	}
 	c := &checker{input: a.newInput(command)}
 	addFlags(command, outputFlags, func(f *pflag.FlagSet) {
-		choiceVar(f, &c.format, "format", "the report's format", "text", "json", "github", "gitlab", "sarif", "junit")
+		choiceVar(f, &c.format, "format", "the report's format", report.Formats...)
 	})
 	addFlags(command, ruleFlags, func(f *pflag.FlagSet) {
 		f.BoolVar(&c.strict, "strict", false, "fail on warnings too")
@@ -53,21 +55,13 @@ fetching anything. It reads its settings from ` + repositoryConfig + `.`,
 	})
 	addFlags(command, pathFlags, func(f *pflag.FlagSet) {
 		f.Var(&c.ignored, "ignore-path", "leave out the paths that match `GLOBS`, written as in a .gitignore")
-		f.BoolVar(&c.showSkipped, "show-skipped", false, "list the files and kinds that were not checked, and why")
+		f.BoolVar(&c.showSkipped, "show-skipped", false, "list each thing that was not checked, and why")
+		f.BoolVar(&c.showDeployments, "show-deployments", false, "list what was built, and for whom")
 	})
 	moveFlags(command, pathFlags, "recurse")
 	command.PreRunE = c.configure
 	command.RunE = func(_ *cobra.Command, args []string) error { return c.run(args) }
 	return command
-}
-
-func (c *checker) configure(command *cobra.Command, args []string) error {
-	if command.Flags().Changed("config") {
-		return applyConfig(command, c.config, len(args) > 0)
-	}
-	// Were a file that nobody asked for to name the inputs, it would displace what is piped in.
-	const hasInputs = true
-	return applyConfig(command, repo.FindSettings(repositoryConfig), hasInputs)
 }
 
 func (c *checker) run(args []string) error {
@@ -76,6 +70,8 @@ func (c *checker) run(args []string) error {
 	}
 	c.rules.Tree = repo.New(&c.finder, c.ignored.globs)
 	c.finder.Skip = c.rules.Tree.Skip
+	c.finder.ReadDir = c.rules.Tree.ReadDir
+	c.rules.Guard = untilSignal
 	c.finder.Index = nil // a kustomization that split wrote is checked like any other
 	c.finder.KeepGoing = true
 	options, err := c.options(args)
@@ -83,12 +79,12 @@ func (c *checker) run(args []string) error {
 		return err
 	}
 	options.SortByKind = false // findings come in the order of the input
-	c.rules.Cluster, err = c.target.cluster(c.input, args)
+	c.rules.Cluster, err = c.target.cluster(c, args)
 	if err != nil {
 		return err
 	}
 	if c.helm {
-		c.rules.Helm, err = helm.NewRenderer(c.target.version, c.rules.Cluster.Release)
+		c.rules.Helm, err = helm.FindProgram(c.target.version, c.rules.Cluster.Release)
 		if err != nil {
 			return fmt.Errorf("--helm: %w", err)
 		}
@@ -98,41 +94,12 @@ func (c *checker) run(args []string) error {
 		return err
 	}
 	c.console.Clear()
-	notChecked := describeNotChecked(result, c.showSkipped)
-	if err := c.report(result, notChecked); err != nil {
+	result.Unchecked = unchecked.Sorted(append(result.Unchecked, c.found.unchecked()...))
+	if err := c.report(result); err != nil {
 		return err
-	}
-	for _, line := range notChecked {
-		c.console.Say(line)
 	}
 	if errors, warnings := report.Tally(result.Findings); errors > 0 || c.strict && warnings > 0 {
 		return errReported
 	}
 	return nil
-}
-
-func (c *checker) report(result check.Result, notChecked []string) error {
-	switch c.format {
-	case "json":
-		return report.JSON(c.stdout, result.Findings)
-	case "github":
-		return report.GitHub(c.stdout, result.Findings)
-	case "gitlab":
-		return report.GitLab(c.stdout, result.Findings)
-	case "junit":
-		return report.JUnit(c.stdout, result.Findings, notChecked, c.strict)
-	case "sarif":
-		if omission := report.SARIFOmission(result.Findings); omission != "" {
-			c.console.Say(omission)
-		}
-		var rules []report.Rule
-		for _, each := range rule.All() {
-			rules = append(rules, report.Rule{Name: each.Name, Summary: each.Summary, Help: each.Help})
-		}
-		return report.SARIF(c.stdout, result.Findings, rules, version())
-	}
-	if len(result.Findings) == 0 {
-		c.console.Say("no problems in " + describeChecked(result))
-	}
-	return c.stdoutStyle.Text(c.stdout, result.Findings)
 }

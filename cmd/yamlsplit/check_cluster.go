@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"yamlsplit/internal/discover"
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/repo"
 	"yamlsplit/internal/schema/lifecycle"
 	"yamlsplit/internal/schema/location"
 )
@@ -39,12 +41,12 @@ func newTarget(command *cobra.Command) *target {
 }
 
 // cluster checks the flags and reads the CRDs. The input's options must have been made.
-func (t *target) cluster(in *input, args []string) (*rule.Cluster, error) {
+func (t *target) cluster(in *checker, args []string) (*rule.Cluster, error) {
 	release, err := lifecycle.ParseRelease(t.version)
 	if err != nil {
 		return nil, fmt.Errorf("--kubernetes-version %q: %w", t.version, err)
 	}
-	locations, err := t.openLocations(release)
+	locations, err := t.openLocations(release, in.found)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +61,7 @@ func (t *target) cluster(in *input, args []string) (*rule.Cluster, error) {
 	finder := discover.Finder{
 		Stdin: in.stdin, Stdout: in.stdout, Recurse: true, Extensions: in.finder.Extensions, Warn: in.console.Warn,
 	}
-	sources, err := finder.Find(t.crds)
+	sources, err := findCRDs(&finder, t.crds, in.found.sets["crds"] != nil)
 	if err != nil {
 		return nil, err
 	}
@@ -69,11 +71,38 @@ func (t *target) cluster(in *input, args []string) (*rule.Cluster, error) {
 	})
 }
 
+// findCRDs follows no link out of the repository. What git ignores is private, if it is the checkout that names it.
+func findCRDs(finder *discover.Finder, paths []string, isFromCheckout bool) ([]pipeline.Source, error) {
+	tree := repo.New(finder, nil)
+	var outside error
+	finder.Skip = func(c discover.Candidate) bool {
+		leadsOut := (c.IsLink || c.Path == c.Argument) && tree.LeadsOut(c.Path)
+		if leadsOut {
+			outside = fmt.Errorf("--crds: %s is a link that leads outside the repository; give its target instead", c.Path)
+		}
+		return leadsOut || c.IsFolder && filepath.Base(c.Path) == ".git"
+	}
+	sources, err := finder.Find(paths)
+	for i, source := range sources {
+		sources[i].IsPrivate = source.IsFile() && (isFromCheckout || tree.IsLink(source.Name)) && tree.IsPrivate(source.Name)
+	}
+	return sources, cmp.Or(outside, err)
+}
+
 // builtInLocation is kubeconform's word for the schemas of Kubernetes itself, which check always has.
 const builtInLocation = "default"
 
-func (t *target) openLocations(release lifecycle.Release) (locations []*location.Location, err error) {
+func (t *target) openLocations(release lifecycle.Release, found foundConfig) (locations []*location.Location, err error) {
 	options := location.Options{Release: release, KubernetesVersion: t.givenVersion}
+	options.Allow = func(path string) error {
+		if found.sets["schema-location"] != nil {
+			return found.allow(path)
+		}
+		if repo.New(nil, nil).LeadsOut(path) { // any goroutine may call this, so it has a tree of its own
+			return repo.ErrOutside
+		}
+		return nil
+	}
 	if folder, err := os.UserCacheDir(); err == nil {
 		options.Cache = filepath.Join(folder, "yamlsplit", "schemas")
 	}

@@ -50,8 +50,15 @@ func addGlobs(globs *repo.Globs, folder string, patterns []string) error {
 // disabledIn is the value of --disable-in.
 type disabledIn []check.PathRules
 
-func (*disabledIn) String() string { return "" }
-func (*disabledIn) Type() string   { return "stringArray" }
+func (d *disabledIn) String() string {
+	var all []string
+	for _, each := range *d {
+		all = append(all, each.Rules...)
+	}
+	return strings.Join(all, ",")
+}
+
+func (*disabledIn) Type() string { return "stringArray" }
 
 func (d *disabledIn) Set(text string) error { return d.addText(".", text) }
 

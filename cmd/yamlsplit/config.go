@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,9 +17,6 @@ import (
 	"yamlsplit/internal/schema/location"
 )
 
-// repositoryConfig is the config file that check looks for.
-const repositoryConfig = ".yamlsplit.yaml"
-
 // rivals are flags that answer one question: any of them on the command line beats them all in the file.
 var rivals = [][]string{{"input-file", "input-folder"}, {"output-dir", "stdout"}}
 
@@ -33,7 +29,7 @@ type pathFlag interface {
 // applyConfig sets the flags that the command line left alone. The file's keys
 // are flag names. Those under a command's name are for that command, and beat the rest.
 func applyConfig(command *cobra.Command, path string, hasInputs bool) error {
-	if path == "" || !command.Flags().Changed("config") && isPipeOrDevice(path) {
+	if path == "" {
 		return nil
 	}
 	settings, err := readConfig(path)
@@ -64,12 +60,6 @@ func applyConfig(command *cobra.Command, path string, hasInputs bool) error {
 		}
 	}
 	return checkKeys(settings, command.Root().Commands(), true)
-}
-
-// isPipeOrDevice reports whether reading the file could wait for ever.
-func isPipeOrDevice(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && !info.Mode().IsRegular() && !info.IsDir()
 }
 
 // readConfig reads a file of one document. An empty file gives the zero Node.

@@ -15,11 +15,14 @@ func TestAFIFOThatNobodyNamedIsNotRead(t *testing.T) {
 	if err := os.Remove("kustomization.yaml"); err != nil {
 		t.Fatal(err)
 	}
-	for _, c := range []struct{ name, command string }{{repositoryConfig, "check"}, {"kustomization.yaml", "keys"}} {
+	for _, c := range []struct {
+		name, command string
+		code          int
+	}{{repositoryConfig, "check", exitTrouble}, {"kustomization.yaml", "keys", exitDone}} {
 		if err := syscall.Mkfifo(c.name, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if got := invoke("", c.command, "."); got.code != exitDone {
+		if got := invoke("", c.command, "."); got.code != c.code {
 			t.Errorf("beside %s, got %+v", c.name, got)
 		}
 	}

@@ -3,18 +3,23 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
+	"os/signal"
 	"runtime/debug"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"yamlsplit/internal/check"
 	"yamlsplit/internal/output/folder"
 	"yamlsplit/internal/output/report"
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/worker"
 )
 
 // The exit codes.
@@ -60,6 +65,9 @@ type app struct {
 }
 
 func main() {
+	if len(os.Args) == 2 && os.Args[1] == worker.Argument {
+		os.Exit(worker.Serve(os.Stdin, os.Stdout))
+	}
 	a := app{
 		stdin: os.Stdin, stdinIsTerminal: isTerminal(os.Stdin),
 		stdout: os.Stdout, stdoutMayShow: isTerminal(os.Stdout) || isPipe(os.Stdout), stdoutStyle: style(os.Stdout),
@@ -88,7 +96,7 @@ func (a *app) run(args []string) int {
 	if _, inInput := errors.AsType[*problem.Problem](err); inInput {
 		return exitInput
 	}
-	if errors.Is(err, folder.ErrInterrupted) {
+	if errors.Is(err, folder.ErrInterrupted) || errors.Is(err, check.ErrInterrupted) {
 		return exitInterrupted
 	}
 	return exitTrouble
@@ -97,4 +105,13 @@ func (a *app) run(args []string) int {
 // streaming turns progress off where it would mix with output that arrives during the run.
 func (a *app) streaming() {
 	a.console.Live = a.console.Live && !a.stdoutMayShow
+}
+
+// untilSignal returns a context that ends on a signal which would otherwise end the program.
+func untilSignal() (context.Context, context.CancelFunc) {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signal.NotifyContext(context.Background(), signals...)
 }

@@ -42,9 +42,9 @@ func TestSchemasFromAServer(t *testing.T) {
 		{"an outage is waited for once", manyKinds, http.StatusBadGateway, 3, 2, "after 3 tries"},
 		{"the next run", custom("Kiln") + custom("Kiln"), http.StatusOK, 1, 1, `"low" must be`},
 		{"the cache", custom("Kiln"), http.StatusBadGateway, 0, 1, `"low" must be`},
-		{"not found", custom("Oven"), http.StatusOK, 1, 0, "1 object were not checked"},
+		{"not found", custom("Oven"), http.StatusOK, 1, 0, "1 object with no schema"},
 		{"a built-in kind", configMap("a"), http.StatusOK, 0, 0, "no problems"},
-		{"a path in a kind", custom("../Kiln"), http.StatusOK, 0, 0, "1 object were not checked"},
+		{"a path in a kind", custom("../Kiln"), http.StatusOK, 0, 0, "1 object with no schema"},
 	} {
 		status.Store(int32(step.status))
 		requests.Store(0)

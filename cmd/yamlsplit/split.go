@@ -1,11 +1,7 @@
 package main
 
 import (
-	"context"
 	"errors"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -84,13 +80,7 @@ func (s *splitter) run(args []string) (err error) {
 	}
 	s.target.Progress = s.console.Progress("wrote %d files")
 	s.target.Waiting = func() { s.console.Say(s.target.Dir + ": waiting for another run to finish") }
-	s.target.Guard = func() (context.Context, context.CancelFunc) {
-		signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-		if !signal.Ignored(syscall.SIGHUP) { // as under nohup
-			signals = append(signals, syscall.SIGHUP)
-		}
-		return signal.NotifyContext(context.Background(), signals...)
-	}
+	s.target.Guard = untilSignal
 	changes, err := s.Folder(s.target, options)
 	s.reportEdits()
 	if err != nil {

@@ -1,24 +1,30 @@
-// Package check owns a run of the rules over some inputs. The way through is:
+// Package check owns a run of check on a tree. The way through is:
 //
-//  1. Build the kustomizations that read the inputs, and give each input its role (inputs.go). Render the
-//     charts among them (charts.go).
-//  2. Read the inputs and all that output once, and run the rules on each object. A custom resource waits
-//     until the end of the input, so that it is held to its CRD wherever that stands (run.go).
-//  3. Move each finding to its source line, lower those that a guess excuses, drop those that
-//     the user has turned off, and sort the rest (findings.go).
+//  1. Have package plan build what the inputs are part of.
+//  2. Give each file its role, and add each deployment's output as an input of its own (inputs.go).
+//  3. Have package inspect run the rules on them all.
+//  4. Move each finding to its source line, and drop those that the user has turned off (report.go).
+//     One table decides which errors are only warnings (severity.go).
+//
+// A file is read from disk once. The plan parses it to find the roots and steps, kustomize parses it for each build
+// that has it, and the rules parse it once more, as well as all the output.
 package check
 
 import (
-	"fmt"
+	"cmp"
+	"context"
+	"errors"
 	"slices"
-	"strings"
 
+	"yamlsplit/internal/check/inspect"
 	"yamlsplit/internal/check/rule"
-	"yamlsplit/internal/helm"
-	"yamlsplit/internal/kube"
 	"yamlsplit/internal/pipeline"
+	"yamlsplit/internal/plan"
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/render/helm"
 	"yamlsplit/internal/repo"
+	"yamlsplit/internal/unchecked"
+	"yamlsplit/internal/worker"
 )
 
 // Options is what the user asks of a run.
@@ -26,10 +32,12 @@ type Options struct {
 	Cluster    *rule.Cluster
 	Disabled   []string
 	DisabledIn []PathRules
-	// Tree is the one whose Skip the inputs were found with. If it is nil, every input is checked as it stands.
+	// Tree is the one whose Skip the inputs were found with.
 	Tree *repo.Tree
 	// Helm renders the tree's charts. If it is nil, they are only counted.
-	Helm *helm.Renderer
+	Helm *helm.Program
+	// Guard, if set, returns a context that ends on a signal. It holds while Helm may run, which must be stopped.
+	Guard func() (context.Context, context.CancelFunc)
 }
 
 // PathRules names rules for some files.
@@ -38,153 +46,74 @@ type PathRules struct {
 	Rules []string
 }
 
-// Result is what a run found, in the order of the input.
+// Result is what a run found.
 type Result struct {
-	Findings   []*problem.Problem
-	Documents  int
-	Builds     int
-	Renderings int // of charts, one for each set of values
-
-	// The rest is what was not checked.
-	NoSchema       map[Kind]int   // the objects whose fields were not checked, for want of a schema
-	UnknownValues  int            // the objects with a value that a variable kept from being checked
-	PartialBuilds  map[string]int // by what they lack
-	Skipped        []repo.Skipped
-	ChartsLeftOut  int // for want of Options.Helm
-	NotRendered    []ChartGap
-	SchemasSkipped map[string]bool // the charts whose values.schema.json Helm would have downloaded a part of
+	// Findings are in the order of the input.
+	Findings    []*problem.Problem
+	Documents   int
+	Deployments []Deployment
+	Unchecked   []unchecked.Item
 }
 
-// Kind is one version of a kind.
-type Kind struct{ APIVersion, Name string }
+// ErrInterrupted is returned when the Guard's context ends a run.
+var ErrInterrupted = errors.New("interrupted")
 
-// run is the state of one check. Only define and inspect are called on other goroutines, and they only read it.
+// run is the state of one check.
 type run struct {
 	Options
-	Result
-	rules   []rule.Rule
-	sources []pipeline.Source
-	inputs  map[string]*input // by the name of their source
-	byPath  map[string]*input // the files
-	scopes  []*rule.Scope
+	*inspect.Pass
+	plan *plan.Plan
 
-	findings []finding
-	ignored  map[ignore]bool
-	// These hold where objects were written, so that one which many builds share is counted once.
-	noSchema, unknownValues map[problem.Place]bool
+	files   map[string]*file          // by absolute path
+	named   map[string]*file          // by the name of their source
+	outputs map[string]*plan.Result   // by the name of the output
+	readers map[string][]*plan.Result // by absolute path
+	doubted map[doubtAt]bool
 }
 
-// inspection is what came of one object.
-type inspection struct {
-	rule.Inspection
-	ignored []ignore
-}
-
-// Run checks every document of the input. Its error is never about the YAML: that makes findings.
+// Run checks every document of the input, and all that it deploys. Its error is never about the YAML.
 func Run(in *pipeline.Options, options Options) (Result, error) {
-	if err := rule.Known(options.Disabled); err != nil {
-		return Result{}, fmt.Errorf("--disable: %w", err)
-	}
-	r := &run{
-		Options: options, inputs: map[string]*input{}, byPath: map[string]*input{}, ignored: map[ignore]bool{},
-		noSchema: map[problem.Place]bool{}, unknownValues: map[problem.Place]bool{},
-	}
-	r.Result = Result{NoSchema: map[Kind]int{}, SchemasSkipped: map[string]bool{}}
-	// A key that is repeated with another value hides a value, and so is always looked for.
-	r.rules = slices.DeleteFunc(rule.All(), func(each rule.Rule) bool {
-		return slices.Contains(r.Disabled, each.Name) && each.Name != problem.DuplicateKey
-	})
-	if err := r.addInputs(in.Sources, in.Workers); err != nil {
+	pass, err := inspect.New(options.Cluster, options.Disabled)
+	if err != nil {
 		return Result{}, err
 	}
-
-	own := *in
-	own.Sources = r.sources
-	// A commit may touch only files that are skipped.
-	own.AllowEmpty = in.AllowEmpty || slices.ContainsFunc(r.Skipped, func(s repo.Skipped) bool { return s.IsNamed })
-	err := pipeline.Run(&own, &pipeline.Stage[inspection]{
-		NeedsInput: true, WaitsForCRDs: true, CustomResourcesLast: true,
-		Define: r.define, Work: r.inspect, Emit: r.add,
-		Lint: true, Report: r.addBroken,
+	r := &run{
+		Options: options, Pass: pass, files: map[string]*file{}, named: map[string]*file{},
+		outputs: map[string]*plan.Result{}, readers: map[string][]*plan.Result{}, doubted: map[doubtAt]bool{},
+	}
+	r.Tree.ReadAhead(in.Sources)
+	sources := slices.DeleteFunc(slices.Clone(in.Sources), func(s pipeline.Source) bool {
+		return s.IsFile() && r.Tree.SkipEncrypted(s.Name)
 	})
-	for _, scope := range r.scopes {
-		for _, f := range scope.Finish() {
-			r.findings = append(r.findings, finding{Finding: f})
+	pool := worker.NewPool(context.Background())
+	defer pool.Close()
+	if err := r.makePlan(sources, pool); err != nil {
+		return Result{}, err
+	}
+	r.addInputs(sources)
+	reading := *in
+	reading.AllowEmpty = in.AllowEmpty || r.Tree.SkippedNamed() // a commit may touch only files that are skipped
+	if err := r.Read(reading); err != nil {
+		return Result{}, err
+	}
+	return Result{r.findings(), r.Documents, r.deployments(), r.unchecked()}, nil
+}
+
+func (r *run) makePlan(sources []pipeline.Source, pool *worker.Pool) (err error) {
+	var paths []string
+	for _, source := range sources {
+		if source.IsFile() {
+			paths = append(paths, r.Tree.Resolve(source.Name))
 		}
 	}
-	r.Findings = r.report()
-	if r.Helm != nil {
-		r.Skipped = slices.DeleteFunc(r.Skipped, func(s repo.Skipped) bool { return s.Chart != "" })
+	if r.Helm != nil && r.Guard != nil {
+		signalled, release := r.Guard()
+		defer release()
+		defer context.AfterFunc(signalled, func() { _ = pool.Stop(ErrInterrupted) })()
 	}
-	r.UnknownValues = len(r.unknownValues)
-	return r.Result, err
-}
-
-// define takes a CRD as it is applied. One that a build reads comes in that build's output.
-func (r *run) define(o *kube.Object) {
-	if in := r.inputs[o.Document().File]; in.Role&(repo.Manifest|repo.Output) != 0 && !in.isTestData {
-		r.Cluster.Define(o)
+	r.plan, err = plan.Make(r.Tree, paths, r.Helm, pool)
+	if err = cmp.Or(context.Cause(pool.Context()), err); err != nil {
+		pool.Close() // Helm's files are removed before a second signal can end the program
 	}
-}
-
-func (r *run) inspect(dst []byte, o *kube.Object) ([]byte, inspection, error) {
-	in := r.inputs[o.Document().File]
-	found, err := in.scope.Inspect(o, &in.Input)
-	result := inspection{Inspection: found}
-	if err == nil && in.build == nil {
-		result.ignored, err = ignoreComments(o)
-	}
-	return dst, result, err
-}
-
-func (r *run) add(item *pipeline.Item[inspection]) error {
-	in, found := r.inputs[item.Place.File], item.Value
-	found.Record(item.ID, item.Key, item.Place)
-	if in.isNeighbour {
-		return nil
-	}
-	for _, f := range found.Findings {
-		f.Key = item.Key
-		isUnread := f.Rule == problem.DuplicateKey && f.Severity == problem.Error
-		r.findings = append(r.findings, finding{f, isUnread})
-	}
-	for _, comment := range found.ignored {
-		r.ignored[comment] = true
-	}
-	written := item.Place
-	switch {
-	case in.isWritten():
-		r.Documents++
-	case !found.NoSchema && !found.HasUnknownValue:
-	case in.build != nil:
-		written = in.build.ObjectPlace(item.Place.Line)
-	default:
-		written = in.rendering.Place(item.Place)
-	}
-	if found.NoSchema && !r.noSchema[written] {
-		r.noSchema[written] = true
-		r.NoSchema[Kind{item.APIVersion, item.Kind}]++
-	}
-	if found.HasUnknownValue {
-		r.unknownValues[written] = true
-	}
-	return nil
-}
-
-func (r *run) addBroken(p *problem.Problem) {
-	in := r.inputs[p.File]
-	if p.Rule == problem.KubectlMisreads {
-		in.scope.AddWithoutObject(p, &in.Input)
-		return
-	}
-	isDocument := p.Rule != problem.EmptyInput
-	if isDocument && in.isWritten() && !in.isNeighbour {
-		r.Documents++
-	}
-	// In brackets, the brace of a ${VAR} ends a value.
-	isAtVariable := strings.HasSuffix(p.Excerpt.Before, "$") && strings.HasPrefix(p.Excerpt.After, "{")
-	if in != nil && in.path == "" && isAtVariable {
-		rule.BlameVariable(p)
-	}
-	r.findings = append(r.findings, finding{rule.Finding{Problem: p, Symptoms: repo.NotYAML}, isDocument})
+	return err
 }

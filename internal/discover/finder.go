@@ -26,6 +26,8 @@ type Finder struct {
 	Output string
 	// Skip, if set, is asked about each argument, and about each file and subfolder that a walk would read.
 	Skip func(Candidate) bool
+	// ReadDir, if set, lists a folder in place of os.ReadDir.
+	ReadDir func(folder string) ([]fs.DirEntry, error)
 	// Index, if set, is asked about each file that a walk finds.
 	// In place of an index, the files that it lists are read.
 	Index func(path string) (listed []string, isIndex bool)
@@ -40,6 +42,8 @@ type Candidate struct {
 	// Argument is the path that the user named: Path itself, or the folder being walked.
 	Argument string
 	IsFolder bool
+	// IsLink is set for a link that a walk finds.
+	IsLink bool
 }
 
 // search is the work on one argument.
@@ -89,7 +93,7 @@ func (s *search) run() error {
 		return errors.New("an argument looks like YAML, and is no file: pipe the text in, or name its file")
 	case err != nil:
 		return fmt.Errorf("cannot read %s: %w", s.argument, problem.Cause(err))
-	case s.skips(s.argument, info.IsDir()):
+	case s.skips(Candidate{Path: s.argument, IsFolder: info.IsDir()}):
 		return nil
 	case !info.IsDir():
 		return s.addNamed(pipeline.Source{Name: s.argument, Info: info, KeepGoing: s.KeepGoing})
@@ -115,19 +119,29 @@ func (s *search) addNamed(source pipeline.Source) error {
 
 // walk adds a folder's files in lexical order. It follows links to files but not to folders, which could loop.
 func (s *search) walk(folder string) error {
-	entries, err := os.ReadDir(folder)
+	readDir := os.ReadDir
+	if s.ReadDir != nil {
+		readDir = s.ReadDir
+	}
+	entries, err := readDir(folder)
 	if err != nil {
 		return s.fail(folder, err)
 	}
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
+		found := Candidate{Path: path, IsFolder: entry.IsDir(), IsLink: entry.Type()&fs.ModeSymlink != 0}
 		switch {
 		case entry.IsDir():
-			if s.Recurse && entry.Name() != ".git" && !s.isOutput(path) && !s.skips(path, true) {
+			if s.Recurse && entry.Name() != ".git" && !s.isOutput(path) && !s.skips(found) {
 				err = s.walk(path)
 			}
-		case s.Wants(entry.Name()) && !s.skips(path, false) && !s.isIndex(path):
-			err = s.addFound(path)
+		case s.Wants(entry.Name()):
+			if !s.skips(found) && !s.isIndex(path) {
+				err = s.addFound(path)
+			}
+		case found.IsLink && s.Recurse && s.Skip != nil && isFolder(path):
+			found.IsFolder = true
+			s.skips(found) // it is not followed in any case, but may have to be counted
 		}
 		if err != nil {
 			return err
@@ -193,8 +207,14 @@ func (s *search) warn(path, message, hint string) {
 	s.Warn(p)
 }
 
-func (s *search) skips(path string, isFolder bool) bool {
-	skip := s.Skip != nil && s.Skip(Candidate{path, s.argument, isFolder})
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func (s *search) skips(c Candidate) bool {
+	c.Argument = s.argument
+	skip := s.Skip != nil && s.Skip(c)
 	s.hasSkipped = s.hasSkipped || skip
 	return skip
 }

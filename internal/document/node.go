@@ -155,6 +155,14 @@ func (n Node) value(name string) Node {
 // Key returns the key of a node that is a mapping's value.
 func (n Node) Key() Node { return Node{n.t, n.i - 1} }
 
+// Value returns the value of a node that is a mapping's key. For any other node it is what follows, or the zero Node.
+func (n Node) Value() Node {
+	if n.i+1 >= len(n.t.Nodes) {
+		return Node{}
+	}
+	return Node{n.t, n.i + 1}
+}
+
 // FirstKey returns where a problem about a whole mapping stands. A node that has no keys stands for itself.
 func (n Node) FirstKey() Node {
 	for key := range n.Pairs() {

@@ -2,8 +2,10 @@ package document
 
 import (
 	"bytes"
+	"slices"
 
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/secret"
 )
 
 // Place returns where the node begins.
@@ -21,8 +23,8 @@ func (n Node) MayBeSecret() bool {
 // Problem returns an error-level problem at the node.
 func (n Node) Problem(message, hint string) *problem.Problem {
 	p := n.Document().Problem(n.Offset(), message, hint)
-	if p.Excerpt == (problem.Excerpt{}) {
-		p.Excerpt = n.maskedExcerpt()
+	if p.IsSecret {
+		n.mask(p)
 	}
 	return p
 }
@@ -46,27 +48,52 @@ func (n Node) PublicProblem(message, hint string) *problem.Problem {
 	return p
 }
 
-// MaskedProblem is like Problem, but its excerpt shows no value, whatever the document.
+// MaskedProblem is like Problem, for a place that is known to be secret whatever its document says.
 func (n Node) MaskedProblem(message, hint string) *problem.Problem {
 	p := n.Document().Problem(n.Offset(), message, hint)
-	p.Excerpt = n.maskedExcerpt()
+	n.mask(p)
 	return p
 }
 
-// Shown returns a scalar's text for a message, or "the value" if it could be part of a Secret.
+// Shown returns a scalar's text for a message, or problem.Hidden if it could be part of a Secret.
 func (n Node) Shown() string {
 	switch {
 	case n.MayBeSecret():
-		return "the value"
+		return problem.Hidden
 	case n.Kind() == String:
 		return problem.Quote(n.Text())
 	}
 	return n.Text()
 }
 
+// identityKeys are those whose values a message may need, even in a Secret.
+var identityKeys = []string{"apiVersion", "kind", "name", "namespace", "type"}
+
+// mask hides a problem's place. A message that quotes the value there loses it when it is printed.
+func (n Node) mask(p *problem.Problem) {
+	p.IsSecret = true
+	p.Excerpt = n.maskedExcerpt()
+	value := n
+	if n.isKey() {
+		value = n.Value()
+	}
+	if value.Kind() == String && value.i > 0 && !slices.ContainsFunc(identityKeys, value.Key().Is) {
+		values := &secret.Values{}
+		values.AddSuspect(value.Text())
+		values.AddPublic(value.Key().Text())
+		p.Secrets = append(p.Secrets, values)
+	}
+}
+
+// isKey goes by the text, since a node does not know its parent.
+func (n Node) isKey() bool {
+	after := bytes.TrimLeft(n.Document().LineAt(n.Offset()).After, `"'`)
+	rest, isWritten := bytes.CutPrefix(after, n.Bytes())
+	return isWritten && bytes.HasPrefix(bytes.TrimLeft(rest, `"' `), []byte(":"))
+}
+
 // maskedExcerpt shows only the key that opens the node's line, if the tree confirms that it is one.
 func (n Node) maskedExcerpt() problem.Excerpt {
-	const hidden = "<hidden>"
 	l := n.Document().LineAt(n.Offset())
 	indent := len(l.Before) - len(bytes.TrimLeft(l.Before, " -"))
 	start := n.Offset() - len(l.Before) + indent
@@ -79,9 +106,9 @@ func (n Node) maskedExcerpt() problem.Excerpt {
 			break
 		}
 		if start == n.Offset() {
-			return problem.Excerpt{Before: string(l.Before), After: key.Text() + ": " + hidden}
+			return problem.Excerpt{Before: string(l.Before), After: key.Text() + ": " + problem.Hidden}
 		}
-		return problem.Excerpt{Before: string(l.Before[:indent]) + key.Text() + ": ", After: hidden}
+		return problem.Excerpt{Before: string(l.Before[:indent]) + key.Text() + ": ", After: problem.Hidden}
 	}
 	return problem.Excerpt{}
 }

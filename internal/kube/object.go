@@ -29,6 +29,18 @@ func (id ID) Is(group, kind string) bool { return id.Kind == kind && id.Group ==
 // IsCRD reports whether the object is a CustomResourceDefinition.
 func (id ID) IsCRD() bool { return id.Is("apiextensions.k8s.io", "CustomResourceDefinition") }
 
+// Version returns the API version without its group.
+func (id ID) Version() string { return strings.TrimPrefix(id.APIVersion, id.Group+"/") }
+
+// WithoutHash takes off a name the suffix that kustomize gives a generated object.
+func WithoutHash(name string) string {
+	const digits, length = "2456789bcdfghkmt", 10
+	if dash := len(name) - length - 1; dash > 0 && name[dash] == '-' && strings.Trim(name[dash+1:], digits) == "" {
+		return name[:dash]
+	}
+	return name
+}
+
 // GroupKind returns "Kind.group", or "Kind" in the core group.
 func (id ID) GroupKind() string {
 	if id.Group == "" {

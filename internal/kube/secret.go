@@ -120,9 +120,9 @@ func (id *ID) hideFoldedLines(root document.Node) {
 		switch i := strings.IndexAny(*part, strayText); {
 		case i < 0, isOnOneLine(value): // as a placeholder such as ${NAME:=web} is
 		case (*part)[i] == ':' || (*part)[i] == '=':
-			*part = "<hidden>"
+			*part = problem.Hidden
 		default:
-			*part = (*part)[:i] + " <hidden>"
+			*part = (*part)[:i] + " " + problem.Hidden
 		}
 	}
 }

@@ -18,9 +18,6 @@ const (
 	longInput   = 8 * batchBytes
 )
 
-// TooLarge is the rule under which a document over the size limit is reported.
-const TooLarge = "too-large"
-
 // reader cuts the sources into jobs, on a goroutine of its own.
 type reader[T any] struct {
 	*worker[T]
@@ -82,8 +79,8 @@ func (r *reader[T]) read(source Source) error {
 		splitter.Expect(source.Info.Size())
 		expect(source.Info.Size())
 	}
-	if !r.FrontMatter {
-		return r.readPieces(splitter, source.Name)
+	if !r.FrontMatter || source.IsOutput {
+		return r.readPieces(splitter, source)
 	}
 	err = splitter.KeepFrontMatter()
 	switch start := (problem.Place{File: source.Name, Line: 1, Column: 1}); {
@@ -92,7 +89,7 @@ func (r *reader[T]) read(source Source) error {
 	case err != nil:
 		return r.explain(err, start)
 	default:
-		if err := r.readPieces(splitter, source.Name); err != nil {
+		if err := r.readPieces(splitter, source); err != nil {
 			return err
 		}
 	}
@@ -104,8 +101,8 @@ func (r *reader[T]) read(source Source) error {
 	return err
 }
 
-func (r *reader[T]) readPieces(splitter *split.Splitter, file string) (err error) {
-	in := document.Input{File: file}
+func (r *reader[T]) readPieces(splitter *split.Splitter, source Source) (err error) {
+	in := document.Input{File: source.Name, IsPrivate: source.IsPrivate}
 	var trail secret.Trail
 	for !r.stopped {
 		in.Piece, err = splitter.Next()
@@ -113,7 +110,7 @@ func (r *reader[T]) readPieces(splitter *split.Splitter, file string) (err error
 			return nil
 		}
 		if err != nil {
-			return r.explain(err, problem.Place{File: file, Line: in.Line, Column: in.Column})
+			return r.explain(err, problem.Place{File: in.File, Line: in.Line, Column: in.Column})
 		}
 		in.AfterSecret = trail.AfterSecret(&in.Piece)
 		r.inputs = append(r.inputs, in)
@@ -131,7 +128,7 @@ func (r *reader[T]) explain(err error, place problem.Place) error {
 	p.Rule = problem.Syntax
 	switch {
 	case errors.Is(err, split.ErrTooLarge):
-		p.Rule = TooLarge
+		p.Rule = problem.TooLarge
 		p.Message = "this document is larger than the limit of " + problem.Size(r.MaxDocumentSize)
 		p.Hint = `raise --max-document-size, or look for missing "---" lines`
 	case errors.Is(err, split.ErrBrokenUTF16):

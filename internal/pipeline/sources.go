@@ -22,6 +22,10 @@ type Source struct {
 	KeepGoing bool
 	// Err is why the file cannot be opened, if that is known already.
 	Err error
+	// IsPrivate keeps all of the source's text out of messages.
+	IsPrivate bool
+	// IsOutput is set for what a build made. That is plain YAML, however the user's own files are read.
+	IsOutput bool
 
 	reader io.Reader // nil for a file that is yet to be opened
 	text   []byte    // read in place of the file's own, if set

@@ -5,13 +5,13 @@ import (
 	"bytes"
 	"regexp"
 	"strings"
-	"sync"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/pattern"
 )
 
 func anyOf(expressions ...string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(strings.Join(expressions, "|")) })
+	return pattern.Lazy(strings.Join(expressions, "|"))
 }
 
 var variable = anyOf(
@@ -28,7 +28,7 @@ var marked = anyOf(
 	`\{[A-Za-z]\w+\}`, // {name}
 	`\[[A-Z]+_\w+\]`,  // [PROJECT_ID]
 	`__\w+__`, `\$\$\w+\$\$`, `%[A-Z_]+%`, `@[A-Z_]+@`,
-	`PLACEHOLDER`, `CHANGE[_-]?ME`, `REPLACE`, `YOUR[_-]`, `\.\.\.`, `goes here`,
+	`PLACEHOLDER`, `CHANGE[_-]?ME`, `REPLACE[_-]?(ME|WITH|THIS)`, `TO_?BE_?REPLACED`, `YOUR[_-]`, `\.\.\.`, `goes here`,
 )
 
 var capitals = anyOf(`\b[A-Z]{2,}(_[A-Z0-9]+)+\b`, `\b(NAME|NAMESPACE|VERSION|TAG|DOMAIN|HOSTNAME)\b`)

@@ -18,6 +18,8 @@ type Input struct {
 	File string
 	// AfterSecret is set if a stray "---" may have cut the piece off a Secret. A secret.Trail finds that out.
 	AfterSecret bool
+	// IsPrivate is set if all of the stream is secret, as a file that a secretGenerator reads is.
+	IsPrivate bool
 }
 
 // Origin is the text in which problems are placed. It holds no tree, so it may
@@ -57,6 +59,24 @@ func (o *Origin) Place(offset int) Place {
 	return Place{File: o.File, Line: at.Line, Column: at.Column}
 }
 
+// Offset is the inverse of Place. A place past the end of its line, or of the text, stands for that end.
+func (o *Origin) Offset(at Place) int {
+	o.indexOnce.Do(o.index)
+	isPast := func(c checkpoint) bool { return c.Line > at.Line || c.Line == at.Line && c.Column > at.Column }
+	after := sort.Search(len(o.checkpoints), func(i int) bool { return isPast(o.checkpoints[i]) })
+	from := o.checkpoints[max(0, after-1)]
+	rest := o.Text[from.offset:]
+	for ; from.Line < at.Line && len(rest) > 0; from.Line++ {
+		_, rest = split.CutLine(rest)
+		from.Column = 1
+	}
+	for ; from.Column < at.Column && len(rest) > 0 && rest[0] != '\n' && rest[0] != '\r'; from.Column++ {
+		_, size := utf8.DecodeRune(rest)
+		rest = rest[size:]
+	}
+	return len(o.Text) - len(rest)
+}
+
 func (o *Origin) index() {
 	last := checkpoint{0, o.Position}
 	o.checkpoints = append(o.checkpoints, last)
@@ -88,7 +108,9 @@ func (o *Origin) LineAt(offset int) Line {
 func (o *Origin) Problem(offset int, message, hint string) *Problem {
 	p := New(o.Place(offset), message, hint)
 	p.Source = o.Source()
-	if l := o.LineAt(offset); !o.MayBeSecret(max(0, offset-len(l.Before)), offset+len(l.After)) {
+	l := o.LineAt(offset)
+	p.IsSecret = o.MayBeSecret(max(0, offset-len(l.Before)), offset+len(l.After))
+	if !p.IsSecret {
 		p.Excerpt = l.Excerpt()
 	}
 	return p
@@ -100,10 +122,14 @@ func (o *Origin) secretIndex() *secret.Index {
 }
 
 // MayBeSecret reports whether any of the text from one offset to another may be a Secret's value, or a credential.
-func (o *Origin) MayBeSecret(from, to int) bool { return o.secretIndex().Hides(from, to) }
+func (o *Origin) MayBeSecret(from, to int) bool {
+	return o.IsPrivate || o.secretIndex().Hides(from, to)
+}
 
 // MayBeCredential is like MayBeSecret, but goes only by names such as "password".
-func (o *Origin) MayBeCredential(from, to int) bool { return o.secretIndex().HasCredential(from, to) }
+func (o *Origin) MayBeCredential(from, to int) bool {
+	return o.IsPrivate || o.secretIndex().HasCredential(from, to)
+}
 
 // MayHoldSecret is MayBeSecret for the whole text.
 func (o *Origin) MayHoldSecret() bool {

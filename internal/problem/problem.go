@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"yamlsplit/internal/secret"
 )
 
 // Severity says whether a problem fails the run.
@@ -37,6 +39,19 @@ const (
 	UnknownField      = "unknown-field"
 )
 
+// The rules under which builders and deployers report.
+const (
+	BuildError        = "build-error"
+	Helm              = "helm"
+	MissingDependency = "missing-dependency"
+	MissingFile       = "missing-file"
+	MissingPath       = "missing-path"
+	OutsideFile       = "outside-file"
+	TooLarge          = "too-large"
+	UndefinedVariable = "undefined-variable"
+	UnmatchedPatch    = "unmatched-patch"
+)
+
 // Place is a position in an input. Lines and columns count from 1, columns in
 // characters. Zero means unknown.
 type Place struct {
@@ -59,8 +74,7 @@ type Excerpt struct {
 	Before, After string
 }
 
-// Problem is one defect in the input. Whoever makes one keeps Secret values out
-// of it; whoever prints one passes its text through Printable.
+// Problem is one defect in the input. Whoever prints one takes it through Redacted, and its text through Printable.
 type Problem struct {
 	Place
 	Severity Severity
@@ -70,7 +84,15 @@ type Problem struct {
 	Key      string  // the document's key, if known
 	Source   string  // the chart template named by Helm's "# Source:" comment
 	Build    string  // the kustomization or deployment whose output shows the problem, if any
-	Excerpt  Excerpt // empty if there is none, or if it could show a Secret
+	Excerpt  Excerpt // empty if there is none; it has no value if IsSecret is set
+
+	// IsSecret is set if the place may hold a secret. Secrets are the values that the text must not show.
+	IsSecret bool
+	Secrets  []*secret.Values
+
+	Traits Trait
+	// Lacking is the mapping that lacks a field, if that is the problem.
+	Lacking Place
 }
 
 // New returns an error-level problem with no excerpt.
@@ -79,7 +101,7 @@ func New(place Place, message, hint string) *Problem {
 }
 
 func (p *Problem) Error() string {
-	return fmt.Sprintf("%s: %s", p.Place, p.Message)
+	return fmt.Sprintf("%s: %s", p.Place, p.Redacted().Message)
 }
 
 // Printable spells out whatever in s a terminal would obey or hide, such as
@@ -136,12 +158,20 @@ func Size(bytes int) string {
 // AddHint adds a sentence to the remedy.
 func (p *Problem) AddHint(hint string) { p.Hint = strings.TrimPrefix(p.Hint+"; "+hint, "; ") }
 
-// Lower makes an error a warning, if there is a reason.
-func (p *Problem) Lower(reason string) {
-	if reason != "" && p.Severity == Error {
-		p.Severity = Warning
-		p.AddHint("this is only a warning, since " + reason)
-	}
+// Under returns the problem with a rule, and with some more traits.
+func (p *Problem) Under(rule string, traits Trait) *Problem {
+	p.Rule = rule
+	p.Traits |= traits
+	return p
+}
+
+// With returns the problem with some more traits.
+func (p *Problem) With(traits Trait) *Problem { return p.Under(p.Rule, traits) }
+
+// AsWarning returns the problem as a warning.
+func (p *Problem) AsWarning() *Problem {
+	p.Severity = Warning
+	return p
 }
 
 // Cause returns an error without the operation and the path that package os puts before it.

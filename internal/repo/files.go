@@ -2,11 +2,13 @@ package repo
 
 import (
 	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"yamlsplit/internal/pipeline"
+	"yamlsplit/internal/problem"
 )
 
 const (
@@ -25,23 +27,18 @@ func IsFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// readUpTo returns nil for a file that is larger or cannot be read. It never opens a pipe, which could block.
-func readUpTo(path string, limit int64) []byte {
+// IsFile reports whether a path leads to a regular file.
+func IsFile(path string) bool {
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > limit {
-		return nil
-	}
-	text, _ := os.ReadFile(path)
-	return text
+	return err == nil && info.Mode().IsRegular()
 }
 
-func readSmall(path string) []byte { return readUpTo(path, largeFile) }
-
-// Read returns the text of a file, given by its absolute path, or nil if it is large or cannot be read.
+// Read returns the text of a file, given by its absolute path. It returns nil if the
+// file is large, cannot be read, or is a link that leads beyond its folder's gate.
 func (t *Tree) Read(file string) []byte {
 	text, known := t.texts[file]
 	if !known {
-		text = readSmall(file)
+		text, _ = t.GateAt(filepath.Dir(file)).With(filepath.Dir(file)).ReadUpTo(file, largeFile)
 		t.textBytes += len(text)
 		if t.textBytes <= mostKept {
 			t.texts[file] = text
@@ -50,8 +47,31 @@ func (t *Tree) Read(file string) []byte {
 	return text
 }
 
-// readAhead reads, in parallel, the files that Read would keep.
-func (t *Tree) readAhead(sources []pipeline.Source) {
+// ReadDir lists a folder, once in a run. It is the hook for a discover.Finder.
+func (t *Tree) ReadDir(folder string) ([]fs.DirEntry, error) {
+	return t.folder(t.realFolder(folder)).list()
+}
+
+// Has reports whether a folder holds anything of one of the names.
+func (t *Tree) Has(folder string, names ...string) bool { return t.folder(folder).has(names...) }
+
+// Suggest returns the name in its folder that a missing path is most like, or "".
+func (t *Tree) Suggest(path string) string {
+	// This keeps a long list of missing files from being compared, each, with a large folder.
+	const mostNeighbours = 200
+	entries, _ := t.ReadDir(filepath.Dir(path))
+	var names []string
+	for _, entry := range entries[:min(len(entries), mostNeighbours)] {
+		names = append(names, entry.Name())
+	}
+	if nearest := problem.Nearest(filepath.Base(path), names); nearest != "" && nearest != filepath.Base(path) {
+		return "did you mean " + problem.Quote(nearest) + "?"
+	}
+	return ""
+}
+
+// ReadAhead reads, in parallel, the files that Read would keep. Skip must have passed them.
+func (t *Tree) ReadAhead(sources []pipeline.Source) {
 	var files []string
 	for _, s := range sources {
 		if s.IsFile() && s.Info.Size() <= largeFile && t.textBytes+int(s.Info.Size()) <= mostKept {
@@ -77,7 +97,7 @@ func (t *Tree) Around(files []string) (around []string) {
 	slices.Sort(tops)
 	for _, top := range slices.Compact(tops) {
 		if top != "" {
-			around = append(around, t.List(top, true)...)
+			around = append(around, t.wanted(t.List(top, true))...)
 		}
 	}
 	slices.Sort(around)
@@ -110,6 +130,14 @@ func (t *Tree) searchFrom(file string) string {
 	return ""
 }
 
+// HasWalked reports whether all the files lie where the user asked for a walk.
+func (t *Tree) HasWalked(files []string) bool {
+	return !slices.ContainsFunc(files, func(file string) bool {
+		named := t.walkOf(file)
+		return named == "" || !t.finder.Recurse && named != filepath.Dir(file)
+	})
+}
+
 // walkOf returns the named folder in which a file was found, or "".
 func (t *Tree) walkOf(file string) string {
 	for _, named := range t.walked {
@@ -120,27 +148,46 @@ func (t *Tree) walkOf(file string) string {
 	return ""
 }
 
-// List returns a folder's YAML and JSON files, but for a chart's templates and what git ignores.
-func (t *Tree) List(top string, recurse bool) (files []string) {
+// List returns a folder's files and links, but for a chart's templates and what git ignores.
+func (t *Tree) List(top string, recurse bool) []string {
+	return t.list(top, func(folder string) bool { return recurse && t.ChartOf(folder) == "" })
+}
+
+// ListAll returns every file and link below a folder, but for what git ignores.
+func (t *Tree) ListAll(top string) []string { return t.list(top, func(string) bool { return true }) }
+
+func (t *Tree) list(top string, enters func(folder string) bool) (files []string) {
 	var walk func(folder string)
 	walk = func(folder string) {
-		entries, _ := os.ReadDir(folder)
+		entries, _ := t.folder(folder).list()
 		for _, entry := range entries {
 			path := filepath.Join(folder, entry.Name())
 			switch {
+			case entry.Name() == ".git":
 			case entry.IsDir():
-				isSource := entry.Name() != ".git" && t.chartOf(path) == ""
-				if recurse && isSource && t.ignoredInWalk(top, path, true) == "" {
+				if enters(path) && t.ignoredInWalk(top, path, true) == "" {
 					walk(path)
 				}
-			case slices.Contains(KustomizationNames, entry.Name()),
-				t.finder.Wants(entry.Name()) && t.ignoredInWalk(top, path, false) == "":
+			case slices.Contains(KustomizationNames, entry.Name()), t.ignoredInWalk(top, path, false) == "":
 				files = append(files, path)
 			}
 		}
 	}
 	walk(top)
 	return files
+}
+
+// wanted keeps the kustomizations, and the files that a walk would read.
+func (t *Tree) wanted(files []string) []string {
+	return slices.DeleteFunc(files, func(file string) bool {
+		name := filepath.Base(file)
+		return !t.finder.Wants(name) && !slices.Contains(KustomizationNames, name)
+	})
+}
+
+// IsBesideKustomization reports whether a file's folder has a kustomization, and so is not applied as a whole.
+func (t *Tree) IsBesideKustomization(file string) bool {
+	return t.folderOf(file).has(KustomizationNames...)
 }
 
 // Top returns the folder from which a deployer in a file finds a path: the root of its repository. If there is no
@@ -173,9 +220,9 @@ func (t *Tree) Top(file, path string, mayBeAnyFolder bool) string {
 func (t *Tree) Neighbours() (files []string) {
 	folders := map[*folder]bool{}
 	for file := range t.named {
-		if f := t.folderOf(file); !folders[f] && f.root() != nil && t.chartOf(file) == "" {
+		if f := t.folderOf(file); !folders[f] && f.root() != nil && t.ChartOf(file) == "" {
 			folders[f] = true
-			files = append(files, t.List(f.path, false)...)
+			files = append(files, t.wanted(t.List(f.path, false))...)
 		}
 	}
 	slices.Sort(files)

@@ -2,38 +2,38 @@ package repo
 
 import (
 	"bytes"
-	"errors"
+	"cmp"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/git-pkgs/gitignore"
+	"github.com/go-git/go-git/v5/plumbing/format/config"
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 
 	"yamlsplit/internal/split"
 )
 
-// ignoreFiles is the files of one name, such as .gitignore, in and below a folder.
+// ignoreFiles is the .gitignore files in and below a folder.
 // A user's own exclusions are left out, so that a run gives the same result on any machine.
 type ignoreFiles struct {
-	top, name string
-	matcher   *gitignore.Matcher
-	loaded    map[*folder]bool
+	top     string
+	matcher *gitignore.Matcher
+	loaded  map[*folder]bool
 }
 
-// ignoredBy returns the file of a name, and its line, that exclude a path, or "". Files above top do not count.
-func (t *Tree) ignoredBy(name, top, path string, isFolder bool) string {
+// ignoredBy returns the file and the line that exclude a path, or "". Files above top do not count.
+func (t *Tree) ignoredBy(top, path string, isFolder bool) string {
 	relative, isBelow := below(top, path)
 	if !isBelow || relative == "" {
 		return ""
 	}
-	files := t.ignoreFiles[[2]string{top, name}]
+	files := t.ignoreFiles[top]
 	if files == nil {
-		files = &ignoreFiles{top, name, gitignore.New(""), map[*folder]bool{}}
-		t.ignoreFiles[[2]string{top, name}] = files
+		files = &ignoreFiles{top, gitignore.New(""), map[*folder]bool{}}
+		t.ignoreFiles[top] = files
 	}
 	files.load(t.folderOf(path))
 	result := matchDetail(files.matcher, relative, isFolder)
@@ -50,23 +50,22 @@ func (g *ignoreFiles) load(f *folder) {
 	}
 	g.load(f.parent)
 	g.loaded[f] = true
-	file := filepath.Join(f.path, g.name)
+	if !f.has(".gitignore") {
+		return
+	}
+	file := filepath.Join(f.path, ".gitignore")
+	text, _ := Gate{tops: []string{g.top}}.ReadUpTo(file, largeFile)
 	relative, _ := below(g.top, f.path)
-	g.matcher.AddPatternsWithSource(bytes.TrimPrefix(readSmall(file), []byte(split.BOM)), relative, file)
+	g.matcher.AddPatternsWithSource(bytes.TrimPrefix(text, []byte(split.BOM)), relative, file)
 }
 
-// IsSourceIgnored reports whether a .sourceignore file in or below top keeps a file from Flux.
-func (t *Tree) IsSourceIgnored(top, file string) bool {
-	return t.ignoredBy(".sourceignore", top, file, false) != ""
-}
-
-// ignoredByGit is ignoredBy for .gitignore, which does not hold for what git tracks.
+// ignoredByGit is like ignoredBy, but does not hold for what git tracks.
 func (t *Tree) ignoredByGit(top, path string, isFolder bool) string {
 	root := t.folderOf(path).root()
 	if root != nil && Holds(top, root.path) { // a submodule has rules of its own
 		top = root.path
 	}
-	rule := t.ignoredBy(".gitignore", top, path, isFolder)
+	rule := t.ignoredBy(top, path, isFolder)
 	if rule != "" && root != nil && root.isTracked(path) {
 		return ""
 	}
@@ -79,7 +78,7 @@ func (f *folder) isTracked(path string) bool {
 		f.tracked = map[string]bool{}
 		var files index.Index
 		// The entries come first, so an extension that the decoder refuses does no harm.
-		_ = index.NewDecoder(bytes.NewReader(readUpTo(f.gitFile("index"), largestIndex))).Decode(&files)
+		_ = index.NewDecoder(bytes.NewReader(f.readGitFile("index"))).Decode(&files)
 		for _, entry := range files.Entries {
 			for at := filepath.Join(f.path, entry.Name); !f.tracked[at]; at = filepath.Dir(at) {
 				f.tracked[at] = true
@@ -92,35 +91,51 @@ func (f *folder) isTracked(path string) bool {
 // largestIndex is the size of the index of some two million files.
 const largestIndex = 256 << 20
 
-// gitFile returns the path of one of git's own files. In a work tree or a submodule, .git names their folder.
-func (f *folder) gitFile(name string) string {
+// gitFolder returns the folder of git's own files. In a work tree or a submodule, .git names it.
+func (f *folder) gitFolder() string {
 	own := filepath.Join(f.path, ".git")
-	if link, isLink := strings.CutPrefix(strings.TrimSpace(string(readSmall(own))), "gitdir: "); isLink {
-		own = link
-		if !filepath.IsAbs(link) {
-			own = filepath.Join(f.path, link)
-		}
+	text, _ := readRegular(own, largeFile)
+	if link, isLink := strings.CutPrefix(strings.TrimSpace(string(text)), "gitdir: "); isLink {
+		return JoinUnlessAbsolute(f.path, link)
 	}
-	return filepath.Join(own, name)
+	return own
 }
 
-var remoteURL = lazyPattern(`(?m)^\s*url *= *(\S+)`)
+// JoinUnlessAbsolute returns the path that a file in a folder means by another.
+func JoinUnlessAbsolute(folder, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(folder, path)
+}
 
-// HasRemote reports whether a file's repository has a remote at a URL, in any of the forms that git takes.
-func (t *Tree) HasRemote(file, url string) bool {
+// readGitFile reads one of git's own files, past the gate. No message shows its text.
+// A linked work tree has its own index, and shares the rest.
+func (f *folder) readGitFile(name string) []byte {
+	folder := f.gitFolder()
+	if common, err := readRegular(filepath.Join(folder, "commondir"), largeFile); err == nil && name != "index" {
+		folder = JoinUnlessAbsolute(folder, strings.TrimSpace(string(common)))
+	}
+	text, _ := readRegular(filepath.Join(folder, name), largestIndex)
+	return text
+}
+
+// Remotes returns the URLs of the remotes of a file's repository.
+func (t *Tree) Remotes(file string) []string {
 	root := t.folderOf(file).root()
 	if root == nil {
-		return false
+		return nil
 	}
-	remotes := remoteURL().FindAllSubmatch(t.Read(root.gitFile("config")), -1)
-	isSame := func(match [][]byte) bool { return hostAndPath(string(match[1])) == hostAndPath(url) }
-	return slices.ContainsFunc(remotes, isSame)
-}
-
-var aroundHostAndPath = lazyPattern(`^(\w+://)?([^/]*@)?|(\.git)?/*$`)
-
-func hostAndPath(url string) string {
-	return strings.ReplaceAll(aroundHostAndPath().ReplaceAllString(strings.ToLower(url), ""), ":", "/")
+	if root.remotes == nil {
+		root.remotes = []string{}
+		text := bytes.TrimPrefix(root.readGitFile("config"), []byte(split.BOM))
+		var settings config.Config
+		_ = config.NewDecoder(bytes.NewReader(text)).Decode(&settings) // it keeps what it has read
+		for _, remote := range settings.Section("remote").Subsections {
+			root.remotes = append(root.remotes, remote.OptionAll("url")...)
+		}
+	}
+	return root.remotes
 }
 
 // gitTop returns the folder from which .gitignore files count in a walk of a named
@@ -142,28 +157,41 @@ func (t *Tree) gitTop(named string) string {
 	return top
 }
 
-// IsMadeLater reports whether a path that is absent may be so by design: git
-// ignores it, as it does generated files and secrets, or it lies in a submodule that is not checked out.
-func (t *Tree) IsMadeLater(path string) bool {
-	if strings.HasSuffix(path, ".clusterserviceversion.yaml") { // operator-sdk writes it when it makes a bundle
-		return true
-	}
+// IsIgnored reports whether git ignores a path, which need not exist. That is not so of one that the user asked for.
+func (t *Tree) IsIgnored(path string) bool {
 	path = t.Resolve(path)
-	top := t.working
+	named := t.walkOf(path)
+	if t.named[path] || named != "" && t.gitTop(named) == "" {
+		return false
+	}
+	top := cmp.Or(named, t.working)
 	if root := t.folderOf(path).root(); root != nil {
 		top = root.path
 	}
-	if t.ignoredByGit(top, path, false) != "" || t.ignoredByGit(top, path, true) != "" {
-		return true
+	return t.ignoredByGit(top, path, false) != "" || !IsFile(path) && t.ignoredByGit(top, path, true) != ""
+}
+
+// IsPrivate reports whether git ignores a file or the target of a link. Such a file may be a key or a kubeconfig.
+func (t *Tree) IsPrivate(file string) bool {
+	return t.IsIgnored(file) || t.IsLink(file) && t.IsIgnored(realPath(file))
+}
+
+// IsUncommitted reports whether a path is surely in no commit: git ignores it, and it is absent or not in the index.
+func (t *Tree) IsUncommitted(path string) bool {
+	if !t.IsIgnored(path) {
+		return false
 	}
+	_, err := os.Lstat(path)
+	root := t.folderOf(t.Resolve(path)).root()
+	return err != nil || root != nil && root.isTracked(root.path)
+}
+
+// IsInMissingSubmodule reports whether a path that is absent lies in a submodule that is not checked out.
+func (t *Tree) IsInMissingSubmodule(path string) bool {
+	own := t.folder(t.Resolve(path))
 	isEmpty := func(f *folder) bool {
-		opened, err := os.Open(f.path)
-		if err != nil {
-			return false
-		}
-		defer opened.Close()
-		_, err = opened.Readdirnames(1)
-		return errors.Is(err, io.EOF)
+		entries, err := f.list()
+		return err == nil && len(entries) == 0 && IsFolder(f.path)
 	}
-	return t.folder(top).has(".gitmodules") && slices.ContainsFunc(slices.Collect(t.folder(path).upwards()), isEmpty)
+	return own.nearest(".gitmodules") != nil && slices.ContainsFunc(slices.Collect(own.upwards()), isEmpty)
 }

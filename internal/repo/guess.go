@@ -2,147 +2,74 @@ package repo
 
 import (
 	"bytes"
+	"io/fs"
+	"iter"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/kube"
+	"yamlsplit/internal/pattern"
 	"yamlsplit/internal/split"
 )
 
-// This file guesses, from names and marks, why an error may do no harm. A guess only ever makes an error a warning.
-
-// Symptom is a trait of a finding that a guess may explain. Symptoms combine as bits.
-type Symptom uint16
-
-// The symptoms.
-const (
-	Incomplete      Symptom = 1 << iota // something is missing that an overlay could supply
-	FineInPatch                         // it is wrong only in a whole object
-	Placeholder                         // the value is marked as one to fill in
-	Capitals                            // the value has a word in capitals
-	ForeignMetadata                     // a kind with no schema has an unknown key in its metadata
-	Unsubstituted                       // the value holds a variable
-	Template                            // the file has a template that keeps it from being checked
-	NotYAML                             // the text cannot be read
-	anySymptom      Symptom = 0
-)
-
-// guess explains the findings that have any of some symptoms.
-type guess struct {
-	symptoms Symptom
-	reason   string
-	holds    func(t *Tree, file string) bool
-	// inBuilds is set if it holds even where a build reads the file.
-	inBuilds bool
-}
-
-var guesses = []guess{
-	{anySymptom, `the sample still says "Add fields here"`, (*Tree).isScaffold, true},
-	{Placeholder, "the value looks like a placeholder", always, true},
-	{Capitals, "the value looks like a placeholder in a sample", (*Tree).isSample, true},
-	{anySymptom, "the file looks like test data", (*Tree).IsTestData, false},
-	{anySymptom, "the file is a patch that a kustomization lists only in a comment", (*Tree).isOptionalPatch, false},
-	{anySymptom, "a test runner may read the file", (*Tree).isForTestRunner, false},
-	{anySymptom, "the file looks like a template for ytt", hasLine(yttDirective, "#@"), false},
-	{anySymptom, "the file looks like a template", hasLine(scriptMark, ": ##", "<%", "%{"), false},
-	{NotYAML, "the file looks like a template", hasLine(erbValue, "<%"), false},
-	{Template, "the file looks like a template", (*Tree).isTemplate, false},
-	{FineInPatch, "the file may be a patch that no kustomization lists", (*Tree).mayBePatch, false},
-	{ForeignMetadata, "the kind has no CRD here and may be another tool's", always, false},
-}
-
-// Excuse returns why an error in a file that no build reads may do no harm, or "".
-func (t *Tree) Excuse(file string, symptoms Symptom) string { return t.excuse(file, symptoms, false) }
-
-// ExcuseInBuild is Excuse for a file that a build reads.
-func (t *Tree) ExcuseInBuild(file string, symptoms Symptom) string {
-	return t.excuse(file, symptoms, true)
-}
-
-// guessAt is one of the guesses, about one file.
-type guessAt struct {
-	index int
-	file  string
-}
-
-func (t *Tree) excuse(file string, symptoms Symptom, inBuild bool) string {
-	file = t.Resolve(file)
-	for i, g := range guesses {
-		if inBuild && !g.inBuilds || g.symptoms != anySymptom && g.symptoms&symptoms == 0 {
-			continue
-		}
-		holds, known := t.guessed[guessAt{i, file}]
-		if !known {
-			holds = g.holds(t, file)
-			t.guessed[guessAt{i, file}] = holds
-		}
-		if holds {
-			return g.reason
-		}
-	}
-	return ""
-}
-
-func lazyPattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
+// This file reads what names and marks suggest of a file. A name counts only as a whole part of a path.
 
 var (
 	// An indented directive may be part of a value, as in a ConfigMap that carries a template.
-	yttDirective = lazyPattern(`^#@( ?load\(| def | if | for | \w+ = |data/values|overlay/)`)
+	yttDirective = pattern.Lazy(`^#@( ?load\(| def | if | for | \w+ = |data/values|overlay/)`)
 	// YAML takes the first of these for a comment. The others are ERB's and Terraform's.
-	scriptMark = lazyPattern(`^[^#]*: ##[A-Z_]+##|^<%.*%>|^%\{~? *(if|for) `)
-	erbValue   = lazyPattern(`^[^#]*<%.*%>`)
-	helmValue  = lazyPattern(`\{\{[^}]*\.(Values|Release|Chart)\b`)
+	scriptMark = pattern.Lazy(`^[^#]*: ##[A-Z_]+##|^<%.*%>|^%\{~? *(if|for) `)
+	erbValue   = pattern.Lazy(`^[^#]*<%.*%>`)
+	helmValue  = pattern.Lazy(`\{\{[^}]*\.(Values|Release|Chart)\b`)
 	// templateName matches "web.tmpl.yaml", but not "template.yaml", which may be any object's.
-	templateName = lazyPattern(`(?i)[-_.](template|tmpl|tpl|j2|jinja2?)\.`)
-	testData     = lazyPattern(`(?i)(^|/)(_*test[-_]?(data|files|fixtures)([-_][^/]*)?|_*fixtures?_*|__snapshots?__|` +
+	templateName = pattern.Lazy(`(?i)\.(template|tmpl|tpl|j2|jinja2?)\.`)
+	testData     = pattern.Lazy(`(?i)(^|/)(_*test[-_]?(data|files|fixtures)_*|_*fixtures?_*|__snapshots?__|` +
 		`invalid[-_](examples|samples|tests)|vendor/[^/]+\.(io|com|org))/`)
 	// These names mean test data only among tests.
-	testCase = lazyPattern(`(?i)(^|[^a-z])(tests?|e2e)([^a-z/][^/]*)?/(.*[^a-z])?` +
+	testCase = pattern.Lazy(`(?i)(^|/)(tests?|e2e)/(.*[^a-z])?` +
 		`(invalid|malformed|negative|golden|expected(failures)?)([^a-z]|$)`)
+	kuttlCheck = pattern.Lazy(`^\d+-(assert|errors)\b`)
 )
 
-func always(*Tree, string) bool { return true }
-
 // hasLine tries a pattern only on the lines that hold a clue, since a pattern is slow on a large file.
-func hasLine(pattern func() *regexp.Regexp, clues ...string) func(t *Tree, file string) bool {
-	return func(t *Tree, file string) bool {
-		for _, clue := range clues {
-			for rest := bytes.TrimPrefix(t.Read(file), []byte(split.BOM)); bytes.Contains(rest, []byte(clue)); {
-				var line []byte
-				line, rest = split.CutLine(rest[split.LineStart(rest, bytes.Index(rest, []byte(clue))):])
-				if pattern().Match(line) {
-					return true
-				}
+func (t *Tree) hasLine(file string, sought *regexp.Regexp, clues ...string) bool {
+	for _, clue := range clues {
+		for rest := bytes.TrimPrefix(t.Read(file), []byte(split.BOM)); bytes.Contains(rest, []byte(clue)); {
+			var line []byte
+			line, rest = split.CutLine(rest[split.LineStart(rest, bytes.Index(rest, []byte(clue))):])
+			if sought.Match(line) {
+				return true
 			}
 		}
-		return false
 	}
+	return false
 }
 
-func (t *Tree) isScaffold(file string) bool {
+// HasTemplateMarks reports whether a file has a directive of ytt, ERB or Terraform on a line of its own.
+func (t *Tree) HasTemplateMarks(file string) bool {
+	return t.hasLine(file, yttDirective(), "#@") || t.hasLine(file, scriptMark(), ": ##", "<%", "%{")
+}
+
+// HasERBValue reports whether ERB's marks stand anywhere in a file.
+func (t *Tree) HasERBValue(file string) bool { return t.hasLine(file, erbValue(), "<%") }
+
+// IsScaffold reports whether a file is a sample as Kubebuilder writes it.
+func (t *Tree) IsScaffold(file string) bool {
 	return filepath.Base(filepath.Dir(file)) == "samples" && bytes.Contains(t.Read(file), []byte(" Add fields here"))
 }
 
-func (t *Tree) isSample(file string) bool {
-	return hasWord(t.inProject(file),
+// IsSample reports whether a file lies in a folder of docs, examples, templates or tests.
+func (t *Tree) IsSample(file string) bool {
+	return hasPart(t.inProject(file),
 		"template", "templates", "tpl", "docs", "example", "examples", "sample", "samples", "test", "tests", "hack")
 }
 
-// ExcuseRoot is Excuse for the build of a kustomization that nothing in the repository uses or deploys.
-func (t *Tree) ExcuseRoot(kustomization string, symptoms Symptom) string {
-	switch {
-	case t.IsTestData(kustomization):
-		return "the kustomization looks like test data"
-	case t.isAmongTemplates(kustomization):
-		return "the kustomization looks like a template"
-	case symptoms&Incomplete != 0 && hasWord(t.inProject(kustomization), "base", "bases"):
-		return "this looks like a base whose overlays are elsewhere"
-	}
-	return ""
+// IsInBase reports whether a file lies in a folder that is called "base".
+func (t *Tree) IsInBase(file string) bool {
+	return hasPart(t.inProject(file), "base", "bases", "_base")
 }
 
 // inProject returns the part of a file's path whose names say something of it: that
@@ -172,24 +99,55 @@ func (t *Tree) IsTestData(file string) bool {
 	return testData().MatchString(t.inWalk(file)) || testCase().MatchString(t.inWalk(file))
 }
 
-func (t *Tree) isAmongTemplates(file string) bool {
-	return hasWord(filepath.Dir(t.inWalk(file)), "template", "templates", "tmpl", "tpl", "skeleton")
+// IsAmongTemplates reports whether a walk has come to a folder of templates.
+func (t *Tree) IsAmongTemplates(file string) bool {
+	return hasPart(filepath.Dir(t.inWalk(file)), "template", "templates", "tmpl", "tpl", "skeleton")
 }
 
-// isForTestRunner knows the files around a test of Chainsaw, Kyverno or Gatekeeper, and the steps of KUTTL's.
-func (t *Tree) isForTestRunner(file string) bool {
+// testFiles are those in which Chainsaw, Kyverno and Gatekeeper name the files of a test.
+var testFiles = []string{"chainsaw-test.yaml", "chainsaw-test.yml", "kyverno-test.yaml", "suite.yaml"}
+
+// testsIn yields the tests that a folder defines. Old tests of Kyverno's have no kind.
+func (t *Tree) testsIn(f *folder) iter.Seq[document.Node] {
+	return func(yield func(document.Node) bool) {
+		for _, name := range testFiles {
+			if f == nil || !f.has(name) {
+				continue
+			}
+			for doc := range document.Each(t.Read(filepath.Join(f.path, name))) {
+				isTest := doc != nil && (name != "suite.yaml" || kube.Identify(doc.Root).Group == "test.gatekeeper.sh")
+				if isTest && !yield(doc.Root) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// IsListedByTest reports whether a test in its folder names a file, which is then that test's own.
+func (t *Tree) IsListedByTest(file string) bool {
+	for test := range t.testsIn(t.folderOf(file)) {
+		for value := range test.Scalars() {
+			if filepath.Clean(value.Text()) == filepath.Base(file) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// IsForTestRunner knows the files around a test of Chainsaw, Kyverno or Gatekeeper, and the steps of KUTTL's.
+func (t *Tree) IsForTestRunner(file string) bool {
 	own, name := t.folderOf(file), filepath.Base(file)
 	isNearTest := func(f *folder) bool {
-		return f != nil && !f.isRoot && (f.has(testFiles...) || f.has(".kyverno-test", ".chainsaw-test"))
+		return f != nil && !f.isRoot && (len(slices.Collect(t.testsIn(f))) > 0 || f.has(".kyverno-test", ".chainsaw-test"))
 	}
-	if hasWord(name, "assert", "asserts") || isNearTest(own) || isNearTest(own.parent) {
+	if isNearTest(own) || isNearTest(own.parent) || hasPart(strings.TrimSuffix(name, filepath.Ext(name)), "assert") {
 		return true
 	}
-	if strings.IndexAny(name, "0123456789") != 0 {
-		return false
-	}
-	asserts, _ := filepath.Glob(filepath.Join(own.path, "[0-9]*assert*"))
-	return len(asserts) > 0 || hasWord(name, "errors")
+	entries, _ := own.list()
+	isCheck := func(entry fs.DirEntry) bool { return kuttlCheck().MatchString(entry.Name()) }
+	return strings.IndexAny(name, "0123456789") == 0 && slices.ContainsFunc(entries, isCheck)
 }
 
 // These files show that the templates in their folder, and below it, are meant.
@@ -201,8 +159,8 @@ var (
 	}
 )
 
-// isTemplate tells a template that is kept as one from a manifest that someone forgot to render.
-func (t *Tree) isTemplate(file string) bool {
+// IsTemplate tells a template that is kept as one from a manifest that someone forgot to render.
+func (t *Tree) IsTemplate(file string) bool {
 	own, name := t.folderOf(file), filepath.Base(file)
 	isChartLike := func(at *folder) bool { // its Chart.yaml is made when it is released
 		return filepath.Base(at.path) == "templates" && at.parent != nil && at.parent.has("values.yaml")
@@ -214,13 +172,13 @@ func (t *Tree) isTemplate(file string) bool {
 		return true
 	case !t.named[file] && templateName().MatchString(name):
 		return true
-	case hasLine(helmValue, "{{")(t, file): // it means nothing outside a chart
+	case t.hasLine(file, helmValue(), "{{"): // it means nothing outside a chart
 		return false
 	case own.nearest(otherProjects...) != nil:
 		return true
 	}
 	// A Go program embeds its templates under any name.
-	return !t.named[file] && own.nearest("go.mod") != nil || t.isAmongTemplates(file)
+	return !t.named[file] && own.nearest("go.mod") != nil || t.IsAmongTemplates(file)
 }
 
 // isReadByHelm reports whether a file is one of those in a chart that Helm does not render.
@@ -229,8 +187,8 @@ func isReadByHelm(f *folder, name string) bool {
 	return isCRD || f.has("Chart.yaml") && (name == "Chart.yaml" || name == "values.yaml")
 }
 
-// hasWord reports whether a path has one of the words, between marks such as "-" and ".".
-func hasWord(path string, words ...string) bool {
-	parts := strings.FieldsFunc(strings.ToLower(path), func(r rune) bool { return r < 'a' || r > 'z' })
-	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(words, part) })
+// hasPart reports whether one of the names is a whole part of a path.
+func hasPart(path string, names ...string) bool {
+	parts := strings.Split(strings.ToLower(filepath.ToSlash(path)), "/")
+	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(names, part) })
 }

@@ -2,7 +2,6 @@ package repo
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,16 +12,13 @@ import (
 
 type kindAndName struct{ kind, name string }
 
-var patchWords = []string{"patch", "patches", "overlay", "overlays"}
-
-// mayBePatch goes by a word in the path, unless the file is named after an object such as the Job "admission-patch".
-// Near a kustomization, it also goes by objects that other files have too, since a script may add the patch.
-func (t *Tree) mayBePatch(file string) bool {
-	objects := t.objectsIn(file)
-	isNamedSo := func(o kindAndName) bool { return hasWord(o.name, patchWords...) }
-	if hasWord(t.inProject(file), patchWords...) && !slices.ContainsFunc(objects, isNamedSo) {
+// MayBePatch goes by a folder or a file that is called "patches" or the like. Near a kustomization, it
+// also goes by objects that other files have too, since a script may add the patch.
+func (t *Tree) MayBePatch(file string) bool {
+	if hasPart(strings.TrimSuffix(t.inProject(file), filepath.Ext(file)), "patch", "patches", "overlay", "overlays") {
 		return true
 	}
+	objects := t.objectsIn(file)
 	own := t.folderOf(file)
 	if !own.has(KustomizationNames...) && (own.parent == nil || !own.parent.has(KustomizationNames...)) {
 		return false
@@ -46,16 +42,4 @@ func (t *Tree) objectsIn(file string) (objects []kindAndName) {
 		}
 	}
 	return objects
-}
-
-// isOptionalPatch finds the patches that a scaffold lists in comments.
-func (t *Tree) isOptionalPatch(file string) bool {
-	near := t.folderOf(file).nearest(KustomizationNames[0])
-	if near == nil {
-		return false
-	}
-	relative, _ := below(near.path, file)
-	name := regexp.QuoteMeta(strings.ToValidUTF8(relative, ""))
-	entry := regexp.MustCompile(`(?m)# *(- +)?(path: *)?(\./)?` + name + `\s*$`)
-	return entry.Match(t.Read(filepath.Join(near.path, KustomizationNames[0]))) && t.mayBePatch(file)
 }

@@ -3,74 +3,107 @@ package repo
 import (
 	"bytes"
 	"encoding/json"
-	"io/fs"
+	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/jsonc"
 
 	"yamlsplit/internal/discover"
-	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/split"
+	"yamlsplit/internal/unchecked"
 )
 
-// Skipped is a file or folder that is not checked.
-type Skipped struct {
-	Path   string
-	Reason string
-	// Files is how many files it stands for. It is Uncounted for a folder that git ignores, which may be vast.
-	Files int
-	// Chart is the folder of the Helm chart whose templates these are, if they are.
-	Chart   string
-	IsNamed bool
+// skipped is a file or folder that a walk leaves out.
+type skipped struct {
+	unchecked.Item
+	path  string
+	chart string // the folder of the chart whose templates these are, if they are
+	// isAccepted is set if the user named it, and a run on nothing else should pass.
+	isAccepted bool
 }
-
-// Uncounted is a value of Skipped.Files.
-const Uncounted = -1
 
 // Skip is the hook for a discover.Finder. It records what it leaves out.
 func (t *Tree) Skip(c discover.Candidate) bool {
 	isNamed := c.Path == c.Argument
-	path := t.Resolve(c.Path)
+	s := skipped{Item: unchecked.Item{What: c.Path, Count: 1}, path: t.Resolve(c.Path), isAccepted: isNamed}
 	switch {
+	case isNamed && t.LeadsOut(c.Path):
+		s.Reason = unchecked.OutsideLink
+		s.isAccepted = false
 	case isNamed && c.IsFolder:
-		path = t.realFolder(c.Path)
-		t.walked = append(t.walked, path)
+		s.path = t.realFolder(c.Path)
+		t.walked = append(t.walked, s.path)
+		t.outsideGit = t.outsideGit.With(s.path)
 	case isNamed:
-		t.named[path] = true
+		t.named[s.path] = true
+		t.outsideGit = t.outsideGit.With(realPath(s.path))
+	default:
+		s.Reason, s.Detail = t.skipInWalk(c, s.path)
 	}
-	skipped := Skipped{Path: c.Path, Files: 1, IsNamed: isNamed}
-	if !isNamed {
-		if rule := t.ignoredInWalk(t.realFolder(c.Argument), path, c.IsFolder); rule != "" {
-			skipped.Reason = "git ignores it, by " + rule
-			if c.IsFolder {
-				skipped.Files = Uncounted
-			}
-			t.Skipped = append(t.Skipped, skipped)
+	if s.Reason == "" && (c.IsLink && c.IsFolder || !t.skipByPath(&s, c.IsFolder)) {
+		return false
+	}
+	t.skipped = append(t.skipped, s)
+	return true
+}
+
+func (t *Tree) skipInWalk(c discover.Candidate, path string) (reason unchecked.Reason, detail string) {
+	if rule := t.ignoredInWalk(t.realFolder(c.Argument), path, c.IsFolder && !c.IsLink); rule != "" {
+		return unchecked.GitIgnored, "by " + rule
+	}
+	if c.IsLink {
+		if _, err := t.GateAt(filepath.Dir(path)).Follow(path); errors.Is(err, ErrOutside) {
+			return unchecked.OutsideLink, ""
+		}
+	}
+	if !c.IsFolder && t.isCommentedJSON(path) {
+		return unchecked.CommentedJSON, ""
+	}
+	return "", ""
+}
+
+func (t *Tree) skipByPath(s *skipped, isFolder bool) bool {
+	if pattern := t.ignored.match(s.path, isFolder); pattern != "" {
+		s.Reason = unchecked.IgnorePath
+		s.Detail = "it matches " + pattern
+		if isFolder {
+			s.Count = t.countFiles(s.path)
+		}
+		return true
+	}
+	s.chart = t.ChartOf(s.path)
+	return s.chart != ""
+}
+
+// Skipped returns what Skip has left out, but for the charts' templates and the files that were checked after all.
+func (t *Tree) Skipped(wasChecked func(file string) bool) (items []unchecked.Item) {
+	for _, s := range t.skipped {
+		if s.chart == "" && s.Count > 0 && !wasChecked(s.path) {
+			items = append(items, s.Item)
+		}
+	}
+	return items
+}
+
+// SkippedCharts returns the folders of the charts whose templates Skip has left out.
+func (t *Tree) SkippedCharts() (folders []string) {
+	for _, s := range t.skipped {
+		if s.chart != "" {
+			folders = append(folders, s.chart)
+		}
+	}
+	return folders
+}
+
+// SkippedNamed reports whether the user named a file that check has no use for, as a commit's hook may.
+func (t *Tree) SkippedNamed() bool {
+	for _, s := range t.skipped {
+		if s.isAccepted {
 			return true
 		}
 	}
-	pattern := t.ignored.match(path, c.IsFolder)
-	chart := t.chartOf(path)
-	switch {
-	case pattern != "":
-		skipped.Reason = "--ignore-path " + pattern
-	case chart != "":
-		skipped.Reason = "part of a Helm chart's templates"
-		skipped.Chart = t.Shown(chart)
-	case !c.IsFolder && !isNamed && t.isCommentedJSON(path):
-		skipped.Reason = "JSON with comments"
-	default:
-		return false
-	}
-	if c.IsFolder {
-		skipped.Files = t.countFiles(path)
-	}
-	if skipped.Files > 0 {
-		t.Skipped = append(t.Skipped, skipped)
-	}
-	return true
+	return false
 }
 
 func (t *Tree) ignoredInWalk(named, path string, isFolder bool) string {
@@ -80,8 +113,8 @@ func (t *Tree) ignoredInWalk(named, path string, isFolder bool) string {
 	return ""
 }
 
-// chartOf returns the folder of the chart among whose templates a path lies, or "".
-func (t *Tree) chartOf(path string) string {
+// ChartOf returns the folder of the chart among whose templates a path lies, or "".
+func (t *Tree) ChartOf(path string) string {
 	if filepath.Base(path) == "templates" && t.folderOf(path).has("Chart.yaml") {
 		return filepath.Dir(path)
 	}
@@ -94,26 +127,26 @@ func (t *Tree) chartOf(path string) string {
 }
 
 func (t *Tree) countFiles(folder string) (count int) {
-	_ = filepath.WalkDir(folder, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && t.finder.Wants(entry.Name()) {
+	entries, _ := t.folder(folder).list()
+	for _, entry := range entries {
+		if entry.IsDir() {
+			count += t.countFiles(filepath.Join(folder, entry.Name()))
+		} else if t.finder.Wants(entry.Name()) {
 			count++
 		}
-		return nil
-	})
+	}
 	return count
 }
 
-// SkipEncrypted returns the sources that git-crypt has left readable, and records the others.
-func (t *Tree) SkipEncrypted(sources []pipeline.Source) []pipeline.Source {
-	t.readAhead(sources)
-	return slices.DeleteFunc(slices.Clone(sources), func(s pipeline.Source) bool {
-		isEncrypted := s.IsFile() && t.IsEncrypted(t.Resolve(s.Name))
-		if isEncrypted {
-			t.Skipped = append(t.Skipped,
-				Skipped{Path: s.Name, Reason: "encrypted by git-crypt", Files: 1, IsNamed: t.named[t.Resolve(s.Name)]})
-		}
-		return isEncrypted
-	})
+// SkipEncrypted reports whether git-crypt has made a file unreadable, and then records it.
+func (t *Tree) SkipEncrypted(name string) bool {
+	path := t.Resolve(name)
+	if !t.IsEncrypted(path) {
+		return false
+	}
+	item := unchecked.One(unchecked.EncryptedFile, name, "")
+	t.skipped = append(t.skipped, skipped{Item: item, path: path, isAccepted: t.named[path]})
+	return true
 }
 
 // IsEncrypted reports whether git-crypt has made a file unreadable.

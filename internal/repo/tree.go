@@ -1,4 +1,5 @@
-// Package repo owns which files a source tree has, and what is known or guessed of each one's role.
+// Package repo owns the way to a source tree on disk: which files it has, which of them may be read (gate.go),
+// what git says of them, and what their names and marks suggest. All that check reads of a checkout comes this way.
 //
 // Its answers depend on the tree, and not on which files a run was given, so
 // that a file is treated alike in a walk and in any batch of pre-commit's. It
@@ -7,6 +8,7 @@
 package repo
 
 import (
+	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
@@ -21,9 +23,7 @@ import (
 // Exported methods take a path as the user wrote it, or an absolute one. All other
 // paths are absolute, with the links among their folders resolved.
 type Tree struct {
-	// Skipped is what Skip has left out.
-	Skipped []Skipped
-
+	skipped []skipped
 	finder  *discover.Finder
 	ignored Globs
 	working string
@@ -35,10 +35,10 @@ type Tree struct {
 	texts       map[string][]byte // see Read
 	textBytes   int
 	around      []string // what Around returned
-	guessed     map[guessAt]bool
-	holders     map[kindAndName]int        // how often the files around have each object
-	ignoreFiles map[[2]string]*ignoreFiles // by top folder and file name
-	gitTops     map[string]string          // by named folder
+	outsideGit  Gate
+	holders     map[kindAndName]int     // how often the files around have each object
+	ignoreFiles map[string]*ignoreFiles // by top folder
+	gitTops     map[string]string       // by named folder
 }
 
 // New returns a Tree that sees the files that finder would read, less those that match ignored.
@@ -46,17 +46,21 @@ func New(finder *discover.Finder, ignored Globs) *Tree {
 	return &Tree{
 		finder: finder, ignored: ignored, working: realPath("."),
 		folders: map[string]*folder{}, real: map[string]string{}, named: map[string]bool{},
-		texts: map[string][]byte{}, guessed: map[guessAt]bool{},
-		ignoreFiles: map[[2]string]*ignoreFiles{}, gitTops: map[string]string{},
+		texts: map[string][]byte{}, outsideGit: Gate{tops: []string{realPath(".")}},
+		ignoreFiles: map[string]*ignoreFiles{}, gitTops: map[string]string{},
 	}
 }
 
+// realPath resolves the links in as much of a path as exists.
 func realPath(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
+	}
+	if above := filepath.Dir(path); above != path {
+		return filepath.Join(realPath(above), filepath.Base(path))
 	}
 	return path
 }
@@ -77,6 +81,9 @@ func (t *Tree) Resolve(file string) string {
 
 // Shown returns an absolute path as a message gives it.
 func (t *Tree) Shown(path string) string {
+	if !filepath.IsAbs(path) {
+		return path
+	}
 	if relative, err := filepath.Rel(t.working, path); err == nil {
 		return relative
 	}
@@ -90,6 +97,12 @@ type folder struct {
 	isRoot  bool    // of a repository
 	exists  map[string]bool
 	tracked map[string]bool // of a repository's root; see isTracked
+	remotes []string        // the same
+	gate    Gate            // the same
+
+	isListed  bool
+	entries   []fs.DirEntry
+	listError error
 }
 
 func (t *Tree) folder(path string) *folder {
@@ -107,9 +120,25 @@ func (t *Tree) folder(path string) *folder {
 
 func (t *Tree) folderOf(file string) *folder { return t.folder(filepath.Dir(file)) }
 
+// list reads the folder, the first time.
+func (f *folder) list() ([]fs.DirEntry, error) {
+	if !f.isListed {
+		f.isListed = true
+		if IsFolder(f.path) { // opening a pipe could block
+			f.entries, f.listError = os.ReadDir(f.path)
+		}
+	}
+	return f.entries, f.listError
+}
+
 // has reports whether the folder holds any of the names.
 func (f *folder) has(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
+		if f.isListed && f.listError == nil && !strings.Contains(name, "/") {
+			byName := func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) }
+			_, exists := slices.BinarySearchFunc(f.entries, name, byName)
+			return exists
+		}
 		exists, known := f.exists[name]
 		if !known {
 			_, err := os.Lstat(filepath.Join(f.path, name))
@@ -160,12 +189,13 @@ func Holds(folder, path string) bool {
 
 // FindSettings returns the path of the nearest file of this name, from the working folder up to its
 // repository's root, or "". Outside a repository, the folders above may be anyone's, and are not searched.
-func FindSettings(name string) string {
+// The gate is that of the file's folder.
+func FindSettings(name string) (path string, gate Gate) {
 	t := New(nil, nil)
 	working := t.folder(t.working)
 	found := working.nearest(name)
 	if found == nil || found != working && working.root() == nil {
-		return ""
+		return "", Gate{}
 	}
-	return t.Shown(filepath.Join(found.path, name))
+	return t.Shown(filepath.Join(found.path, name)), t.GateAt(found.path)
 }

@@ -152,7 +152,7 @@ func (v Value) typeHint() string {
 	case v.Kind() >= document.Sequence:
 		return `check the indentation; if this is text, put it in quotes or under "|"`
 	case v.Shape == String, v.Shape == Bytes && !isText:
-		return "put the value in quotes"
+		return QuoteHint
 	case v.Shape == Bytes:
 		return "encode it with base64 -w0"
 	case v.Shape == Quantity:

@@ -19,13 +19,17 @@ const (
 	UnknownField              // a key that its struct does not have
 	Missing                   // a field that is needed, or something that the object refers to and lacks
 	Conflict                  // values that cannot stand together
-	Unwise                    // the server takes it with a warning, or only server-side apply refuses it
+	Unwise                    // the server takes it with a warning
 	DoubtfulName              // the same, of a name that only some servers refuse
+	RepeatedItem              // only server-side apply refuses it
 	RepeatedEnv               // the same, of a variable that is set twice
 )
 
 // IsWarning reports whether the server takes an object with such a fault.
 func (c Class) IsWarning() bool { return c >= Unwise }
+
+// QuoteHint is the hint for a value that is no string only because it has no quotes.
+const QuoteHint = "put the value in quotes"
 
 // Fault is one thing that the server would refuse, or warn of.
 type Fault struct {

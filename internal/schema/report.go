@@ -58,13 +58,15 @@ func quote(n document.Node) string {
 	return problem.Quote(string(text[:min(len(text), enough)]))
 }
 
-// Show returns a scalar for a message, or "the value" if it may be a Secret's.
+// Show returns a scalar for a message, or problem.Hidden if it may be a Secret's.
 func (v Value) Show() string {
 	switch {
 	case v.Kind() == document.Missing:
 		return v.fallback
-	case v.Kind() >= document.Sequence, v.MayBeSecret():
+	case v.Kind() >= document.Sequence:
 		return "the value"
+	case v.MayBeSecret():
+		return problem.Hidden
 	case v.Kind() == document.Number && len(v.Bytes()) <= longestCandidate, v.Kind() == document.Bool:
 		return v.Text()
 	}

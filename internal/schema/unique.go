@@ -80,7 +80,7 @@ func (v Value) reportRepeat(earlier Value, u *Unique) {
 			fmt.Sprintf("the variable %s is also set on %s", problem.Quote(at.Text()), lineOf(earlierAt)),
 			"delete one of the two: the later wins, and server-side apply refuses the repeat")
 	case u.OnlyApply:
-		at.Report(Unwise, message, hint+": server-side apply refuses the repeat")
+		at.Report(RepeatedItem, message, hint+": server-side apply refuses the repeat")
 	default:
 		at.Report(Conflict, message, hint)
 		v.markFaulty()

@@ -17,7 +17,7 @@ var update = flag.Bool("update", false, "rewrite the faults in testdata/mistakes
 var classNames = [...]string{
 	BadValue: "value", BadName: "name", BadLabel: "label", BadBase64: "base64", WrongType: "type",
 	UnknownField: "unknown", Missing: "missing", Conflict: "conflict",
-	Unwise: "warning", DoubtfulName: "warning", RepeatedEnv: "warning",
+	Unwise: "warning", DoubtfulName: "warning", RepeatedItem: "warning", RepeatedEnv: "warning",
 }
 
 // faultsOf takes an object as verdicts.Manifest does.

@@ -1,5 +1,7 @@
-// Package secret decides which parts of a document a message must not show. It goes by the
-// text, since a broken document has no tree, and it hides whatever it is unsure of.
+// Package secret decides what a message must not show. It has two ways, and hides whatever it is unsure of.
+//
+// An Index hides by place: the data of a Secret, and what follows a name such as "password". It goes by the text,
+// since a broken document has no tree. Values hide by value, wherever a secret has been copied to.
 package secret
 
 import (

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"yamlsplit/internal/check"
+	"yamlsplit/internal/check/inspect"
 	"yamlsplit/internal/check/rule"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/naming"
@@ -92,12 +92,12 @@ func (t Options) checkFor(release lifecycle.Release, in *pipeline.Options) ([]*p
 	own.Prepare = func(o *kube.Object) bool {
 		return (in.Prepare == nil || in.Prepare(o)) && (t.KeepHooks || idleHook(o) == "")
 	}
-	result, err := check.Run(&own, check.Options{
-		Cluster:  rule.NewCluster(release),
-		Disabled: slices.Concat(needlessRules, t.Disabled),
-	})
+	findings, err := inspect.Streams(&own, rule.NewCluster(release), slices.Concat(needlessRules, t.Disabled))
+	for i, p := range findings {
+		findings[i] = p.Redacted()
+	}
 	// The warning is about the annotation of kubectl's client-side apply.
-	return slices.DeleteFunc(result.Findings, func(p *problem.Problem) bool {
-		return p.Rule == pipeline.TooLarge && !isError(p)
+	return slices.DeleteFunc(findings, func(p *problem.Problem) bool {
+		return p.Rule == problem.TooLarge && !isError(p)
 	}), err
 }

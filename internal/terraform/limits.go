@@ -31,7 +31,7 @@ func tooLarge(o *kube.Object) *problem.Problem {
 func inputTooLarge(name string) *problem.Problem {
 	p := problem.New(problem.Place{File: name, Line: 1, Column: 1}, "the input is over "+problem.Size(maxInputSize),
 		"Terraform cannot plan that much: divide the input among several configurations")
-	p.Rule = pipeline.TooLarge
+	p.Rule = problem.TooLarge
 	return p
 }
 
@@ -50,6 +50,6 @@ func (b *budget) fault(in *pipeline.Options) *problem.Problem {
 		fmt.Sprintf("aliases and defaults make the input over %d times as large, and %d MiB more",
 			freeGrowth, maxExcess>>20),
 		"Terraform cannot plan that much: divide the input among several configurations")
-	p.Rule = pipeline.TooLarge
+	p.Rule = problem.TooLarge
 	return p
 }

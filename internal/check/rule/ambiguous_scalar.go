@@ -5,14 +5,13 @@ import (
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/problem"
-	"yamlsplit/internal/repo"
 )
 
 var ambiguousScalar = Rule{
 	Name:      "ambiguous-scalar",
 	Summary:   "kubectl and YAML 1.2 tools read a value differently",
 	Help:      "Put the value in quotes if it is text, or write it in a form that all tools read alike.",
-	AppliesTo: repo.Manifest,
+	AppliesTo: Manifest,
 	inspect:   ambiguousScalars,
 }
 

@@ -12,8 +12,8 @@ const mostInFile = 10_000
 
 // amongObjects is the gatherer of a rule whose findings count only in a file that holds Kubernetes objects.
 type amongObjects struct {
-	find       func(*subject) []Finding
-	findings   []Finding
+	find       func(*subject) []*problem.Problem
+	findings   []*problem.Problem
 	hasObjects map[string]bool // by file
 	noteObject fact            // made once, since most objects need no other
 	counts     map[string]int  // of the findings, by file
@@ -21,7 +21,7 @@ type amongObjects struct {
 	full atomic.Pointer[string]
 }
 
-func onlyAmongObjects(find func(*subject) []Finding) func() gatherer {
+func onlyAmongObjects(find func(*subject) []*problem.Problem) func() gatherer {
 	return func() gatherer {
 		a := &amongObjects{find: find, hasObjects: map[string]bool{}, counts: map[string]int{}}
 		a.noteObject = func(e entry) { a.hasObjects[e.place.File] = true }
@@ -30,7 +30,7 @@ func onlyAmongObjects(find func(*subject) []Finding) func() gatherer {
 }
 
 func (a *amongObjects) gather(s *subject) fact {
-	var found []Finding
+	var found []*problem.Problem
 	if full := a.full.Load(); full == nil || *full != s.document.File {
 		found = a.find(s)
 	}
@@ -57,12 +57,12 @@ func (a *amongObjects) gather(s *subject) fact {
 func (c *Scope) AddWithoutObject(p *problem.Problem, in *Input) {
 	for _, each := range c.gatherers {
 		if among, ok := each.gatherer.(*amongObjects); ok && each.Name == p.Rule && each.AppliesTo&in.Role != 0 {
-			among.keep(Finding{Problem: p})
+			among.keep(p)
 		}
 	}
 }
 
-func (a *amongObjects) keep(p Finding) {
+func (a *amongObjects) keep(p *problem.Problem) {
 	if a.counts[p.File] == mostInFile {
 		a.full.Store(&p.File)
 		return
@@ -71,6 +71,6 @@ func (a *amongObjects) keep(p Finding) {
 	a.findings = append(a.findings, p)
 }
 
-func (a *amongObjects) finish() []Finding {
-	return slices.DeleteFunc(a.findings, func(p Finding) bool { return !a.hasObjects[p.File] })
+func (a *amongObjects) finish() []*problem.Problem {
+	return slices.DeleteFunc(a.findings, func(p *problem.Problem) bool { return !a.hasObjects[p.File] })
 }

@@ -113,7 +113,7 @@ func partsOf(s *subject) names {
 	return parts
 }
 
-func (r *references) finish() (findings []Finding) {
+func (r *references) finish() (findings []*problem.Problem) {
 	for _, use := range r.uses {
 		o := r.targets[use.target]
 		if o == nil || o.has(use.part) {
@@ -134,7 +134,7 @@ func (r *references) finish() (findings []Finding) {
 	return slices.Concat(findings, r.pods.finish())
 }
 
-func warningAt(p *problem.Problem, key, message, hint string) Finding {
+func warningAt(p *problem.Problem, key, message, hint string) *problem.Problem {
 	p.Severity, p.Key, p.Message, p.Hint = problem.Warning, key, message, hint
-	return Finding{Problem: p}
+	return p
 }

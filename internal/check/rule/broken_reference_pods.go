@@ -57,7 +57,7 @@ func (p *podPorts) gatherService(s *subject) fact {
 	}
 }
 
-func (p *podPorts) finish() (findings []Finding) {
+func (p *podPorts) finish() (findings []*problem.Problem) {
 	for _, service := range p.services {
 		groups, _ := p.selected(service.selector)
 		for _, port := range service.ports {

@@ -1,9 +1,9 @@
 package rule
 
-import "yamlsplit/internal/kustomize"
+import "yamlsplit/internal/problem"
 
 var buildError = Rule{
-	Name:    kustomize.BuildError,
-	Summary: "kustomize or Flux cannot build a folder",
-	Help:    "Nothing in the folder can be deployed. Correct the line shown, as the hint says.",
+	Name:    problem.BuildError,
+	Summary: "kustomize, Flux or Argo CD cannot build a deployment",
+	Help:    "Nothing of it can be deployed. Correct the line shown, as the hint says.",
 }

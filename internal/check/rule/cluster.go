@@ -49,7 +49,8 @@ func (c *Cluster) ReadCRDs(in *pipeline.Options) error {
 func (c *Cluster) Define(o *kube.Object) { c.crds.Add(o.Root) }
 
 // examine holds an object to its schema or, if it has none, to what every object must be.
-func (c *Cluster) examine(w *schema.Walker, o *kube.Object) (examination, error) {
+// A kind that is secret must not become part of a URL.
+func (c *Cluster) examine(w *schema.Walker, o *kube.Object, isSecret bool) (examination, error) {
 	w.Release = int(c.Release)
 	if o.IsCustom() {
 		if err := c.crds.CheckLimits(crd.Name{Group: o.Group, Kind: o.Kind}); err != nil {
@@ -57,6 +58,9 @@ func (c *Cluster) examine(w *schema.Walker, o *kube.Object) (examination, error)
 		}
 	}
 	for _, each := range c.sources {
+		if _, isLocation := each.(locationSource); isLocation && isSecret {
+			break
+		}
 		if e, knowsKind, err := each.examine(w, o); knowsKind || err != nil {
 			return e, err
 		}

@@ -2,7 +2,6 @@ package rule
 
 import (
 	"slices"
-	"strings"
 
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/schema"
@@ -119,5 +118,5 @@ func (l locationSource) examine(w *schema.Walker, o *kube.Object) (examination, 
 }
 
 func locationKind(id kube.ID) location.Kind {
-	return location.Kind{Group: id.Group, Version: strings.TrimPrefix(id.APIVersion, id.Group+"/"), Name: id.Kind}
+	return location.Kind{Group: id.Group, Version: id.Version(), Name: id.Kind}
 }

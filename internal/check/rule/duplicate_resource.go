@@ -9,7 +9,6 @@ import (
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/problem"
-	"yamlsplit/internal/repo"
 )
 
 var duplicateResource = Rule{
@@ -25,7 +24,7 @@ type duplicates struct {
 	input    string
 	keys     pipeline.Register // of the current input
 	folders  map[string][]keyUse
-	findings []Finding
+	findings []*problem.Problem
 }
 
 type keyUse struct {
@@ -33,6 +32,7 @@ type keyUse struct {
 	place  problem.Place
 	digest uint64
 	events kube.HookEvents
+	input  *Input
 }
 
 func (d *duplicates) gather(s *subject) fact {
@@ -49,21 +49,19 @@ func (d *duplicates) gather(s *subject) fact {
 		earlier := d.keys.AddHook(e.key, events, e.place, digest)
 		if earlier == nil {
 			if in.Folder != "" {
-				d.folders[in.Folder] = append(d.folders[in.Folder], keyUse{e.key, e.place, digest, events})
+				d.folders[in.Folder] = append(d.folders[in.Folder], keyUse{e.key, e.place, digest, events, in})
 			}
 			return
 		}
-		if in.Locate != nil {
-			earlier.Place = in.Locate(earlier.Place)
-		}
+		earlier.Place = in.locate(earlier.Place)
 		message, hint := describeRepeat(e.key, earlier)
 		p := origin.Problem(offset, message, hint)
 		p.Key = e.key
 		// kustomize refuses a repeat itself, unless it takes the two for different objects.
-		if earlier.Identical || in.Role == repo.Output {
+		if earlier.Identical || in.Role == Output {
 			p.Severity = problem.Warning
 		}
-		d.findings = append(d.findings, Finding{Problem: p, Symptoms: repo.FineInPatch})
+		d.findings = append(d.findings, p.With(problem.FineInPatch))
 	}
 }
 
@@ -76,13 +74,15 @@ func describeRepeat(key string, earlier *pipeline.Repeat) (message, hint string)
 		"delete or rename one of the two: the later would replace the earlier"
 }
 
-func (d *duplicates) finish() []Finding {
-	byFile := map[string][]Finding{}
+func (d *duplicates) finish() []*problem.Problem {
+	byFile := map[string][]*problem.Problem{}
 	for _, uses := range d.folders {
-		slices.SortStableFunc(uses, func(a, b keyUse) int { return cmp.Compare(a.place.File, b.place.File) })
+		slices.SortStableFunc(uses, func(a, b keyUse) int {
+			return cmp.Compare(a.input.locate(a.place).File, b.input.locate(b.place).File)
+		})
 		var keys pipeline.Register
 		for _, use := range uses {
-			if earlier := keys.AddHook(use.key, use.events, use.place, use.digest); earlier != nil {
+			if earlier := keys.AddHook(use.key, use.events, use.input.locate(use.place), use.digest); earlier != nil {
 				message, hint := describeRepeat(use.key, earlier)
 				f := warningAt(&problem.Problem{Place: use.place}, use.key, message,
 					"if the folder is applied as a whole, "+hint)
@@ -98,7 +98,7 @@ func (d *duplicates) finish() []Finding {
 
 // abridge gives one warning for a file that repeats many objects of its
 // folder. It is most likely an alternative, such as another release's manifest.
-func abridge(warnings []Finding) []Finding {
+func abridge(warnings []*problem.Problem) []*problem.Problem {
 	const few = 3
 	if len(warnings) <= few {
 		return warnings

@@ -4,9 +4,9 @@ import (
 	"bytes"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/kube"
 	"yamlsplit/internal/placeholder"
 	"yamlsplit/internal/problem"
-	"yamlsplit/internal/repo"
 	"yamlsplit/internal/schema"
 )
 
@@ -43,12 +43,15 @@ func (s *subject) reportOwn(class schema.Class, n document.Node, message, hint s
 }
 
 func (s *subject) reportAs(rule string, fault schema.Fault) {
-	f := Finding{Problem: fault.At.Problem(fault.Message, fault.Hint), Symptoms: s.symptomsOf(fault)}
+	f := fault.At.Problem(fault.Message, fault.Hint).With(s.traitsOf(fault))
 	f.Rule = rule
 	if isTemplate(fault.At) {
-		f = Finding{Problem: unrendered(fault.At)} // that is the real fault
+		f = unrendered(fault.At) // that is the real fault
 	}
-	if fault.Class.IsWarning() {
+	isRepeat := fault.Class == schema.RepeatedEnv || fault.Class == schema.RepeatedItem
+	if isRepeat && s.input.MethodFor(s.Object) == kube.ServerSide {
+		f.Traits |= problem.WhenDeployed
+	} else if fault.Class.IsWarning() {
 		f.Severity = problem.Warning
 	}
 	if len(fault.Lacks) > 0 && fault.Node.Kind() == document.Mapping {
@@ -59,16 +62,16 @@ func (s *subject) reportAs(rule string, fault schema.Fault) {
 
 // addUnlessVariable drops a finding whose cause is a variable that is yet to be filled in.
 // In finished input, that variable is the real fault.
-func (s *subject) addUnlessVariable(f Finding, hasVariable bool) {
+func (s *subject) addUnlessVariable(f *problem.Problem, hasVariable bool) {
 	if hasVariable && s.input.HasVariables {
 		s.hasUnknownValue = true
 		return
 	}
 	if hasVariable {
-		BlameVariable(f.Problem)
-		f.Symptoms |= repo.Unsubstituted
+		BlameVariable(f)
+		f.Traits |= problem.Unsubstituted
 	}
-	s.addFinding(f)
+	s.add(f)
 }
 
 // BlameVariable rewords a problem whose cause is a variable in finished input.
@@ -115,35 +118,38 @@ func (s *subject) hasVariable(n document.Node) bool {
 	return s.variables[n]
 }
 
-func (s *subject) symptomsOf(f schema.Fault) (symptoms repo.Symptom) {
+func (s *subject) traitsOf(f schema.Fault) (traits problem.Trait) {
 	text := placeholder.TextOf(f.Node)
 	if len(text) > 0 && text[0] == '$' { // a key such as $patch steers a strategic merge
-		symptoms |= repo.FineInPatch
+		traits |= problem.FineInPatch
 	}
 	if f.Class == schema.UnknownField {
 		if !s.hasSchema && s.IsCustom() && f.Suggestion == "" {
-			symptoms |= repo.ForeignMetadata
+			traits |= problem.ForeignMetadata
 		}
-		return symptoms
+		return traits
 	}
 	isForOverlay := f.Node.Kind() == document.String && placeholder.IsForOverlay(text) ||
 		f.Class == schema.BadValue && text == "0"
 	if f.Class == schema.Missing || isForOverlay {
-		symptoms |= repo.Incomplete | repo.FineInPatch
+		traits |= problem.Incomplete | problem.FineInPatch
 	}
 	// With a target, kustomize takes a patch of any name.
 	metadata := s.Root.Get("metadata")
 	isIdentity := f.Node == s.Root || f.Node == metadata.Get("name") || f.Node == metadata.Get("namespace")
 	if isRelation(f) || f.Class.IsWarning() || isIdentity {
-		symptoms |= repo.FineInPatch
+		traits |= problem.FineInPatch
 	}
 	if placeholder.IsMarked(text) {
-		symptoms |= repo.Placeholder
+		traits |= problem.Placeholder
 	}
 	if placeholder.IsInCapitals(text) {
-		symptoms |= repo.Capitals
+		traits |= problem.Capitals
 	}
-	return symptoms
+	if f.Class == schema.WrongType && f.Hint == schema.QuoteHint {
+		traits |= problem.NeedsQuotes
+	}
+	return traits
 }
 
 func isTemplate(n document.Node) bool {

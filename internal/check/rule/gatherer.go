@@ -10,7 +10,7 @@ type gatherer interface {
 	// gather looks at an object, on any goroutine. It returns nil if there is nothing to keep.
 	gather(s *subject) fact
 	// finish is called once, when the input has ended.
-	finish() []Finding
+	finish() []*problem.Problem
 }
 
 // A fact adds to its gatherer what gather saw. Facts are called on one goroutine, in the order

@@ -18,10 +18,10 @@ var kubectlMisreads = Rule{
 
 // findMisreadings follows kubectl's reader, which cuts at every line that starts
 // with "---", knows no other boundary, and reads only the first value of each part.
-func findMisreadings(s *subject) (found []Finding) {
+func findMisreadings(s *subject) (found []*problem.Problem) {
 	d := s.document
 	report := func(offset int, message, hint string) {
-		found = append(found, Finding{Problem: d.Problem(offset, message, hint)})
+		found = append(found, d.Problem(offset, message, hint))
 	}
 	items := s.Root.Get("items")
 	if items.Kind() != document.Missing && s.IsKubernetes() && !s.InList && !s.IsList() {
@@ -42,7 +42,7 @@ func findMisreadings(s *subject) (found []Finding) {
 		return found
 	}
 	if p := document.TabAboveContent(d.Origin); p != nil {
-		found = append(found, Finding{Problem: p})
+		found = append(found, p)
 	}
 	const addMarker = `put a "---" line above it`
 	switch {

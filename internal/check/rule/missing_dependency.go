@@ -1,9 +1,9 @@
 package rule
 
-import "yamlsplit/internal/kustomize"
+import "yamlsplit/internal/problem"
 
 var missingDependency = Rule{
-	Name:    kustomize.MissingDependency,
+	Name:    problem.MissingDependency,
 	Summary: "A dependsOn names nothing in this repository",
 	Help:    "Flux waits for it for ever. Correct the name, or delete the entry.",
 }

@@ -1,9 +1,9 @@
 package rule
 
-import "yamlsplit/internal/kustomize"
+import "yamlsplit/internal/problem"
 
 var missingPath = Rule{
-	Name:    kustomize.MissingPath,
+	Name:    problem.MissingPath,
 	Summary: "Flux or Argo CD deploys a path that this repository lacks",
 	Help:    "Nothing is deployed from it. Correct the path, or add the folder.",
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/schema"
 )
@@ -17,14 +18,16 @@ var misspeltReference = Rule{
 	Summary:   "A Pod names a ConfigMap or Secret that is one typo away from one in the input",
 	Help:      "Unless the cluster has one of that name, the Pod will not start. Correct the name.",
 	AppliesTo: wholeObjects,
-	gatherer:  func() gatherer { return &typos{isKnown: map[target]bool{}} },
+	gatherer:  func() gatherer { return &typos{isKnown: map[target]bool{}, hashed: map[target]target{}} },
 }
 
 type typos struct {
 	objects []target
 	// isKnown holds the objects, and with no kind or namespace the names of those that a controller may make.
 	isKnown map[target]bool
-	uses    []reference // the first of each target in each object
+	// hashed has the objects that kustomize generated, by their kind and the name without the hash.
+	hashed map[target]target
+	uses   []reference // the first of each target in each object
 }
 
 func (g *typos) gather(s *subject) fact {
@@ -32,9 +35,14 @@ func (g *typos) gather(s *subject) fact {
 	case !s.IsKubernetes():
 		return nil
 	case s.IsSecret(), s.Is("", "ConfigMap"):
-		return func(e entry) {
-			g.isKnown[target{e.Kind, e.Namespace, e.Name}] = true
-			g.objects = append(g.objects, target{e.Kind, e.Namespace, withoutHash(e.Name)})
+		self, isBuilt := target{s.Kind, s.Namespace, s.Name}, s.input.Role == Output
+		return func(entry) {
+			plain := kube.WithoutHash(self.name)
+			g.isKnown[self] = true
+			g.objects = append(g.objects, target{self.kind, self.namespace, plain})
+			if isBuilt && plain != self.name {
+				g.hashed[target{kind: self.kind, name: plain}] = self
+			}
 		}
 	case s.IsCustom():
 		spec := s.Root.Get("spec")
@@ -64,16 +72,7 @@ func (g *typos) gather(s *subject) fact {
 	}
 }
 
-// withoutHash takes off the suffix that kustomize gives a generated object. A reference is written without it.
-func withoutHash(name string) string {
-	const digits, length = "2456789bcdfghkmt", 10
-	if dash := len(name) - length - 1; dash > 0 && name[dash] == '-' && strings.Trim(name[dash+1:], digits) == "" {
-		return name[:dash]
-	}
-	return name
-}
-
-func (g *typos) finish() (findings []Finding) {
+func (g *typos) finish() (findings []*problem.Problem) {
 	unknown := slices.DeleteFunc(g.uses, func(use reference) bool {
 		return g.isKnown[use.target] || g.isKnown[target{name: use.name}]
 	})
@@ -94,6 +93,13 @@ func (g *typos) finish() (findings []Finding) {
 		}
 	}
 	for _, use := range unknown {
+		if generated, isHashed := g.hashed[target{kind: use.kind, name: use.name}]; isHashed {
+			message := fmt.Sprintf("the build has no %s %s, but only %s",
+				use.kind, problem.Quote(use.name), problem.Quote(generated.name))
+			findings = append(findings, warningAt(use.at, use.from.key, message,
+				"kustomize adds the hash only within one namespace: write the same one in this object and in the generator"))
+			continue
+		}
 		for variant := range variantsOf(use.target) {
 			if name := meant[variant]; isTypo(use.name, name) {
 				message := fmt.Sprintf("the input has no %s %s", use.kind, problem.Quote(use.name))

@@ -33,5 +33,5 @@ func missingSchemas(s *subject) {
 		hint = "use the kind's stable version, or ignore this rule here"
 	}
 	message := fmt.Sprintf("there is no schema for %s of %s", problem.Quote(s.Kind), problem.Quote(s.APIVersion))
-	s.addUnlessVariable(Finding{Problem: s.headerProblem("kind", message, hint)}, s.hasVariableKind())
+	s.addUnlessVariable(s.headerProblem("kind", message, hint), s.hasVariableKind())
 }

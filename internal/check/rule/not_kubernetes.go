@@ -4,7 +4,6 @@ import (
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
-	"yamlsplit/internal/repo"
 )
 
 var notKubernetes = Rule{
@@ -14,12 +13,12 @@ var notKubernetes = Rule{
 	AppliesTo: wholeObjects,
 	inspect: func(s *subject) {
 		if s.isNoObject() && s.resemblesObject() {
-			s.addFinding(s.describeNoObject())
+			s.add(s.describeNoObject())
 		}
 	},
-	gatherer: onlyAmongObjects(func(s *subject) []Finding {
+	gatherer: onlyAmongObjects(func(s *subject) []*problem.Problem {
 		if s.isNoObject() && !s.resemblesObject() {
-			return []Finding{s.describeNoObject()}
+			return []*problem.Problem{s.describeNoObject()}
 		}
 		return nil
 	}),
@@ -34,7 +33,7 @@ func (s *subject) isNoObject() bool {
 // resemblesObject reports whether a document is meant for kubectl, whatever else its file holds.
 func (s *subject) resemblesObject() bool {
 	hasName := s.Root.Get("metadata", "name").Kind() == document.String
-	return s.input.Role == repo.Output || hasName && (s.Kind != "" || s.APIVersion != "") || s.isArrayOfObjects()
+	return s.input.Role == Output || hasName && (s.Kind != "" || s.APIVersion != "") || s.isArrayOfObjects()
 }
 
 func (s *subject) isArrayOfObjects() bool {
@@ -46,7 +45,7 @@ func (s *subject) isArrayOfObjects() bool {
 }
 
 // describeNoObject masks its excerpt, since a stray "---" may have cut the document from a Secret.
-func (s *subject) describeNoObject() Finding {
+func (s *subject) describeNoObject() *problem.Problem {
 	missing := "apiVersion"
 	message := "this document has no apiVersion or kind"
 	hint := `add them, delete the document, or delete a stray "---" above it`
@@ -70,5 +69,5 @@ func (s *subject) describeNoObject() Finding {
 			}
 		}
 	}
-	return Finding{Problem: at.MaskedProblem(message, hint), Symptoms: repo.FineInPatch}
+	return at.MaskedProblem(message, hint).With(problem.FineInPatch)
 }

@@ -1,9 +1,9 @@
 package rule
 
-import "yamlsplit/internal/kustomize"
+import "yamlsplit/internal/problem"
 
 var outsideFile = Rule{
-	Name:    kustomize.OutsideFile,
-	Summary: "A kustomization reads a file outside its folder",
-	Help:    "By default, only Flux allows that. Move the file, or list a folder that has a kustomization.",
+	Name:    problem.OutsideFile,
+	Summary: "A build reads a file outside its kustomization's folder, or outside the repository",
+	Help:    "By default, only Flux allows the first. Move the file, or list a folder that has a kustomization.",
 }

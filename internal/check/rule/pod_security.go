@@ -7,7 +7,6 @@ import (
 
 	"yamlsplit/internal/placeholder"
 	"yamlsplit/internal/problem"
-	"yamlsplit/internal/repo"
 	"yamlsplit/internal/schema/lifecycle"
 )
 
@@ -16,7 +15,9 @@ var podSecurity = Rule{
 	Summary:   "A Pod breaks the Pod Security level that its Namespace enforces",
 	Help:      "The server stores the workload, and refuses its Pods. Change the Pod, or the Namespace's level.",
 	AppliesTo: wholeObjects,
-	gatherer:  func() gatherer { return &podSecurityGatherer{policies: map[string]enforcement{}} },
+	gatherer:  func() gatherer { return &podSecurityGatherer{policies: map[namespaceIn]enforcement{}} },
+	// A Namespace is often made by another deployment than its Pods.
+	acrossScopes: true,
 }
 
 // securityPolicy is a level of the Pod Security Standards, as one release defines it.
@@ -41,24 +42,28 @@ func (e enforcement) forbids(v violation) bool {
 type insecurePod struct {
 	violations []violation
 	from       entry
+	in         *Input
+}
+
+// namespaceIn is a Namespace of one cluster, or of any.
+type namespaceIn struct {
+	name, cluster string
+	isAnywhere    bool
 }
 
 type podSecurityGatherer struct {
-	policies map[string]enforcement // by Namespace
+	policies map[namespaceIn]enforcement
 	pods     []insecurePod
 }
 
 func (g *podSecurityGatherer) gather(s *subject) fact {
 	if s.goesToServer && s.Is("", "Namespace") {
-		policy := enforcedBy(s)
+		policy, in := enforcedBy(s), s.input
 		return func(e entry) {
-			// Of two Namespaces with one name, either may be the one that is applied.
-			if other, found := g.policies[e.Name]; found {
-				policy = enforcement{
-					min(policy.level, other.level), min(policy.oldest, other.oldest), max(policy.newest, other.newest),
-				}
+			g.add(namespaceIn{name: e.Name, cluster: in.Cluster}, policy)
+			if !in.IsTestData && e.Name != "default" && e.Name != "kube-system" { // every cluster has its own of these
+				g.add(namespaceIn{name: e.Name, isAnywhere: true}, policy)
 			}
-			g.policies[e.Name] = policy
 		}
 	}
 	pod := s.pod()
@@ -69,7 +74,26 @@ func (g *podSecurityGatherer) gather(s *subject) fact {
 	if len(violations) == 0 {
 		return nil
 	}
-	return func(e entry) { g.pods = append(g.pods, insecurePod{violations, e}) }
+	in := s.input
+	return func(e entry) { g.pods = append(g.pods, insecurePod{violations, e, in}) }
+}
+
+// add keeps the less strict of two Namespaces with one name, since either may be the one that is applied.
+func (g *podSecurityGatherer) add(namespace namespaceIn, policy enforcement) {
+	if other, found := g.policies[namespace]; found {
+		policy = enforcement{
+			min(policy.level, other.level), min(policy.oldest, other.oldest), max(policy.newest, other.newest),
+		}
+	}
+	g.policies[namespace] = policy
+}
+
+// policyOf prefers the Namespace of the pod's own cluster. If that is not in the input, it takes any of the name.
+func (g *podSecurityGatherer) policyOf(pod insecurePod) (enforcement, problem.Trait) {
+	if policy, found := g.policies[namespaceIn{name: pod.from.Namespace, cluster: pod.in.Cluster}]; found {
+		return policy, 0
+	}
+	return g.policies[namespaceIn{name: pod.from.Namespace, isAnywhere: true}], problem.OtherCluster
 }
 
 func enforcedBy(namespace *subject) enforcement {
@@ -87,9 +111,9 @@ func enforcedBy(namespace *subject) enforcement {
 	return policy
 }
 
-func (g *podSecurityGatherer) finish() (findings []Finding) {
+func (g *podSecurityGatherer) finish() (findings []*problem.Problem) {
 	for _, pod := range g.pods {
-		policy := g.policies[pod.from.Namespace]
+		policy, traits := g.policyOf(pod)
 		enforces := fmt.Sprintf("the Namespace %s enforces the %s level",
 			problem.Quote(pod.from.Namespace), levelNames[policy.level])
 		var lacking []string
@@ -102,7 +126,7 @@ func (g *podSecurityGatherer) finish() (findings []Finding) {
 			default:
 				v.at.Key, v.at.Message = pod.from.key, enforces+", which forbids "+v.setting
 				v.at.Hint = "change it, or lower the Namespace's pod-security.kubernetes.io/enforce label"
-				findings = append(findings, Finding{Problem: v.at, Symptoms: repo.Incomplete | repo.FineInPatch})
+				findings = append(findings, v.at.With(traits|problem.Incomplete|problem.FineInPatch))
 			}
 		}
 		if lacking != nil { // this is a warning, since a mutating webhook may add them

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"yamlsplit/internal/problem"
-	"yamlsplit/internal/repo"
 	"yamlsplit/internal/schema"
 )
 
@@ -18,19 +17,21 @@ type Rule struct {
 	Summary string // what is wrong, in a line
 	Help    string // why it matters and what to do
 	// AppliesTo is the roles of the inputs that the rule looks at.
-	AppliesTo repo.Role
+	AppliesTo Role
 
 	// A rule may have any of these. It has none if the reader or a build makes its findings.
 	classes  []schema.Class  // the faults of a schema that it reports
 	inspect  func(*subject)  // looks at one object
 	gatherer func() gatherer // begins to look at a Scope's objects together
+	// acrossScopes gives the gatherer the objects of every Scope.
+	acrossScopes bool
 }
 
 // The usual values of AppliesTo.
 const (
-	wholeObjects = repo.Manifest | repo.Output
-	anyObjects   = wholeObjects | repo.Patch
-	anyText      = anyObjects | repo.Text
+	wholeObjects = Manifest | Output
+	anyObjects   = wholeObjects | Patch
+	anyText      = anyObjects | Text
 )
 
 // All returns every rule, in the order in which they run.
@@ -43,7 +44,7 @@ func All() []Rule {
 		serverWarning, brokenReference, duplicateEnv,
 		secretTLS, secretSSHKey, secretPull, secretEncodedTwice, secretBinaryEnv,
 		invalidImage, probePort, statefulSetName, podSecurity, serviceSelector, misspeltReference, helmExponent,
-		helmError,
+		missingNamespace, missingDecryption, helmError,
 		buildError, missingFile, unmatchedPatch, outsideFile, missingPath, missingDependency, undefinedVariable,
 		ambiguousScalar, // it keeps quiet where an earlier rule has an error
 	}

@@ -2,12 +2,14 @@ package rule
 
 import (
 	"cmp"
+	"slices"
 	"sync"
 
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
-	"yamlsplit/internal/repo"
 	"yamlsplit/internal/schema"
+	"yamlsplit/internal/secret"
+	"yamlsplit/internal/unchecked"
 )
 
 // Scope runs the rules over objects that may refer to each other: one build's, or all that are in no build.
@@ -21,38 +23,59 @@ type Scope struct {
 type ruleGatherer struct {
 	Rule
 	gatherer
+	isBorrowed bool // from the first Scope, which finishes it
 }
 
-// Input is what the rules know of the file, stream or build that an object comes from.
+// Role is what an input is for. It comes from evidence, and decides which rules apply. Roles combine as bits.
+type Role uint8
+
+// The roles.
+const (
+	Manifest Role = 1 << iota // it is applied as it stands
+	Output                    // a build made it, and it is applied as it stands
+	Patch                     // it is part of an object that no build here has
+	Text                      // another program reads it, so it only has to be YAML
+)
+
+// Input is what the rules know of the file, stream or output that an object comes from.
 type Input struct {
-	Role repo.Role
+	Role Role
+	kube.Delivery
 	// HasVariables is set if a ${VAR} stands for a value that is not known yet. Otherwise it should be gone.
 	HasVariables bool
+	// IsTestData is set if its objects say nothing of what the repository's clusters have.
+	IsTestData bool
 	// Folder is the same for the files that may be applied together. It is "" for an input that stands alone.
 	Folder string
-	// Locate leads a place in a build's output back to its source. It is nil for other inputs.
+	// Locate leads a place in output back to its source. It is nil for other inputs.
 	Locate func(problem.Place) problem.Place
+	// Secrets are the values that may have been copied into it.
+	Secrets []*secret.Values
 }
 
-// Finding is a problem, with what may excuse it.
-type Finding struct {
-	*problem.Problem
-	Symptoms repo.Symptom
-	// Lacking is the mapping that lacks a field, if that is the problem.
-	Lacking problem.Place
+// HidesKind reports whether a secret may have been copied into an object's kind or API version.
+func (in *Input) HidesKind(id kube.ID) bool {
+	return slices.ContainsFunc(in.Secrets, func(v *secret.Values) bool { return v.Hides(id.APIVersion) || v.Hides(id.Kind) })
+}
+
+func (in *Input) locate(at problem.Place) problem.Place {
+	if in.Locate == nil {
+		return at
+	}
+	return in.Locate(at)
 }
 
 // Inspection is what the rules made of one object. It outlives the object's nodes, and so holds none.
 type Inspection struct {
-	Findings []Finding
-	NoSchema bool // its fields were not checked
-	// HasUnknownValue is set if a variable kept one of its values from being checked.
-	HasUnknownValue bool
+	Findings []*problem.Problem
+	// Unchecked is why some or all of the object was not checked.
+	Unchecked []unchecked.Reason
 
-	facts []fact
+	facts     []fact
+	namespace string // which its deployer may have given it
 }
 
-// NewScope returns a Scope that runs some of the rules.
+// NewScope returns the first Scope of a run, which runs some of the rules.
 func NewScope(rules []Rule, cluster *Cluster) *Scope {
 	c := &Scope{cluster: cluster, ruleOf: map[schema.Class]string{}}
 	for _, rule := range rules {
@@ -63,10 +86,23 @@ func NewScope(rules []Rule, cluster *Cluster) *Scope {
 			c.rules = append(c.rules, rule)
 		}
 		if rule.gatherer != nil {
-			c.gatherers = append(c.gatherers, ruleGatherer{rule, rule.gatherer()})
+			c.gatherers = append(c.gatherers, ruleGatherer{Rule: rule, gatherer: rule.gatherer()})
 		}
 	}
 	return c
+}
+
+// Next returns a Scope for other objects. It shares the gatherers of the rules that look at all of a run.
+func (c *Scope) Next() *Scope {
+	next := *c
+	next.gatherers = slices.Clone(c.gatherers)
+	for i, each := range next.gatherers {
+		next.gatherers[i].isBorrowed = each.acrossScopes
+		if !each.acrossScopes {
+			next.gatherers[i].gatherer = each.Rule.gatherer()
+		}
+	}
+	return &next
 }
 
 var subjects = sync.Pool{New: func() any { return new(subject) }}
@@ -86,10 +122,7 @@ func (c *Scope) Inspect(o *kube.Object, in *Input) (Inspection, error) {
 			rule.inspect(s)
 		}
 	}
-	result := Inspection{
-		Findings: withoutRepeats(s.findings), HasUnknownValue: s.hasUnknownValue,
-		NoSchema: in.Role&wholeObjects != 0 && s.lacksSchema(),
-	}
+	result := Inspection{Findings: withoutRepeats(s.findings), Unchecked: s.uncheckedReasons(), namespace: s.Namespace}
 	for i := range c.gatherers {
 		if each := &c.gatherers[i]; each.AppliesTo&in.Role != 0 {
 			if found := each.gather(s); found != nil {
@@ -100,16 +133,36 @@ func (c *Scope) Inspect(o *kube.Object, in *Input) (Inspection, error) {
 	return result, nil
 }
 
+func (s *subject) uncheckedReasons() (reasons []unchecked.Reason) {
+	switch {
+	case s.isForOtherTool:
+		return []unchecked.Reason{unchecked.OtherTool}
+	case s.input.Role&wholeObjects == 0:
+	case s.IsKubernetes() && !s.goesToServer:
+		return []unchecked.Reason{unchecked.EncryptedObject}
+	case s.lacksSchema():
+		reasons = append(reasons, unchecked.NoSchema)
+	}
+	if s.hasUnknownValue {
+		reasons = append(reasons, unchecked.UnknownValue)
+	}
+	return reasons
+}
+
 // Record gives the gatherers what they saw of an object. It is called in a fixed order, on one goroutine.
 func (i Inspection) Record(id kube.ID, key string, place problem.Place) {
+	id.Namespace = i.namespace
 	for _, record := range i.facts {
 		record(entry{id, key, place})
 	}
 }
 
 // Finish returns the findings that needed all the objects.
-func (c *Scope) Finish() (findings []Finding) {
+func (c *Scope) Finish() (findings []*problem.Problem) {
 	for _, each := range c.gatherers {
+		if each.isBorrowed {
+			continue
+		}
 		for _, f := range each.finish() {
 			f.Rule = cmp.Or(f.Rule, each.Name)
 			findings = append(findings, f)

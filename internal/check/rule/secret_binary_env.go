@@ -79,10 +79,10 @@ func (v secretValue) asVariable() *problem.Problem {
 	return nil
 }
 
-func (b *binaryVariables) finish() (findings []Finding) {
+func (b *binaryVariables) finish() (findings []*problem.Problem) {
 	for _, v := range b.values {
 		if (b.used[v.secretKey] || b.used[secretKey{target: v.target}]) && !b.asText[v.secretKey] {
-			findings = append(findings, Finding{Problem: v.Problem})
+			findings = append(findings, v.Problem)
 		}
 	}
 	return findings

@@ -41,7 +41,7 @@ func (g *selectors) gather(s *subject) fact {
 	return func(e entry) { g.services = append(g.services, selectingService{labels, at, e}) }
 }
 
-func (g *selectors) finish() (findings []Finding) {
+func (g *selectors) finish() (findings []*problem.Problem) {
 	for _, service := range g.services {
 		namesake := g.byName[target{"", service.from.Namespace, service.from.Name}]
 		if selected, isKnown := g.pods.selected(service.selector); namesake == nil || !isKnown || selected != nil {

@@ -7,7 +7,6 @@ import (
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
-	"yamlsplit/internal/repo"
 	"yamlsplit/internal/schema"
 )
 
@@ -19,11 +18,12 @@ type subject struct {
 	document *document.Document
 	// goesToServer is set for a Kubernetes object that will reach the server as
 	// it is written. Only then is it held to its type.
-	goesToServer bool
-	walker       schema.Walker
+	goesToServer   bool
+	isForOtherTool bool
+	walker         schema.Walker
 	examination
 
-	findings        []Finding
+	findings        []*problem.Problem
 	hasUnknownValue bool
 	variables       map[document.Node]bool // see hasVariable
 	sources         []podSource            // see podSources
@@ -33,35 +33,39 @@ type subject struct {
 
 // take makes an object the subject, and holds it to its schema.
 func (s *subject) take(o *kube.Object, in *Input, scope *Scope) (err error) {
-	if in.Role == repo.Text || repo.IsForAnotherTool(o) {
+	isForOtherTool := in.Role&wholeObjects != 0 && o.IsForAnotherTool()
+	switch {
+	case in.Role == Text || o.IsForAnotherTool():
 		plain := *o
 		plain.ID = kube.ID{}
 		o = &plain
+	case o.Namespace == "" && in.Namespace != "" && o.IsKubernetes() && !o.IsClusterScoped(nil):
+		placed := *o
+		placed.Namespace = in.Namespace
+		o = &placed
 	}
 	*s = subject{Object: o, Scope: scope, input: in, document: o.Document(), walker: s.walker, scratch: s.scratch}
 	// SOPS replaces values with ciphertext, and decrypts them before they are applied.
-	s.goesToServer = o.IsKubernetes() && o.Root.Get("sops", "mac").IsNull()
+	s.goesToServer = o.IsKubernetes() && !o.IsEncrypted()
+	s.isForOtherTool = isForOtherTool
 	if s.goesToServer {
-		s.examination, err = s.cluster.examine(&s.walker, o)
+		s.examination, err = s.cluster.examine(&s.walker, o, o.IsCustom() && in.HidesKind(o.ID))
 	}
 	return err
 }
 
 // withoutRepeats keeps one finding of a rule at a place, an error before a
 // warning. Aliases bring rules back to the same text.
-func withoutRepeats(findings []Finding) []Finding {
-	slices.SortStableFunc(findings, func(a, b Finding) int {
+func withoutRepeats(findings []*problem.Problem) []*problem.Problem {
+	slices.SortStableFunc(findings, func(a, b *problem.Problem) int {
 		return cmp.Or(byPlace(a, b), cmp.Compare(a.Severity, b.Severity))
 	})
-	return slices.CompactFunc(findings, func(a, b Finding) bool { return byPlace(a, b) == 0 })
+	return slices.CompactFunc(findings, func(a, b *problem.Problem) bool { return byPlace(a, b) == 0 })
 }
 
-func byPlace(a, b Finding) int {
+func byPlace(a, b *problem.Problem) int {
 	return cmp.Or(a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Rule, b.Rule))
 }
-
-// add records an error of the running rule.
-func (s *subject) add(p *problem.Problem) { s.addFinding(Finding{Problem: p}) }
 
 // warn records a warning of the running rule.
 func (s *subject) warn(p *problem.Problem) {
@@ -69,9 +73,10 @@ func (s *subject) warn(p *problem.Problem) {
 	s.add(p)
 }
 
-func (s *subject) addFinding(f Finding) {
+// add records a finding of the running rule.
+func (s *subject) add(f *problem.Problem) {
 	f.Rule = cmp.Or(f.Rule, s.rule)
-	if s.input.Role != repo.Patch || f.Symptoms&repo.FineInPatch == 0 {
+	if s.input.Role != Patch || f.Traits&problem.FineInPatch == 0 {
 		s.findings = append(s.findings, f)
 	}
 }

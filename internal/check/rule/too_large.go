@@ -8,13 +8,12 @@ import (
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/emit"
 	"yamlsplit/internal/kube"
-	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/schema"
 )
 
 var tooLarge = Rule{
-	Name:      pipeline.TooLarge,
+	Name:      problem.TooLarge,
 	Summary:   "An object is over a size limit",
 	Help:      "Divide the object, or move its large values to a volume.",
 	AppliesTo: wholeObjects,
@@ -76,8 +75,16 @@ func checkSize(s *subject) {
 	case len(json) > maxRequest:
 		s.add(at.Problem(over("as JSON the object takes", len(json), maxRequest), "divide it"))
 	case applied > maxAnnotations:
-		message := over("too large for client-side apply, whose annotation would take", applied, maxAnnotations)
+		s.reportTooLargeToCopy(over("too large for client-side apply, whose annotation would take", applied, maxAnnotations))
+	}
+}
+
+func (s *subject) reportTooLargeToCopy(message string) {
+	switch at := s.Root.FirstKey(); s.input.MethodFor(s.Object) {
+	case kube.AnyMethod:
 		s.warn(at.Problem(message, "use kubectl apply --server-side"))
+	case kube.ClientSide:
+		s.add(at.Problem(message, "add the sync option ServerSideApply=true").With(problem.WhenDeployed))
 	}
 }
 

@@ -1,9 +1,9 @@
 package rule
 
-import "yamlsplit/internal/kustomize"
+import "yamlsplit/internal/problem"
 
 var undefinedVariable = Rule{
-	Name:    kustomize.UndefinedVariable,
+	Name:    problem.UndefinedVariable,
 	Summary: "Flux has no value for a variable",
-	Help:    "Flux puts nothing in its place. Define it, give it a default, or write $${NAME} to keep the text.",
+	Help:    "Flux fails, or before 2.9 leaves it empty. Define it, give it a default, or write $${NAME}.",
 }

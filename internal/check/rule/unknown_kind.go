@@ -9,7 +9,6 @@ import (
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/placeholder"
 	"yamlsplit/internal/problem"
-	"yamlsplit/internal/repo"
 	"yamlsplit/internal/schema/crd"
 	"yamlsplit/internal/schema/lifecycle"
 )
@@ -28,10 +27,10 @@ func unknownKinds(s *subject) {
 		s.warnOfUnlistedVersion()
 		return
 	}
-	f := Finding{Problem: p}
+	f := p
 	// With a target, a patch may give any kind, but one that is nearly a real kind is a slip.
 	if !problem.IsTypo(s.Kind, problem.Nearest(s.Kind, lifecycle.Kinds())) {
-		f.Symptoms = repo.FineInPatch
+		f.Traits = problem.FineInPatch
 	}
 	s.addUnlessVariable(f, s.hasVariableKind())
 }

@@ -27,7 +27,7 @@ type Console struct {
 // Error shows why a run failed.
 func (c *Console) Error(err error) {
 	if p, ok := errors.AsType[*problem.Problem](err); ok {
-		c.print(c.problem(p, false))
+		c.print(c.problem(p.Redacted(), false))
 	} else {
 		c.print(c.paint(red, "yamlsplit:") + " " + problem.Printable(err.Error()) + "\n")
 	}
@@ -36,7 +36,7 @@ func (c *Console) Error(err error) {
 // Warn shows a problem that does not stop the run.
 func (c *Console) Warn(p *problem.Problem) {
 	if !c.Quiet {
-		c.print(c.problem(p, false))
+		c.print(c.problem(p.Redacted(), false))
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/unchecked"
 )
 
 func finding(file string, line int, severity problem.Severity, message string) *problem.Problem {
@@ -34,7 +35,10 @@ func TestJUnit(t *testing.T) {
 	} {
 		var out bytes.Buffer
 		var got junitReport
-		if err := JUnit(&out, c.findings, []string{"1 chart was not checked"}, c.strict); err != nil {
+		r := New(c.findings)
+		r.Unchecked = []unchecked.Item{unchecked.One(unchecked.NeedsHelm, "chart", "")}
+		r.IsStrict = c.strict
+		if err := r.junit(&out); err != nil {
 			t.Fatal(err)
 		}
 		if err := xml.Unmarshal(out.Bytes(), &got); err != nil {
@@ -56,13 +60,13 @@ func TestJUnit(t *testing.T) {
 
 func TestSARIFKeepsErrorsWithinGitHubsLimit(t *testing.T) {
 	findings := slices.Repeat([]*problem.Problem{finding("a", 1, problem.Warning, "w")}, mostSARIFResults)
-	if SARIFOmission(findings) != "" {
+	if New(findings).SARIFOmission() != "" {
 		t.Error("a full log leaves nothing out")
 	}
 	findings = append(findings, finding("a", 2, problem.Error, "e"))
 	var out bytes.Buffer
 	var log sarifLog
-	if err := SARIF(&out, findings, nil, "1"); err != nil {
+	if err := New(findings).sarif(&out); err != nil {
 		t.Fatal(err)
 	}
 	if err := json.Unmarshal(out.Bytes(), &log); err != nil {
@@ -88,7 +92,7 @@ func TestGitLabsIssuesSurviveAnAddedLineAndAnotherFolder(t *testing.T) {
 		twice := slices.Repeat([]*problem.Problem{finding(name, line, problem.Error, message)}, 2)
 		var out bytes.Buffer
 		var got []gitLabIssue
-		if err := GitLab(&out, twice); err != nil {
+		if err := New(twice).gitLab(&out); err != nil {
 			t.Fatal(err)
 		}
 		if err := json.Unmarshal(out.Bytes(), &got); err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"yamlsplit/internal/problem"
@@ -23,9 +24,16 @@ type gitLabIssue struct {
 	} `json:"location"`
 }
 
-// GitLab writes findings as a code quality report, with paths from the repository's root.
-func GitLab(w io.Writer, findings []*problem.Problem) error {
-	severities := map[problem.Severity]string{problem.Error: "major", problem.Warning: "minor"}
+// gitLab writes a code quality report, with paths from the repository's root.
+func (r *Report) gitLab(w io.Writer) error {
+	const info = "info"
+	findings := slices.Clone(r.findings)
+	for _, item := range r.listed() {
+		findings = append(findings, &problem.Problem{
+			Place: problem.Place{File: "."}, Severity: info, Rule: "not-checked", Message: item.String(),
+		})
+	}
+	severities := map[problem.Severity]string{problem.Error: "major", problem.Warning: "minor", info: info}
 	issues := make([]gitLabIssue, len(findings))
 	seen := map[string]int{}
 	root := repositoryRoot()

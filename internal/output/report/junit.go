@@ -42,13 +42,14 @@ type (
 	}
 )
 
-// JUnit writes a test case for each finding, which fails for an error and, if strict, for a warning.
-// Each line of notChecked becomes a skipped case.
-func JUnit(w io.Writer, findings []*problem.Problem, notChecked []string, strict bool) error {
+// junit writes a test case for each finding, which fails for an error and, if strict, for a warning.
+// Each line about what was not checked becomes a skipped case.
+func (r *Report) junit(w io.Writer) error {
+	notChecked := r.uncheckedLines()
 	suite := junitSuite{junitCounts: junitCounts{Name: "yamlsplit", Skipped: len(notChecked)}}
 	root := repositoryRoot()
 	seen := map[[2]string]int{}
-	for _, p := range findings {
+	for _, p := range r.findings {
 		file := problem.Printable(relativePath(root, p.File))
 		c := junitCase{Class: file, Name: p.Rule, File: file, Line: p.Line}
 		if p.Key != "" {
@@ -61,7 +62,7 @@ func JUnit(w io.Writer, findings []*problem.Problem, notChecked []string, strict
 			c.Name += fmt.Sprintf(" (%d)", seen[identity])
 		}
 		text := fmt.Sprintf("%s: %s: %s", problem.Printable(fmt.Sprint(p.Place)), p.Severity, fullMessage(p))
-		if p.Severity == problem.Error || strict {
+		if p.Severity == problem.Error || r.IsStrict {
 			c.Failure = &junitOutcome{Message: problem.Printable(p.Message), Type: p.Rule, Text: text}
 			suite.Failures++
 		} else {

@@ -76,26 +76,35 @@ type Rule struct {
 const mostSARIFResults = 25_000
 
 // SARIFOmission says how many findings a SARIF log leaves out, or returns "" if it has them all.
-func SARIFOmission(findings []*problem.Problem) string {
-	if len(findings) <= mostSARIFResults {
+func (r *Report) SARIFOmission() string {
+	if len(r.findings) <= mostSARIFResults {
 		return ""
 	}
 	return fmt.Sprintf("the SARIF log leaves out %s, since GitHub takes at most 25,000; --format json has them all",
-		problem.Count(len(findings)-mostSARIFResults, "finding"))
+		problem.Count(len(r.findings)-mostSARIFResults, "finding"))
 }
 
-// SARIF writes findings as a SARIF 2.1.0 log. Version is yamlsplit's.
-func SARIF(w io.Writer, findings []*problem.Problem, rules []Rule, version string) error {
-	run := sarifRun{ColumnKind: "unicodeCodePoints"}
-	if omission := SARIFOmission(findings); omission != "" {
-		run.Invocations = []sarifInvocation{{true, []sarifNotification{{problem.Warning, sarifText{omission}}}}}
+// sarif writes a SARIF 2.1.0 log. What was not checked becomes the notifications of its run.
+func (r *Report) sarif(w io.Writer) error {
+	// In a SARIF message, a single brace begins a placeholder and "[text](target)" is a link.
+	literal := strings.NewReplacer("{", "{{", "}", "}}", "](", "] (")
+	run, findings := sarifRun{ColumnKind: "unicodeCodePoints"}, r.findings
+	var notifications []sarifNotification
+	for _, line := range r.uncheckedLines() {
+		notifications = append(notifications, sarifNotification{"note", sarifText{literal.Replace(problem.Printable(line))}})
+	}
+	if omission := r.SARIFOmission(); omission != "" {
+		notifications = append(notifications, sarifNotification{problem.Warning, sarifText{omission}})
 		errorsFirst := func(a, b *problem.Problem) int { return cmp.Compare(a.Severity, b.Severity) }
 		findings = slices.SortedStableFunc(slices.Values(findings), errorsFirst)[:mostSARIFResults]
 	}
+	if notifications != nil {
+		run.Invocations = []sarifInvocation{{true, notifications}}
+	}
 	run.Results = make([]sarifResult, len(findings))
 	driver := &run.Tool.Driver
-	driver.Name, driver.Version = "yamlsplit", version
-	for _, rule := range rules {
+	driver.Name, driver.Version = "yamlsplit", r.Version
+	for _, rule := range r.Rules {
 		driver.Rules = append(driver.Rules, sarifRule{
 			ID:               rule.Name,
 			ShortDescription: sarifText{rule.Summary},
@@ -103,8 +112,6 @@ func SARIF(w io.Writer, findings []*problem.Problem, rules []Rule, version strin
 			Help:             sarifText{rule.Help},
 		})
 	}
-	// In a SARIF message, a single brace begins a placeholder and "[text](target)" is a link.
-	literal := strings.NewReplacer("{", "{{", "}", "}}", "](", "] (")
 	for i, p := range findings {
 		message := sarifText{literal.Replace(fullMessage(p))}
 		run.Results[i] = sarifResult{RuleID: p.Rule, Level: p.Severity, Message: message}

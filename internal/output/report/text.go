@@ -41,7 +41,7 @@ func (s Style) paint(code, text string) string {
 func (s Style) Text(w io.Writer, findings []*problem.Problem) error {
 	out := bufio.NewWriter(w)
 	for _, p := range findings {
-		out.WriteString(s.problem(p, true) + "\n")
+		out.WriteString(s.problem(p.Redacted(), true) + "\n")
 	}
 	if errors, warnings := Tally(findings); len(findings) > 0 {
 		count := problem.Count(errors, "error") + ", " + problem.Count(warnings, "warning")

@@ -45,7 +45,8 @@ func parse(text []byte) (document.Node, error) {
 		return document.Node{}, errors.New("it holds no JSON Schema")
 	}
 	parser := document.Parser{Options: document.Options{Typing: document.Core, LastKeyWins: true}}
-	doc, fault := parser.Parse(document.Input{Piece: piece})
+	// What is no schema may be anything, and so no message quotes it.
+	doc, fault := parser.Parse(document.Input{Piece: piece, IsPrivate: true})
 	switch {
 	case fault != nil:
 		return document.Node{}, fmt.Errorf("it is not JSON: line %d: %s", fault.Line, fault.Message)

@@ -9,7 +9,16 @@ import (
 )
 
 // disk is the store of local files.
-type disk struct{}
+type disk struct {
+	allow func(path string) error // may be nil
+}
+
+func (d disk) refusal(path string) error {
+	if d.allow == nil {
+		return nil
+	}
+	return d.allow(path)
+}
 
 // checkPath refuses a folder that is not there, in which every kind would pass for want of a schema.
 func checkPath(p pattern) error {
@@ -29,7 +38,10 @@ func checkPath(p pattern) error {
 
 func (disk) show(name string) string { return filepath.Clean(name) }
 
-func (disk) read(name string, accept func([]byte) error) error {
+func (d disk) read(name string, accept func([]byte) error) error {
+	if err := d.refusal(name); err != nil {
+		return err
+	}
 	if info, err := os.Stat(name); err != nil {
 		return errors.Unwrap(err)
 	} else if !info.Mode().IsRegular() {
@@ -47,7 +59,7 @@ func (disk) read(name string, accept func([]byte) error) error {
 	return accept(text)
 }
 
-func (disk) matches(name string) (found []string) {
+func (d disk) matches(name string) (found []string) {
 	before, after, hasWildcard := strings.Cut(name, wildcard)
 	if !hasWildcard {
 		return nil
@@ -61,7 +73,7 @@ func (disk) matches(name string) (found []string) {
 		if !hasPrefix || !hasSuffix {
 			continue
 		}
-		if _, err := os.Stat(before + match + after); err == nil {
+		if _, err := os.Stat(before + match + after); err == nil && d.refusal(before+match+after) == nil {
 			found = append(found, match)
 		}
 	}

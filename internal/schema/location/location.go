@@ -21,6 +21,8 @@ type Options struct {
 	Release lifecycle.Release
 	// KubernetesVersion is as the user wrote it, or "" if the user gave none.
 	KubernetesVersion string
+	// Allow, if set, is asked about each local file before it is read.
+	Allow func(path string) error
 	// Cache is the folder for downloads. With "", none are kept.
 	Cache string
 }
@@ -70,7 +72,7 @@ func New(text string, options Options) (*Location, error) {
 	if IsURL(text) {
 		l.store, err = newServer(l.pattern, options.Cache)
 	} else {
-		l.store, err = disk{}, checkPath(l.pattern)
+		l.store, err = disk{options.Allow}, checkPath(l.pattern)
 	}
 	return l, err
 }

@@ -1,0 +1,121 @@
+package gitops
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/kube"
+	"yamlsplit/internal/problem"
+	"yamlsplit/internal/render/helm"
+	"yamlsplit/internal/render/kustomize"
+	"yamlsplit/internal/unchecked"
+)
+
+func (r *Reader) readRelease(o *Object) []*Deployment {
+	spec := o.spec()
+	if spec.Get("chart", "spec", "chart").IsNull() && spec.Get("chartRef").IsNull() { // it is a patch
+		return nil
+	}
+	d := newFluxDeployment(o, kube.FluxHelm)
+	d.Method = kube.HelmApply
+	d.Prunes = true
+	d.Namespace = cmp.Or(spec.Get("targetNamespace").Text(), o.Namespace)
+	release := &helm.Release{
+		Name: fluxReleaseName(o), Namespace: d.Namespace, IncludesCRDs: !spec.Get("install", "crds").Is("Skip"),
+		SkipsSchema: spec.Get("install", "disableSchemaValidation").Is("true"),
+	}
+	isHere := r.findFluxChart(d, release)
+	for reference := range spec.Get("valuesFrom").Items() {
+		r.addValuesFrom(d, release, reference)
+	}
+	if values := d.take(spec.Get("values")); !values.IsNull() {
+		release.Add(helm.TreeValues(values))
+	}
+	if !isHere {
+		d.keepProblemsOf(release)
+		return []*Deployment{d}
+	}
+	for renderer := range spec.Get("postRenderers").Items() {
+		d.PostRenderers = append(d.PostRenderers, kustomize.Request{
+			Folder: d.Folder, At: renderer.FirstKey(), Settings: fluxSettings(d, renderer.Get("kustomize"), document.Node{}),
+		})
+	}
+	if metadata := d.take(spec.Get("commonMetadata")); metadata.Len() > 0 {
+		d.PostRenderers = append(d.PostRenderers, kustomize.Request{Folder: d.Folder, At: metadata.Key(), Metadata: metadata})
+	}
+	r.deployChart(d, release)
+	for i := range d.PostRenderers {
+		d.PostRenderers[i].From = release.From
+	}
+	return []*Deployment{d}
+}
+
+// findFluxChart reports whether the chart is in this repository. If so, it adds what the HelmChart says of it.
+func (r *Reader) findFluxChart(d *Deployment, release *helm.Release) bool {
+	holder, chart := d.Owner, d.Owner.spec().Get("chart", "spec")
+	if reference := d.Owner.spec().Get("chartRef"); !reference.IsNull() {
+		d.Source.Name = reference.Get("kind").Text() + "/" + reference.Get("name").Text()
+		if holder = r.sourceObject(d.Owner, reference); holder == nil || holder.Kind != "HelmChart" {
+			d.skip(unchecked.RemoteChart, "it comes from "+d.Source.Name)
+			return false
+		}
+		chart = holder.spec()
+	}
+	d.Source = r.fluxSource(holder, chart.Get("sourceRef"))
+	path := chart.Get("chart")
+	if chart.Get("sourceRef", "kind").Is("HelmRepository") || strings.HasSuffix(path.Text(), ".tgz") {
+		d.Source.Path = path.Text()
+		d.skip(unchecked.RemoteChart, "it comes from "+d.Source.Name)
+		return false
+	}
+	top := r.findFolder(d, path.Text(), cmp.Or(path, d.Owner.Root.FirstKey()))
+	if top == "" || !d.hasChart(path) {
+		return false
+	}
+	for entry := range chart.Get("valuesFiles").Items() {
+		file := filepath.Join(top, filepath.Join("/", entry.Text()))
+		r.addValuesFile(d, release, valuesFile{top, file, entry, chart.Get("ignoreMissingValuesFiles").Is("true")})
+	}
+	release.SkipsDefaults = len(release.Values) > 0
+	if chart.Get("reconcileStrategy").Is("Revision") {
+		release.VersionSuffix = "0123456789ab" // the commit
+	}
+	if chart.Get("valuesFiles").Len() > 0 {
+		release.VersionSuffix = strings.TrimPrefix(release.VersionSuffix+".1", ".") // the HelmChart's generation
+	}
+	return true
+}
+
+func fluxReleaseName(o *Object) string {
+	const longest = 53 // Flux shortens a longer name, and ends it with a hash
+	name := o.Name
+	if target := o.spec().Get("targetNamespace").Text(); target != "" {
+		name = target + "-" + name
+	}
+	return cmp.Or(o.spec().Get("releaseName").Text(), strings.TrimRight(name[:min(len(name), longest)], "-."))
+}
+
+// addValuesFrom never reads a Secret's values, which a finding could then show.
+func (r *Reader) addValuesFrom(d *Deployment, release *helm.Release, reference document.Node) {
+	holder := r.referent(d.Owner, d.take(reference))
+	if holder == nil || holder.Root.Get("data").Len()+holder.Root.Get("stringData").Len() == 0 {
+		release.HasUnknownValues = true
+		return
+	}
+	key := cmp.Or(reference.Get("valuesKey").Text(), "values.yaml")
+	text := cmp.Or(holder.Root.Get("stringData", key), holder.Root.Get("data", key))
+	switch {
+	case text.Kind() == document.Missing && reference.Get("optional").Is("true"):
+	case text.Kind() == document.Missing && !isUnknown(key):
+		release.HasUnknownValues = true
+		d.fail(cmp.Or(reference.Get("valuesKey"), reference.Get("name")), problem.BuildError,
+			"the "+holder.Kind+" "+problem.Quote(holder.Name)+" has no key "+problem.Quote(key),
+			`add the key, or name one that it has under "valuesKey"`)
+	case text.IsNull(), holder.IsSecret(), holder.IsEncrypted(), !reference.Get("targetPath").IsNull():
+		release.HasUnknownValues = true
+	default:
+		release.Add(helm.TextValues(r.outputs, d.take(text)))
+	}
+}

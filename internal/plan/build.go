@@ -1,0 +1,140 @@
+package plan
+
+import (
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"yamlsplit/internal/problem"
+	"yamlsplit/internal/render"
+	"yamlsplit/internal/render/helm"
+	"yamlsplit/internal/render/kustomize"
+	"yamlsplit/internal/unchecked"
+	"yamlsplit/internal/worker"
+)
+
+// This file has one deployment built.
+
+func (p *planner) start(r *Result) error {
+	r.isStarted = true
+	switch {
+	case r.Build != nil:
+		build, err := p.builder.Start(*r.Build)
+		r.builds = []*kustomize.Build{build}
+		return err
+	case r.Chart == nil:
+	case p.isLeftOut(r.Chart.Chart):
+		r.Unchecked = append(r.Unchecked, unchecked.Item{Reason: unchecked.IgnorePath, What: p.tree.Shown(r.Folder)})
+	case p.renderer == nil:
+		r.renderings = []*helm.Rendering{{Release: r.Chart}}
+	default:
+		if r.Owner != nil {
+			r.Chart.APIVersions = append(r.Chart.APIVersions, p.reader.ServedAPIs()...)
+		}
+		r.renderings = []*helm.Rendering{p.renderer.Start(r.Chart)}
+	}
+	return nil
+}
+
+func (p *planner) finish(r *Result) (err error) {
+	var output *render.Output
+	switch {
+	case r.Build != nil:
+		output, err = p.finishBuild(r)
+	case len(r.renderings) > 0:
+		output, err = p.finishChart(r)
+	case r.Set != nil:
+		output, err = p.reader.Generate(p.pool, r.Deployment)
+		r.HasVariables = true
+		r.isWanted = p.isWanted(r) // it has read its generators' files
+	case r.Files != nil:
+		p.readFiles(r)
+	}
+	if output != nil {
+		r.Outputs = []*render.Output{output}
+	}
+	return err
+}
+
+func (p *planner) readFiles(r *Result) {
+	const largest = 256 << 20
+	r.HasVariables = true
+	for _, file := range r.Files {
+		text := p.tree.Read(file)
+		if text == nil {
+			text, _ = p.tree.GateAt(filepath.Dir(file)).With(r.Folder).ReadUpTo(file, largest) // its own check says why not
+		}
+		if !p.tree.IsEncrypted(file) && !p.tree.IsPrivate(file) {
+			r.Outputs = append(r.Outputs, p.Outputs.AddFile(file, text))
+		}
+	}
+}
+
+func (p *planner) finishBuild(r *Result) (*render.Output, error) {
+	build := r.builds[0]
+	if err := r.take(build); err != nil || build.Output == nil {
+		return nil, err
+	}
+	r.Uses = build.Files
+	r.HasVariables = r.Variables == nil || r.Variables.HasUnknown()
+	if r.Variables == nil {
+		return build.Output, nil
+	}
+	texts, problems, err := r.Variables.Substitute(p.pool, build.Output, build.Texts())
+	r.Problems = append(r.Problems, problems...)
+	switch {
+	case errors.Is(err, worker.ErrLimit):
+		r.overLimit("with its variables substituted, this build", err)
+		return nil, nil
+	case texts == nil:
+		return build.Output, err
+	}
+	return build.Rewritten(texts, problem.Substituted), nil
+}
+
+// take waits for a build, and adds what it found.
+func (r *Result) take(build *kustomize.Build) error {
+	if err := build.Finish(); err != nil {
+		return err
+	}
+	r.Patches = build.Patches
+	r.Problems = append(r.Problems, build.Problems...)
+	r.LacksChanges = r.LacksChanges || build.LacksChanges
+	for _, reason := range slices.Sorted(maps.Keys(build.Lacks)) {
+		r.Unchecked = append(r.Unchecked, unchecked.One(reason, r.Name(), build.Lacks[reason]))
+	}
+	for _, chart := range build.Charts {
+		r.renderings = append(r.renderings, chart)
+		r.Problems = append(r.Problems, chart.Problems...)
+	}
+	return nil
+}
+
+func (p *planner) finishChart(r *Result) (*render.Output, error) {
+	rendering := r.renderings[0]
+	if err := rendering.Finish(); err != nil {
+		return nil, err
+	}
+	r.Problems = append(r.Problems, rendering.Problems...)
+	r.HasVariables = r.Chart.HasUnknownValues
+	r.LacksChanges = r.Chart.HasUnknownValues
+	output := rendering.Output
+	for _, request := range r.PostRenderers {
+		if output == nil {
+			break
+		}
+		request.Input = output
+		request.IsInputPartial = r.Chart.HasUnknownValues
+		build, err := p.builder.Start(request)
+		if err != nil {
+			return nil, err
+		}
+		r.builds = append(r.builds, build)
+		if err := r.take(build); err != nil {
+			return nil, err
+		}
+		output = build.Output
+	}
+	return output, nil
+}

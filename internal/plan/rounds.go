@@ -1,0 +1,183 @@
+package plan
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/gitops"
+	"yamlsplit/internal/problem"
+	"yamlsplit/internal/render"
+)
+
+// mostDeployments bounds deployers that deploy ever more of their like.
+const mostDeployments = 100_000
+
+var errTooMany = errors.New("the repository is over the limit of 100,000 deployments; check its parts one by one")
+
+// deploy builds some deployments, and then all that they and the waiting deployers lead to.
+func (p *planner) deploy(round []*Result) error {
+	for round = append(round, p.nextRound()...); len(round) > 0 || len(p.waiting) > 0; round = p.nextRound() {
+		if len(p.Results) > mostDeployments {
+			return errTooMany
+		}
+		round = slices.DeleteFunc(round, func(r *Result) bool { return !r.isStarted && !p.isNeeded(r) })
+		for _, r := range round {
+			if err := p.start(r); err != nil {
+				return err
+			}
+		}
+		for _, r := range round {
+			if err := p.finish(r); err != nil {
+				return err
+			}
+			for _, output := range r.Outputs {
+				p.makers[output] = r
+				if deployers := p.reader.Add(r.Deployment, output); !r.IsTest {
+					p.waiting = append(p.waiting, deployers...)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// nextRound takes the deployers that have all which they refer to. If there are none, it takes the builds that
+// were put off and may make such an object. Then it takes the rest, with the releases last.
+func (p *planner) nextRound() (round []*Result) {
+	var names []string
+	isReady := func(o *gitops.Object) bool {
+		lacking := p.reader.Lacks(o)
+		names = append(names, lacking...)
+		return len(lacking) == 0 && !o.IsSet() && !o.IsRelease()
+	}
+	taken := p.takeWaiting(isReady)
+	if len(taken) == 0 {
+		if round = p.mayMake(names); len(round) > 0 {
+			return round
+		}
+	}
+	for _, isNext := range []func(*gitops.Object) bool{not((*gitops.Object).IsRelease), (*gitops.Object).IsRelease} {
+		if len(taken) == 0 {
+			taken = p.takeWaiting(isNext)
+		}
+	}
+	for _, o := range taken {
+		if p.isNew(o) {
+			for _, d := range p.reader.Deployments(o) {
+				round = append(round, p.add(d))
+			}
+		}
+	}
+	return round
+}
+
+func (p *planner) takeWaiting(isChosen func(*gitops.Object) bool) (taken []*gitops.Object) {
+	p.waiting = slices.DeleteFunc(p.waiting, func(o *gitops.Object) bool {
+		isTaken := isChosen(o)
+		if isTaken {
+			taken = append(taken, o)
+		}
+		return isTaken
+	})
+	return taken
+}
+
+// mayMake returns the builds that were not needed so far, and whose files have one of some names.
+func (p *planner) mayMake(names []string) (round []*Result) {
+	slices.Sort(names)
+	names = slices.Compact(names)
+	for _, r := range p.Results {
+		for file := range r.Uses {
+			hasName := func(name string) bool { return bytes.Contains(p.tree.Read(file), []byte(name)) }
+			if !r.isStarted && slices.ContainsFunc(names, hasName) {
+				r.isStarted = true
+				round = append(round, r)
+			}
+		}
+	}
+	return round
+}
+
+type deployerKey struct {
+	cluster, title string
+	spec           uint64
+}
+
+// isNew reports whether a deployer would do anything that no earlier one has. A
+// Flux Kustomization may deploy itself, with patches that change it each time.
+func (p *planner) isNew(o *gitops.Object) bool {
+	key := deployerKey{cluster: o.Cluster(), title: o.Title()}
+	if spec := o.Root.Get("spec"); !spec.IsNull() {
+		key.spec = spec.Digest()
+	}
+	rounds := 0
+	for above := o.By; above != nil; above = above.Parent() {
+		if above.Owner != nil && above.Owner.Title() == o.Title() {
+			rounds++
+		}
+	}
+	isNew := !p.seen[key] && rounds < 2
+	p.seen[key] = true
+	return isNew
+}
+
+func (p *planner) add(d *gitops.Deployment) *Result {
+	r := &Result{Deployment: d, Above: p.results[d.Parent()], Uses: p.usesOf(d)}
+	for file := range r.Uses {
+		p.reached[file] = true
+	}
+	r.isWanted = p.isWanted(r)
+	p.results[d] = r
+	p.Results = append(p.Results, r)
+	return r
+}
+
+// isNeeded reports whether a deployment is wanted, or may lead to one that is.
+func (p *planner) isNeeded(r *Result) bool {
+	mayDeploy := r.Chart != nil && p.renderer != nil && !r.IsTest && r.Chart.Chart.MayWrite(gitops.Clues...)
+	return r.isWanted || r.Set != nil || p.hasDeployers(r.Uses) || mayDeploy
+}
+
+// isWanted reports whether a deployment reads an input, or takes a setting from one.
+func (p *planner) isWanted(r *Result) bool {
+	for file := range r.Uses {
+		if p.inputs[file] {
+			return true
+		}
+	}
+	isInput := func(file string) bool { return p.inputs[file] }
+	switch {
+	case slices.ContainsFunc(r.Reads, isInput), r.Chart != nil && p.isInputChart(r.Chart.Chart):
+		return true
+	case r.Build != nil && slices.ContainsFunc(p.builder.MayReadMore(*r.Build), func(f string) bool { return p.inputFolders[f] }):
+		return true
+	case r.Owner == nil:
+		return false
+	case r.Above == nil && p.inputs[r.Owner.File()], r.Above != nil && r.Above.isWanted && (p.isWhole || r.Above.Set != nil):
+		return true
+	}
+	return slices.ContainsFunc(append(r.Settings, r.Owner.Root.FirstKey()), p.isFromInput)
+}
+
+// isFromInput reports whether an input wrote any part of a value.
+func (p *planner) isFromInput(n document.Node) bool {
+	if maker := p.makers[p.Outputs.Of(n)]; maker != nil && !maker.isWanted {
+		return false
+	}
+	for part := range n.Scalars() {
+		file := p.Outputs.Source(render.At(part)).Origin.File
+		if p.inputs[file] || p.inputCharts[p.tree.ChartOf(file)] {
+			return true
+		}
+	}
+	return false
+}
+
+// overLimit reports that a deployment's work was stopped.
+func (r *Result) overLimit(what string, err error) {
+	p := r.Build.At.Problem(fmt.Sprintf("%s %s", what, err), "look for variables that repeat other variables")
+	r.Problems = append(r.Problems, p.Under(problem.TooLarge, problem.Unread))
+}

@@ -1,0 +1,176 @@
+package helm
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"strings"
+
+	"yamlsplit/internal/emit"
+	"yamlsplit/internal/problem"
+	"yamlsplit/internal/render"
+	"yamlsplit/internal/secret"
+	"yamlsplit/internal/unchecked"
+	"yamlsplit/internal/worker"
+)
+
+// Renderer renders releases, several at a time. It belongs to one goroutine.
+type Renderer struct {
+	Program *Program
+	Pool    *worker.Pool
+	Outputs *render.Outputs
+	// started has the jobs so far, by their digests. Several clusters often deploy one release.
+	started map[[sha256.Size]byte]func() (answer, error)
+}
+
+// Rendering is what came of one release. Once it is finished, it has Output, Problems, or a reason in Unchecked.
+type Rendering struct {
+	*Release
+	Output    *render.Output
+	Problems  []*problem.Problem
+	Unchecked []unchecked.Item
+	// LacksDependency is set if no values could make the chart render.
+	LacksDependency bool
+
+	outputs *render.Outputs
+	wait    func() (answer, error) // nil if Helm was not started
+	answer
+
+	// The rest is filled when a problem needs it.
+	allParts  []*part
+	templates map[string]*templates // by the folder of their chart
+	hidden    *secret.Values
+}
+
+// Start begins to render a release.
+func (r *Renderer) Start(release *Release) *Rendering {
+	rendering := &Rendering{Release: release, outputs: r.Outputs}
+	for _, values := range release.Values {
+		if values.Problem != nil {
+			rendering.fail(values.Problem)
+		}
+	}
+	switch files := release.Chart.contents(); {
+	case len(rendering.Problems) > 0:
+	case files.outside != "":
+		rendering.skip(unchecked.OutsideLink, r.Outputs.Shown(files.outside), "its chart is not given to Helm")
+	case files.isTooLarge():
+		rendering.notRendered(errLargeChart.Error())
+	default:
+		rendering.wait = r.start(rendering.job(), release.Chart.Folder, release.Title)
+	}
+	return rendering
+}
+
+func (r *Rendering) job() job {
+	j := job{contents: r.Chart.contents(), replaced: map[string][]byte{}, files: r.Files, name: r.name(), flags: r.flags()}
+	for _, values := range r.Values {
+		j.values = append(j.values, values.text)
+	}
+	if !r.SkipsSchema && r.Chart.contents().hasRemoteSchema() {
+		j.flags = append(j.flags, skipSchema)
+		r.skip(unchecked.RemoteSchema, r.outputs.Shown(r.Chart.Folder), "")
+	}
+	if r.SkipsDefaults {
+		j.replaced["values.yaml"] = nil
+	}
+	if metadata := r.Chart.metadata.root; r.VersionSuffix != "" && !metadata.Get("version").IsNull() {
+		version, _, _ := strings.Cut(metadata.Get("version").Text(), "+")
+		j.replaced["Chart.yaml"] = emit.JSON(nil, metadata.With(version+"+"+r.VersionSuffix, "version"))
+	}
+	return j
+}
+
+func (r *Renderer) start(j job, folder, title string) (wait func() (answer, error)) {
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %q", folder, j.replaced, j.values, j.files, j.name, j.flags))
+	if r.started == nil {
+		r.started = map[[sha256.Size]byte]func() (answer, error){}
+	}
+	if r.started[digest] == nil {
+		r.started[digest] = worker.Start(r.Pool, func() (answer, error) {
+			a, err := r.Program.template(r.Pool.Context(), j)
+			if _, isCrash := errors.AsType[*crash](err); err != nil && !isCrash {
+				err = r.Pool.Stop(fmt.Errorf("cannot render %s: %w", title, err)) // the others need not wait their turn
+			}
+			return a, err
+		})
+	}
+	return r.started[digest]
+}
+
+// Finish waits for Helm. It returns an error only if Helm could not do its work.
+func (r *Rendering) Finish() (err error) {
+	if r.wait == nil {
+		return nil
+	}
+	r.answer, err = r.wait()
+	if crashed, isCrash := errors.AsType[*crash](err); isCrash {
+		r.failure = crashed.text
+		return fmt.Errorf("cannot render %s: %w: %s", r.Title, err, r.fromHelm(crashed.text))
+	} else if err != nil {
+		return err
+	}
+	r.finish()
+	return nil
+}
+
+func (r *Rendering) finish() {
+	output := r.outputs.Add(r.text, r.source)
+	output.From = r.From
+	output.FindSecrets = r.credentials
+	if r.failure == "" {
+		r.Output = output
+		return
+	}
+	r.explain(output)
+	for _, p := range r.Problems {
+		p.Secrets = append(p.Secrets, output.Secrets()...)
+	}
+}
+
+// Templates returns the files of the chart's own templates that may write objects, with whether each did.
+func (r *Rendering) Templates() (wrote map[string]bool) {
+	wrote = map[string]bool{}
+	for _, file := range r.Chart.contents().files {
+		name := file.name[strings.LastIndex(file.name, "/")+1:]
+		isHelper := strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") || name == "NOTES.txt"
+		if strings.HasPrefix(file.name, "templates/") && !isHelper {
+			wrote[file.name] = false
+		}
+	}
+	for _, each := range r.parts() {
+		_, name, _ := strings.Cut(each.name, "/")
+		if _, isOwn := wrote[name]; isOwn && each.hasContent() {
+			wrote[name] = true
+		}
+	}
+	return wrote
+}
+
+// MayWrite reports whether any of the chart's templates has one of some texts.
+func (c *Chart) MayWrite(clues ...string) bool {
+	for _, file := range c.contents().files {
+		for _, clue := range clues {
+			if strings.Contains("/"+file.name, "/templates/") && bytes.Contains(c.read(file.target), []byte(clue)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (r *Rendering) skip(reason unchecked.Reason, what, detail string) {
+	r.Unchecked = append(r.Unchecked, unchecked.One(reason, what, detail))
+}
+
+// notRendered keeps one reason. Helm lists several in no fixed order.
+func (r *Rendering) notRendered(detail string) {
+	for i, item := range r.Unchecked {
+		if item.Reason == unchecked.NotRendered {
+			r.Unchecked[i].Detail = min(item.Detail, detail)
+			return
+		}
+	}
+	r.skip(unchecked.NotRendered, r.Title, detail)
+}

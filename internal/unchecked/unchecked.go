@@ -1,0 +1,137 @@
+// Package unchecked owns the list of what a run of check did not look at, and the reasons.
+package unchecked
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"yamlsplit/internal/problem"
+)
+
+// Reason says why something was not checked. Its text is its name in a report.
+type Reason string
+
+// The reasons. docs/repositories.md describes each.
+const (
+	NoSchema         Reason = "no-schema"
+	UnknownValue     Reason = "unknown-value"
+	EncryptedObject  Reason = "encrypted-object"
+	OtherTool        Reason = "other-tool"
+	FailedBuild      Reason = "failed-build"
+	RemoteBase       Reason = "remote-base"
+	Plugin           Reason = "plugin"
+	MadeLater        Reason = "made-later"
+	OtherRepository  Reason = "other-repository"
+	UnknownPath      Reason = "unknown-path"
+	Jsonnet          Reason = "jsonnet"
+	ClusterGenerator Reason = "cluster-generator"
+	RemoteChart      Reason = "remote-chart"
+	Helmfile         Reason = "helmfile"
+	NeedsHelm        Reason = "needs-helm"
+	NotRendered      Reason = "not-rendered"
+	RemoteSchema     Reason = "remote-values-schema"
+	UnusedTemplate   Reason = "unused-template"
+	EncryptedFile    Reason = "encrypted-file"
+	CommentedJSON    Reason = "json-with-comments"
+	OutsideLink      Reason = "outside-link"
+	GitIgnored       Reason = "git-ignored"
+	IgnorePath       Reason = "ignore-path"
+	Config           Reason = "config"
+)
+
+// wording is how a reason is counted. Its format takes a count of the noun.
+type wording struct {
+	reason       Reason
+	noun, format string
+}
+
+// wordings are in the order of the summary.
+var wordings = []wording{
+	{NoSchema, "object", "the fields of %s with no schema; --schema-location adds schemas"},
+	{UnknownValue, "object", "a value with a variable in %s"},
+	{EncryptedObject, "object", "%s that SOPS has encrypted"},
+	{OtherTool, "document", "%s for other tools, beyond the YAML"},
+	{FailedBuild, "deployment", "the objects of %s that could not be built"},
+	{RemoteBase, "build", "a remote file or base of %s; pipe kustomize build into check for that"},
+	{Plugin, "build", "what a plugin makes in %s; pipe its output into check for that"},
+	{MadeLater, "build", "a file of %s that is encrypted, or not here yet"},
+	{OtherRepository, "deployment", "%s from another repository"},
+	{UnknownPath, "deployment", "%s whose path is not known here"},
+	{Jsonnet, "Jsonnet file", "%s that Argo CD runs"},
+	{ClusterGenerator, "ApplicationSet", "what a generator of %s asks a cluster or a server for"},
+	{RemoteChart, "release", "%s of a remote chart"},
+	{Helmfile, "release", "%s of helmfile's; pipe helmfile template into check for that"},
+	{NeedsHelm, "chart", "the templates of %s; --helm renders them"},
+	{NotRendered, "release", "%s of a chart that cannot be rendered here"},
+	{RemoteSchema, "chart", "the values of %s, since Helm would download a part of values.schema.json"},
+	{UnusedTemplate, "template", "%s that no values switched on; a file ci/NAME-values.yaml can do that"},
+	{EncryptedFile, "file", "%s that git-crypt has encrypted"},
+	{CommentedJSON, "file", "%s of JSON with comments"},
+	{OutsideLink, "link", "%s leading outside the repository"},
+	{GitIgnored, "path", "%s that git ignores"},
+	{IgnorePath, "file", "%s that --ignore-path or ignore_path matches"},
+	{Config, "setting", "what the config file leaves out with %s"},
+}
+
+// Reasons returns every reason.
+func Reasons() (all []Reason) {
+	for _, w := range wordings {
+		all = append(all, w.reason)
+	}
+	return all
+}
+
+// Item is a thing that was not checked, or several that are alike.
+type Item struct {
+	Reason Reason
+	What   string // a path, a kind or a deployment
+	Detail string // may be ""
+	Count  int    // of the reason's noun
+}
+
+// One returns an Item that counts once.
+func One(reason Reason, what, detail string) Item { return Item{reason, what, detail, 1} }
+
+func (i Item) String() string {
+	line := fmt.Sprintf("not checked [%s]: %s", i.Reason, i.What)
+	if i.Count > 1 {
+		line += fmt.Sprintf(" (%d)", i.Count)
+	}
+	if i.Detail != "" {
+		line += ": " + i.Detail
+	}
+	return line
+}
+
+// Sorted returns the items in the order of the summary, with one for each reason and thing.
+func Sorted(items []Item) []Item {
+	order := Reasons()
+	byThing := func(a, b Item) int {
+		return cmp.Or(slices.Index(order, a.Reason)-slices.Index(order, b.Reason), cmp.Compare(a.What, b.What))
+	}
+	items = slices.SortedStableFunc(slices.Values(items), byThing)
+	return slices.CompactFunc(items, func(a, b Item) bool { return byThing(a, b) == 0 })
+}
+
+// Lines returns a line for each reason, which counts its items. With inFull, a line for each item comes before it.
+func Lines(items []Item, inFull bool) (lines []string) {
+	// The user can often cure this reason, and needs its detail for that.
+	const mostNotRendered = 5
+	for _, w := range wordings {
+		total := 0
+		for _, item := range items {
+			if item.Reason != w.reason {
+				continue
+			}
+			if inFull || item.Reason == NotRendered && total < mostNotRendered {
+				lines = append(lines, item.String())
+			}
+			total += item.Count
+		}
+		if total > 0 {
+			lines = append(lines, "not checked: "+fmt.Sprintf(w.format, problem.Count(total, w.noun)))
+		}
+	}
+	return lines
+}
