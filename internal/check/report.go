@@ -1,7 +1,6 @@
 package check
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -25,9 +24,6 @@ func (r *run) findings() (problems []*problem.Problem) {
 	all := r.collect()
 	hasTemplate := map[string]bool{}
 	for _, f := range all {
-		if f.by != nil && !filepath.IsAbs(f.File) {
-			f.by.StartTracing()
-		}
 		if f.Rule == problem.UnrenderedTemplate && f.Severity == problem.Error {
 			hasTemplate[f.File] = true
 		}

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"yamlsplit/internal/gitops"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/plan"
 	"yamlsplit/internal/problem"
@@ -41,6 +42,7 @@ var doubts = []doubt{
 	{problem.OtherCluster, "that Namespace may be for another cluster", isNotDeployed},
 	{problem.ChosenAPI, "the chart may choose another version in a cluster", hasRule("removed-api")},
 	{anyError, "the chart is used with other values", deployment(isOverridden)},
+	{anyError, "the chart that leads to it leaves values blank", deployment(isFromBlankDefaults)},
 	{anyError, "these values are only for tests", isTestSecret},
 
 	// A kustomization or a chart that nothing deploys, and the deployers that only it leads to.
@@ -61,7 +63,7 @@ var doubts = []doubt{
 	{anyError, "the file looks like a template", unbuilt((*repo.Tree).HasTemplateMarks)},
 	{problem.NotYAML, "the file looks like a template", unbuilt((*repo.Tree).HasERBValue)},
 	{problem.InTemplate, "the file looks like a template", unbuilt((*repo.Tree).IsTemplate)},
-	{problem.FineInPatch, "the file may be a patch that no kustomization lists", unbuilt((*repo.Tree).MayBePatch)},
+	{problem.FineInPatch, "the file may be a patch that no kustomization lists", mayBePatch},
 	{problem.ForeignMetadata, "the kind has no CRD here and may be another tool's", unbuilt(anyFile)},
 }
 
@@ -137,12 +139,17 @@ func entry(traits problem.Trait, holds fileTest) test {
 func isKustomized(by *plan.Result) bool { return by.Build != nil }
 
 func lacksChanges(_ *run, f *finding) bool {
-	return f.by != nil && f.by.LacksChanges && !f.Has(problem.FirstRefusal)
+	return f.by != nil && f.by.LacksChanges && !f.Has(problem.Refused)
 }
 
 func mayBePatched(by *plan.Result) bool { return by.Above != nil && by.Above.LacksChanges }
 
 func isOverridden(by *plan.Result) bool { return by.IsOverridden }
+
+func isFromBlankDefaults(by *plan.Result) bool {
+	top := by.Top()
+	return top != by && top.Owner == nil && top.Chart != nil && top.Chart.Chart.LeavesBlank(gitops.Clues)
+}
 
 func isAbsentFromUnsureSource(_ *run, f *finding) bool {
 	return (f.Rule == problem.MissingPath || f.Rule == problem.MissingFile) && !f.by.Source.IsSure
@@ -188,5 +195,9 @@ func isBesideBootstrap(r *run, f *finding) bool {
 func isData(r *run, f *finding) bool { return f.by == nil && r.isData(f.path) }
 
 func isOptionalPatch(r *run, f *finding) bool {
-	return f.by == nil && isCommentedOut(r, f) && r.Tree.MayBePatch(f.path)
+	return f.by == nil && isCommentedOut(r, f) && mayBePatch(r, f)
+}
+
+func mayBePatch(r *run, f *finding) bool {
+	return f.by == nil && r.readers[f.path] == nil && r.Tree.MayBePatch(f.path, r.plan.IsRead)
 }

@@ -26,7 +26,12 @@ func (r *Reader) readKustomization(o *Object) []*Deployment {
 	d.Decrypts = !spec.Get("decryption").IsNull()
 	d.Prunes = spec.Get("prune").Is("true")
 	d.Source = r.fluxSource(o, reference)
-	top := r.findFolder(d, spec.Get("path").Text(), cmp.Or(spec.Get("path"), reference.Key()))
+	path := spec.Get("path").Text()
+	if source, inSource, isCopied := r.copiedFrom(o, reference, path); isCopied {
+		d.Source = source
+		path = inSource
+	}
+	top := r.findFolder(d, path, cmp.Or(spec.Get("path"), reference.Key()))
 	if top == "" {
 		return []*Deployment{d}
 	}

@@ -57,6 +57,10 @@ func (r *Reader) findFluxChart(d *Deployment, release *helm.Release) bool {
 	holder, chart := d.Owner, d.Owner.spec().Get("chart", "spec")
 	if reference := d.Owner.spec().Get("chartRef"); !reference.IsNull() {
 		d.Source.Name = reference.Get("kind").Text() + "/" + reference.Get("name").Text()
+		if source, path, isCopied := r.copiedFrom(d.Owner, reference, ""); isCopied {
+			d.Source = source
+			return r.findFolder(d, path, reference.Key()) != "" && d.hasChart(reference.Key())
+		}
 		if holder = r.sourceObject(d.Owner, reference); holder == nil || holder.Kind != "HelmChart" {
 			d.skip(unchecked.RemoteChart, "it comes from "+d.Source.Name)
 			return false

@@ -23,6 +23,7 @@ type Reader struct {
 	made           []madeOutput
 	kinds          map[string]*kindIndex
 	sources        map[string][]*Object // the written ones, by kind and name
+	generators     []*Object            // the written ArtifactGenerators
 	survey         survey
 	charts         map[string]*helm.Chart
 	artifacts      map[artifactKey]*artifact
@@ -39,7 +40,10 @@ func NewReader(tree *repo.Tree, outputs *render.Outputs, files []string) *Reader
 		kinds: map[string]*kindIndex{}, sources: map[string][]*Object{}, charts: map[string]*helm.Chart{},
 		artifacts: map[artifactKey]*artifact{}, listings: map[string][]string{}, mentions: map[string][]document.Node{},
 	}
-	for _, o := range r.parseFilesWith(Clues...) {
+	for _, o := range r.parseFilesWith(append(Clues, extensionsGroup)...) {
+		if o.Is(extensionsGroup, "ArtifactGenerator") {
+			r.generators = append(r.generators, o)
+		}
 		if o.IsDeployer() || o.Group == sourceGroup {
 			r.Written = append(r.Written, o)
 			r.sources[o.Kind+"/"+o.Name] = append(r.sources[o.Kind+"/"+o.Name], o)

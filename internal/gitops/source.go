@@ -25,10 +25,11 @@ type Source struct {
 	// IsHere is set if it is taken to be this checkout, and IsSure if the evidence leaves no doubt.
 	IsHere, IsSure bool
 
-	address string  // see addressOf; "" if it is not known
-	isGit   bool    // an artifact may be made of any folder
-	isMain  bool    // it follows the main branch
-	object  *Object // Flux's, if the repository has it
+	address  string  // see addressOf; "" if it is not known
+	isGit    bool    // an artifact may be made of any folder
+	isCopied bool    // an ArtifactGenerator makes the deployer's artifact of it, and may add files
+	isMain   bool    // it follows the main branch
+	object   *Object // Flux's, if the repository has it
 }
 
 var mainRevisions = []string{"", "HEAD", "main", "master", "refs/heads/main", "refs/heads/master"}
@@ -94,7 +95,7 @@ func (r *Reader) judge(s *Source, from *Object, path string) {
 	default:
 		s.IsHere = mostPathsAreHere && (s.isMain || len(seen.here) > 1)
 	}
-	s.IsSure = s.IsSure && !from.IsAssumed
+	s.IsSure = s.IsSure && !from.IsAssumed && !s.isCopied
 }
 
 func (r *Reader) remotes(file string) (addresses []string) {

@@ -35,6 +35,7 @@ type Plan struct {
 	HasBootstrap bool
 
 	builder *kustomize.Builder
+	reached map[string]bool // the files that deployments read
 }
 
 // Result is a deployment, with what came of it. Its Problems and Unchecked have those of its builders too.
@@ -78,7 +79,6 @@ type planner struct {
 
 	results  map[*gitops.Deployment]*Result
 	makers   map[*render.Output]*Result
-	reached  map[string]bool // the files that deployments read
 	declares map[string]bool // the files that have deployers
 	seen     map[deployerKey]bool
 	waiting  []*gitops.Object
@@ -88,10 +88,11 @@ type planner struct {
 // The pool must stay open for as long as problems are located.
 func Make(tree *repo.Tree, inputs []string, program *helm.Program, pool *worker.Pool) (*Plan, error) {
 	p := &planner{
-		Plan: &Plan{Outputs: &render.Outputs{Shown: tree.Shown}}, tree: tree, pool: pool,
+		Plan: &Plan{Outputs: &render.Outputs{Shown: tree.Shown}, reached: map[string]bool{}},
+		tree: tree, pool: pool,
 		inputs: map[string]bool{}, inputFolders: map[string]bool{},
 		results: map[*gitops.Deployment]*Result{}, makers: map[*render.Output]*Result{},
-		reached: map[string]bool{}, declares: map[string]bool{}, seen: map[deployerKey]bool{},
+		declares: map[string]bool{}, seen: map[deployerKey]bool{},
 	}
 	for _, file := range inputs {
 		p.inputs[file] = true
@@ -120,17 +121,13 @@ func (p *Plan) IsSecret(file string) bool { return p.builder.IsSecret(file) }
 // IsCommentedOut reports whether a kustomization lists a path in a comment.
 func (p *Plan) IsCommentedOut(path string) bool { return p.builder.IsCommentedOut(path) }
 
+// IsRead reports whether any deployment of the tree reads a file, wanted or not.
+func (p *Plan) IsRead(file string) bool { return p.reached[file] }
+
 // IsComponent reports whether a folder's kustomization is a Component.
 func (p *Plan) IsComponent(folder string) bool {
 	k := p.builder.Read(folder)
 	return k != nil && k.IsComponent
-}
-
-// StartTracing begins what locating a problem in the result's output needs, so that several can do that at once.
-func (r *Result) StartTracing() {
-	for _, b := range r.builds {
-		b.StartTracing()
-	}
 }
 
 // Top returns the result of the deployment's entry.

@@ -24,7 +24,7 @@ func (p *planner) deploy(round []*Result) error {
 			return errTooMany
 		}
 		round = slices.DeleteFunc(round, func(r *Result) bool { return !r.isStarted && !p.isNeeded(r) })
-		for _, r := range round {
+		for _, r := range p.largestFirst(round) {
 			if err := p.start(r); err != nil {
 				return err
 			}
@@ -33,13 +33,48 @@ func (p *planner) deploy(round []*Result) error {
 			if err := p.finish(r); err != nil {
 				return err
 			}
-			for _, output := range r.Outputs {
-				p.makers[output] = r
-				if deployers := p.reader.Add(r.Deployment, output); !r.IsTest {
-					p.waiting = append(p.waiting, deployers...)
-				}
+			if err := p.follow(r); err != nil {
+				return err
 			}
 		}
+	}
+	return nil
+}
+
+// largestFirst keeps a long build from running alone at the end of its round.
+func (p *planner) largestFirst(round []*Result) []*Result {
+	sizes := make(map[*Result]int, len(round))
+	for _, r := range round {
+		for file := range r.Uses {
+			sizes[r] += len(p.tree.Read(file))
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(round), func(a, b *Result) int { return sizes[b] - sizes[a] })
+}
+
+// follow takes the deployers in a deployment's output. If a kustomization that was built for its own
+// sake has a deployer that deploys it, it takes only that one, whose build has the others as they really are.
+func (p *planner) follow(r *Result) error {
+	var deployers []*gitops.Object
+	for _, output := range r.Outputs {
+		p.makers[output] = r
+		deployers = append(deployers, p.reader.Add(r.Deployment, output)...)
+	}
+	for _, o := range deployers {
+		if r.Owner != nil || r.Build == nil || o.IsSet() {
+			continue
+		}
+		foreseen, err := p.foresee(o)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(foreseen, func(d *gitops.Deployment) bool { return d.Build != nil && has(p.usesOf(d), r.EntryFile()) }) {
+			deployers = []*gitops.Object{o}
+			break
+		}
+	}
+	if !r.IsTest {
+		p.waiting = append(p.waiting, deployers...)
 	}
 	return nil
 }
@@ -137,7 +172,7 @@ func (p *planner) add(d *gitops.Deployment) *Result {
 
 // isNeeded reports whether a deployment is wanted, or may lead to one that is.
 func (p *planner) isNeeded(r *Result) bool {
-	mayDeploy := r.Chart != nil && p.renderer != nil && !r.IsTest && r.Chart.Chart.MayWrite(gitops.Clues...)
+	mayDeploy := r.Chart != nil && p.renderer != nil && !r.IsTest && r.Chart.Chart.MayWrite(gitops.Clues)
 	return r.isWanted || r.Set != nil || p.hasDeployers(r.Uses) || mayDeploy
 }
 

@@ -6,7 +6,7 @@ type Trait uint32
 // The traits.
 const (
 	Incomplete      Trait = 1 << iota // something is missing that an overlay or other values could supply
-	FirstRefusal                      // kustomize refused it in a build that lacked no change until then
+	Refused                           // kustomize refuses it, and no change that the build lacks is the cause
 	FineInPatch                       // it is wrong only in a whole object
 	Placeholder                       // the value is marked as one to fill in
 	Capitals                          // the value has a word such as PROJECT_ID

@@ -187,7 +187,7 @@ func (s *Outputs) Locate(p *problem.Problem) {
 	p.Source = located.Source
 	p.IsSecret = located.IsSecret
 	p.Traits |= located.Traits
-	p.Secrets = slices.Concat(p.Secrets, located.Secrets, o.Secrets())
+	p.Secrets = slices.Concat(p.Secrets, o.Secrets())
 }
 
 var lineMention = pattern.Lazy(`\bon line \d+`)

@@ -101,7 +101,7 @@ func (t *Tree) IsTestData(file string) bool {
 
 // IsAmongTemplates reports whether a walk has come to a folder of templates.
 func (t *Tree) IsAmongTemplates(file string) bool {
-	return hasPart(filepath.Dir(t.inWalk(file)), "template", "templates", "tmpl", "tpl", "skeleton")
+	return hasPart(filepath.Dir(t.inWalk(file)), "template", "templates", "tmpl", "tpl", "skeleton", "boilerplate")
 }
 
 // testFiles are those in which Chainsaw, Kyverno and Gatekeeper name the files of a test.

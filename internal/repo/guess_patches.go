@@ -12,26 +12,29 @@ import (
 
 type kindAndName struct{ kind, name string }
 
-// MayBePatch goes by a folder or a file that is called "patches" or the like. Near a kustomization, it
-// also goes by objects that other files have too, since a script may add the patch.
-func (t *Tree) MayBePatch(file string) bool {
+// holding is how the files around hold one object.
+type holding struct {
+	files   int
+	isBuilt bool
+}
+
+// MayBePatch goes by a folder or a file that is called "patches" or the like. It also goes by objects that a build has
+// from other files or, near a kustomization, that any other file has, since a script may add the patch.
+func (t *Tree) MayBePatch(file string, isBuilt func(file string) bool) bool {
 	if hasPart(strings.TrimSuffix(t.inProject(file), filepath.Ext(file)), "patch", "patches", "overlay", "overlays") {
 		return true
 	}
-	objects := t.objectsIn(file)
-	own := t.folderOf(file)
-	if !own.has(KustomizationNames...) && (own.parent == nil || !own.parent.has(KustomizationNames...)) {
-		return false
-	}
 	if t.holders == nil {
-		t.holders = map[kindAndName]int{}
+		t.holders = map[kindAndName]holding{}
 		for _, other := range t.around {
 			for _, o := range t.objectsIn(other) {
-				t.holders[o]++
+				t.holders[o] = holding{t.holders[o].files + 1, t.holders[o].isBuilt || isBuilt(other)}
 			}
 		}
 	}
-	isOnlyHere := func(o kindAndName) bool { return t.holders[o] < 2 }
+	own, objects := t.folderOf(file), t.objectsIn(file)
+	isNear := own.has(KustomizationNames...) || own.parent != nil && own.parent.has(KustomizationNames...)
+	isOnlyHere := func(o kindAndName) bool { return t.holders[o].files < 2 || !isNear && !t.holders[o].isBuilt }
 	return len(objects) > 0 && !slices.ContainsFunc(objects, isOnlyHere)
 }
 

@@ -138,7 +138,7 @@ func (t *Tree) countFiles(folder string) (count int) {
 	return count
 }
 
-// SkipEncrypted reports whether git-crypt has made a file unreadable, and then records it.
+// SkipEncrypted reports whether git-crypt or Ansible Vault has made a file unreadable, and then records it.
 func (t *Tree) SkipEncrypted(name string) bool {
 	path := t.Resolve(name)
 	if !t.IsEncrypted(path) {
@@ -149,9 +149,10 @@ func (t *Tree) SkipEncrypted(name string) bool {
 	return true
 }
 
-// IsEncrypted reports whether git-crypt has made a file unreadable.
+// IsEncrypted reports whether git-crypt or Ansible Vault has made a file unreadable.
 func (t *Tree) IsEncrypted(file string) bool {
-	return bytes.HasPrefix(t.Read(file), []byte("\x00GITCRYPT\x00"))
+	text := t.Read(file)
+	return bytes.HasPrefix(text, []byte("\x00GITCRYPT\x00")) || bytes.HasPrefix(text, []byte("$ANSIBLE_VAULT;"))
 }
 
 // isCommentedJSON is false of a manifest, since kubectl would refuse its comments.

@@ -36,7 +36,7 @@ type Tree struct {
 	textBytes   int
 	around      []string // what Around returned
 	outsideGit  Gate
-	holders     map[kindAndName]int     // how often the files around have each object
+	holders     map[kindAndName]holding // see MayBePatch
 	ignoreFiles map[string]*ignoreFiles // by top folder
 	gitTops     map[string]string       // by named folder
 }

@@ -66,7 +66,7 @@ var wordings = []wording{
 	{NotRendered, "release", "%s of a chart that cannot be rendered here"},
 	{RemoteSchema, "chart", "the values of %s, since Helm would download a part of values.schema.json"},
 	{UnusedTemplate, "template", "%s that no values switched on; a file ci/NAME-values.yaml can do that"},
-	{EncryptedFile, "file", "%s that git-crypt has encrypted"},
+	{EncryptedFile, "file", "%s that git-crypt or Ansible Vault has encrypted"},
 	{CommentedJSON, "file", "%s of JSON with comments"},
 	{OutsideLink, "link", "%s leading outside the repository"},
 	{GitIgnored, "path", "%s that git ignores"},

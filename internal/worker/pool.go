@@ -24,16 +24,17 @@ const mostWorkers = 8
 type Pool struct {
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
-	slots   chan struct{}
 	pending sync.WaitGroup
 
-	mutex sync.Mutex
-	idle  []*process
+	mutex   sync.Mutex
+	queue   []func()
+	running int // goroutines that take from the queue
+	idle    []*process
 }
 
 // NewPool returns a Pool whose workers end with the context.
 func NewPool(ctx context.Context) *Pool {
-	p := &Pool{slots: make(chan struct{}, min(runtime.GOMAXPROCS(0), mostWorkers))}
+	p := &Pool{}
 	p.ctx, p.cancel = context.WithCancelCause(ctx)
 	return p
 }
@@ -57,15 +58,14 @@ func (p *Pool) Close() {
 	p.idle = nil
 }
 
-// Start calls do on another goroutine, once a processor is free. It returns a function that waits for the result.
+// Start queues do for another goroutine. Jobs begin in their order, as processors become free.
+// It returns a function that waits for the result.
 func Start[T any](p *Pool, do func() (T, error)) (wait func() (T, error)) {
 	var result T
 	var err error
 	done := make(chan struct{})
-	p.pending.Go(func() {
+	p.enqueue(func() {
 		defer close(done)
-		p.slots <- struct{}{}
-		defer func() { <-p.slots }()
 		if err = context.Cause(p.ctx); err == nil {
 			result, err = do()
 		}
@@ -74,6 +74,34 @@ func Start[T any](p *Pool, do func() (T, error)) (wait func() (T, error)) {
 		<-done
 		return result, err
 	}
+}
+
+func (p *Pool) enqueue(job func()) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.queue = append(p.queue, job)
+	if p.running < min(runtime.GOMAXPROCS(0), mostWorkers) {
+		p.running++
+		p.pending.Go(func() {
+			for job := p.dequeue(); job != nil; job = p.dequeue() {
+				job()
+			}
+		})
+	}
+}
+
+// dequeue returns nil if there is no job, and the caller must then end.
+func (p *Pool) dequeue() (job func()) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if len(p.queue) == 0 {
+		p.running--
+		return nil
+	}
+	job = p.queue[0]
+	p.queue[0] = nil
+	p.queue = p.queue[1:]
+	return job
 }
 
 // process is a running worker.

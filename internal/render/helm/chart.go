@@ -3,6 +3,7 @@
 package helm
 
 import (
+	"bytes"
 	"cmp"
 	"iter"
 	"path/filepath"
@@ -205,4 +206,35 @@ func (c *Chart) find(name string) (owner *Chart, path string, archive render.Spo
 // start returns the first line of Chart.yaml.
 func (c *Chart) start() render.Spot {
 	return render.Spot{Origin: c.origin(c.metadata.start.File)}
+}
+
+// templatesWith returns the texts of the templates that have one of some clues.
+func (c *Chart) templatesWith(clues []string) (texts [][]byte) {
+	for _, file := range c.contents().files {
+		if !strings.Contains("/"+file.name, "/templates/") {
+			continue
+		}
+		text := c.read(file.target)
+		if slices.ContainsFunc(clues, func(clue string) bool { return bytes.Contains(text, []byte(clue)) }) {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+// MayWrite reports whether any of the chart's templates has one of some texts.
+func (c *Chart) MayWrite(clues []string) bool { return len(c.templatesWith(clues)) > 0 }
+
+var printedValue = pattern.Lazy(`\{\{-? *\$?\.Values\.([\w.]+) *(\| *quote *)?-?\}\}`)
+
+// LeavesBlank reports whether such a template prints a value that values.yaml leaves for the chart's user to give.
+func (c *Chart) LeavesBlank(clues []string) bool {
+	for _, text := range c.templatesWith(clues) {
+		for _, match := range printedValue().FindAllSubmatch(text, -1) {
+			if isBlank(c.defaults.root.Get(strings.Split(string(match[1]), ".")...)) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -51,7 +51,8 @@ type FileParameter struct {
 
 // Add adds a layer of values.
 func (r *Release) Add(values Values) {
-	if !values.root.Get("sops").IsNull() { // the values are encrypted
+	// They are encrypted, or a variable that is yet to be filled in may be what keeps them from being YAML.
+	if !values.root.Get("sops").IsNull() || values.Problem != nil && HasVariable(string(values.text)) {
 		r.HasUnknownValues = true
 		return
 	}

@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -146,18 +145,6 @@ func (r *Rendering) Templates() (wrote map[string]bool) {
 		}
 	}
 	return wrote
-}
-
-// MayWrite reports whether any of the chart's templates has one of some texts.
-func (c *Chart) MayWrite(clues ...string) bool {
-	for _, file := range c.contents().files {
-		for _, clue := range clues {
-			if strings.Contains("/"+file.name, "/templates/") && bytes.Contains(c.read(file.target), []byte(clue)) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func (r *Rendering) skip(reason unchecked.Reason, what, detail string) {

@@ -40,16 +40,20 @@ type Build struct {
 	budget  worker.Budget
 	wait    func() (result, error)
 	objects []builtObject
+	writers map[objectID][]*step        // as far as they were asked for
 	marks   func() map[objectID][]*step // set once a run with marks has started
+}
+
+func (b *Builder) newBuild(r Request, root *layer) *Build {
+	return &Build{
+		Request: r, Lacks: map[unchecked.Reason]string{}, Files: root.files(), builder: b, root: root,
+		schedule: schedule{stepsOf: map[*entry][]*step{}}, refused: map[*step]bool{}, writers: map[objectID][]*step{},
+	}
 }
 
 // Start begins a build.
 func (b *Builder) Start(r Request) (*Build, error) {
-	build := &Build{
-		Request: r, Lacks: map[unchecked.Reason]string{}, builder: b, root: b.rootOf(r), refused: map[*step]bool{},
-	}
-	build.Files = build.root.files()
-	build.stepsOf = map[*entry][]*step{}
+	build := b.newBuild(r, b.rootOf(r))
 	if err := build.plan(); err != nil {
 		return nil, err
 	}

@@ -8,8 +8,8 @@
 //  2. Give kustomize the files as they are written, less what cannot be had here (job.go, task.go). That run is
 //     the verdict, and its objects are the output (build.go).
 //  3. If it fails, find the step that it fails at, report that, and build again without it (refusal.go).
-//  4. Once a finding needs its source, build again with a mark from each step on the objects that it writes
-//     (marks.go), and look for the field in those steps (trace.go).
+//  4. Once a finding needs its source, find the steps that wrote its object (writers.go), and look for the field
+//     in those (trace.go).
 package kustomize
 
 import (

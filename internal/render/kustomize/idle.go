@@ -3,6 +3,7 @@ package kustomize
 import (
 	"regexp"
 	"slices"
+	"sync"
 
 	"sigs.k8s.io/kustomize/api/resource"
 
@@ -20,41 +21,55 @@ func (s *step) isTargeted() bool {
 
 // surelyApplies reports whether a patch selects an object as that is written. It spares most builds a second run.
 func (b *Build) surelyApplies(s *step) bool {
-	selects := s.selector()
-	isSelected := false
+	target, isSelected := s.selector(), false
 	for _, earlier := range b.sees[s] {
-		if earlier.object != nil && !b.isOff(earlier) && selects(earlier.object.ID) {
+		if earlier.object != nil && !b.isOff(earlier) && target.matches(earlier.object.ID) {
 			if earlier.deletes() {
 				return false
 			}
-			isSelected = isSelected || earlier.kind == object
+			isSelected = isSelected || earlier.kind == object && !target.hasLabels
 		}
 	}
 	return isSelected
 }
 
-// selector selects nothing if the target goes by labels or annotations, which other steps may have changed.
-func (s *step) selector() func(kube.ID) bool {
+// selector is what a patch selects, as far as an object's identity tells.
+type selector struct {
+	group, version, kind, namespace, name func(string) bool
+	// hasLabels is set if it also goes by labels or annotations, which other steps may have changed.
+	hasLabels bool
+}
+
+func (s *step) selector() *selector {
+	if s.selects != nil {
+		return s.selects
+	}
 	target := s.target()
+	field := func(name string) func(string) bool { return matcher(get(target, name).Text()) }
+	s.selects = &selector{
+		field("group"), field("version"), field("kind"), field("namespace"), field("name"),
+		get(target, "labelSelector").Text() != "" || get(target, "annotationSelector").Text() != "",
+	}
 	if target.IsNull() {
-		return func(id kube.ID) bool { return id.Kind == s.object.Kind && id.Name == s.object.Name }
+		s.selects.kind = matcher(regexp.QuoteMeta(s.object.Kind))
+		s.selects.name = matcher(regexp.QuoteMeta(s.object.Name))
 	}
-	if get(target, "labelSelector").Text() != "" || get(target, "annotationSelector").Text() != "" {
-		return func(kube.ID) bool { return false }
+	return s.selects
+}
+
+// matcher takes a regular expression for a whole value, or "" for any value.
+func matcher(text string) func(string) bool {
+	if text == regexp.QuoteMeta(text) {
+		return func(value string) bool { return text == "" || text == value }
 	}
-	matcher := func(field string) func(string) bool {
-		text := get(target, field).Text()
-		if text == regexp.QuoteMeta(text) {
-			return func(value string) bool { return text == "" || text == value }
-		}
-		expression, err := regexp.Compile("^(?:" + text + ")$")
-		return func(value string) bool { return err == nil && expression.MatchString(value) }
-	}
-	group, version, kind := matcher("group"), matcher("version"), matcher("kind")
-	namespace, name := matcher("namespace"), matcher("name")
-	return func(id kube.ID) bool {
-		return kind(id.Kind) && name(id.Name) && group(id.Group) && namespace(id.Namespace) && version(id.Version())
-	}
+	expression, err := regexp.Compile("^(?:" + text + ")$")
+	return func(value string) bool { return err == nil && expression.MatchString(value) }
+}
+
+func (s *selector) matchesName(kind, name string) bool { return s.kind(kind) && s.name(name) }
+
+func (s *selector) matches(id kube.ID) bool {
+	return s.matchesName(id.Kind, id.Name) && s.group(id.Group) && s.namespace(id.Namespace) && s.version(id.Version())
 }
 
 // identity is the same for a patch in every build. One that is not in a file may be copied into many settings.
@@ -67,8 +82,12 @@ func (s *step) identity() string {
 
 // IdlePatches returns a warning for each patch whose target selects no object in any of the builds.
 func IdlePatches(builds []*Build) (warnings []*problem.Problem) {
+	type suspect struct {
+		*step
+		in *Build
+	}
+	var suspects []suspect
 	isUsed := map[string]bool{}
-	suspects := map[*Build][]*step{}
 	for _, b := range builds {
 		for _, s := range b.order {
 			switch {
@@ -76,30 +95,37 @@ func IdlePatches(builds []*Build) (warnings []*problem.Problem) {
 			case b.Output == nil, b.isOpen[s], len(b.refused) > 0, isUsed[s.identity()], b.surelyApplies(s):
 				isUsed[s.identity()] = true
 			default:
-				suspects[b] = append(suspects[b], s)
+				suspects = append(suspects, suspect{s, b})
 			}
 		}
 	}
-	isCleared := func(s *step) bool { return isUsed[s.identity()] }
-	probes := map[*Build]func() map[objectID][]*step{}
-	for _, b := range builds {
-		if suspects[b] = slices.DeleteFunc(suspects[b], isCleared); len(suspects[b]) > 0 {
-			probes[b] = b.startMarked(markedOnly)
+	isCleared := func(s suspect) bool { return isUsed[s.identity()] }
+	suspects = slices.DeleteFunc(suspects, isCleared)
+	probes := map[*layer]func(*step) bool{}
+	for _, s := range suspects {
+		if l := s.in.within[s.step]; probes[l] == nil {
+			probes[l] = s.in.startProbe(l)
 		}
 	}
-	for b, probe := range probes {
-		mayHaveApplied := b.mayHaveApplied(probe())
-		for _, s := range suspects[b] {
-			isUsed[s.identity()] = isUsed[s.identity()] || mayHaveApplied(s)
-		}
+	for _, s := range suspects {
+		isUsed[s.identity()] = isCleared(s) || probes[s.in.within[s.step]](s.step)
 	}
-	for _, b := range builds {
-		for _, s := range slices.DeleteFunc(suspects[b], isCleared) {
-			warnings = append(warnings, problemAt(s.target().Key(), problem.UnmatchedPatch,
-				"this patch's target selects no object", "correct the target, or delete the patch").AsWarning())
-		}
+	for _, s := range slices.DeleteFunc(suspects, isCleared) {
+		warnings = append(warnings, problemAt(s.target().Key(), problem.UnmatchedPatch,
+			"this patch's target selects no object", "correct the target, or delete the patch").AsWarning())
 	}
 	return warnings
+}
+
+// startProbe builds one of the layers with marks. What it returns waits, and says whether a patch may have applied.
+func (b *Build) startProbe(l *layer) func(*step) bool {
+	probe := b.builder.newBuild(b.Request, l)
+	probe.stepsOf = b.stepsOf
+	probe.diagnoses = b.diagnoses
+	probe.replan()
+	wait := probe.startMarked(markedOnly)
+	mayHaveApplied := sync.OnceValue(func() func(*step) bool { return probe.mayHaveApplied(wait()) })
+	return func(s *step) bool { return mayHaveApplied()(s) }
 }
 
 // mayHaveApplied is true of every patch if an object is gone, as a local one is, and its marks with it.

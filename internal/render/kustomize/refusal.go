@@ -116,8 +116,8 @@ func (b *Build) reportRefusal(s *step, text string) {
 	if r.isNoTarget || r.isNoField && b.LacksChanges {
 		p.Traits |= problem.Incomplete
 	}
-	if !b.LacksChanges {
-		p.Traits |= problem.FirstRefusal
+	if !b.LacksChanges || r.isNoTarget && len(b.refused) > 0 { // a patch that was refused makes no object
+		p.Traits |= problem.Refused
 	}
 	switch {
 	case r.lacks != "":

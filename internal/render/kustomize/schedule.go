@@ -22,6 +22,8 @@ type schedule struct {
 	isOpen map[*step]bool
 	// sees gives, for each step, the part of order that has the objects which it sees.
 	sees map[*step][]*step
+	// within gives, for each step, the layer whose build has all those objects.
+	within map[*step]*layer
 
 	active              map[*layer]bool
 	objectCount, visits int
@@ -31,14 +33,16 @@ type schedule struct {
 type position struct {
 	isOpen    bool
 	start     int    // the first step of order that the layer's own steps see
+	layer     *layer // the nearest that is no component
 	namespace string // of the nearest layer above that has one
 }
 
 func (b *Build) plan() error {
 	b.schedule = schedule{
-		stepsOf: b.stepsOf, isOpen: map[*step]bool{}, sees: map[*step][]*step{}, active: map[*layer]bool{},
+		stepsOf: b.stepsOf, isOpen: map[*step]bool{}, sees: map[*step][]*step{},
+		within: map[*step]*layer{}, active: map[*layer]bool{},
 	}
-	_, err := b.visit(b.root, position{isOpen: b.root.IsComponent || b.IsInputPartial})
+	_, err := b.visit(b.root, position{layer: b.root, isOpen: b.root.IsComponent || b.IsInputPartial})
 	return err
 }
 
@@ -82,6 +86,7 @@ func (b *Build) visitStep(s *step, at position) (isOpen bool, err error) {
 	wasOpen, isPlanned := b.isOpen[s]
 	if !isPlanned {
 		b.sees[s] = b.order[at.start:]
+		b.within[s] = at.layer
 		b.order = append(b.order, s)
 	}
 	b.isOpen[s] = wasOpen || at.isOpen
@@ -92,7 +97,7 @@ func (b *Build) visitStep(s *step, at position) (isOpen bool, err error) {
 	case s.child != nil && s.name == "components":
 		return b.visit(s.child, at)
 	case s.child != nil:
-		isOpen, err = b.visit(s.child, position{start: len(b.order), namespace: at.namespace})
+		isOpen, err = b.visit(s.child, position{layer: s.child, start: len(b.order), namespace: at.namespace})
 		return isOpen || at.isOpen, err
 	case s.kind == object || s.kind == generator:
 		b.objectCount++

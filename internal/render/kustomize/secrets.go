@@ -54,8 +54,7 @@ func (b *Build) findSecrets() *secret.Values {
 		if root.IsNull() {
 			continue
 		}
-		for n := range root.Scalars() {
-			text := n.Text()
+		eachOutsideSecret(root, func(text string) {
 			switch {
 			case isSeen[text]:
 			case slices.ContainsFunc(slices.Collect(wordsOf(kube.WithoutHash(text))), isPrivate):
@@ -64,7 +63,7 @@ func (b *Build) findSecrets() *secret.Values {
 				values.AddPublic(text)
 			}
 			isSeen[text] = true
-		}
+		})
 	}
 	return values
 }
@@ -97,13 +96,27 @@ func (s *step) eachPublicText(add func(string)) {
 	switch {
 	case s.node.Kind() == document.Missing || s.node.Document().IsPrivate:
 	case s.makesSecret(), s.isTargeted() && get(s.target(), "kind").Is("Secret"):
-		for key, value := range s.node.Pairs() {
-			if !slices.Contains([]string{"data", "stringdata", "literals"}, strings.ToLower(key.Text())) {
-				addScalars(value, add)
-			}
-		}
+		eachOutsideData(s.node, add)
 	default:
 		addScalars(s.node, add)
+	}
+}
+
+// eachOutsideSecret leaves out a Secret's own values, which their place hides.
+func eachOutsideSecret(root document.Node, add func(string)) {
+	if root.Get("kind").Is("Secret") {
+		eachOutsideData(root, add)
+	} else {
+		addScalars(root, add)
+	}
+}
+
+func eachOutsideData(secret document.Node, add func(string)) {
+	for key, value := range secret.Pairs() {
+		add(key.Text())
+		if !slices.Contains([]string{"data", "stringdata", "literals"}, strings.ToLower(key.Text())) {
+			addScalars(value, add)
+		}
 	}
 }
 

@@ -25,6 +25,7 @@ type step struct {
 	object *kube.Object
 	// text is an object or a merge patch as a file of its own, and markedText is that with its mark. See prepare.
 	text, markedText string
+	selects          *selector // of a patch, once it is needed
 
 	// isDoubted is set if our own reading says that kustomize will refuse it, and isBarred if it must not be tried.
 	// If there is no problem, the check of the file's text says why.

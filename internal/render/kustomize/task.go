@@ -1,11 +1,13 @@
 package kustomize
 
 import (
+	"encoding/json"
 	"errors"
 	"path/filepath"
 	"sync"
 
 	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
@@ -77,12 +79,22 @@ func kustomize(files filesys.FileSystem, folder string) (objects []builtObject, 
 	}
 	for _, r := range built.Resources() {
 		o := builtObject{ID: objectID{r.GetGvk().Group, r.GetKind(), r.GetNamespace(), r.GetName()}, Marks: takeMarks(r)}
-		if o.Text, err = r.MarshalJSON(); err != nil {
+		if o.Text, err = marshal(r); err != nil {
 			return nil, errUnwritable
 		}
 		objects = append(objects, o)
 	}
 	return objects, nil
+}
+
+// marshal returns an object as kustomize would print it. That goes through
+// YAML and back, which is a fifth of the time for a build that is mostly CRDs.
+func marshal(r *resource.Resource) ([]byte, error) {
+	var tree map[string]any // as kustomize has it
+	if r.GetKind() != "CustomResourceDefinition" || r.YNode().Decode(&tree) != nil {
+		return r.MarshalJSON()
+	}
+	return json.Marshal(tree)
 }
 
 // jobFiles is the file system of a job. kustomize needs only these of its methods.
