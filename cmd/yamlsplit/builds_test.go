@@ -144,6 +144,28 @@ func TestABuildThatWouldExplodeIsRefused(t *testing.T) {
 	}
 }
 
+func TestVariablesThatMultiplyAreRefusedAndTheOtherBuildsGoOn(t *testing.T) {
+	const level = `{apiVersion: v1, kind: ConfigMap, metadata: {name: v%d, namespace: a}, data: {A: "%s"}}
+---
+{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: k%[1]d, namespace: a}, spec: {
+  path: "./%[3]d", sourceRef: {kind: GitRepository, name: flux-system},
+  postBuild: {substituteFrom: [{kind: ConfigMap, name: v%[1]d}]}}}
+`
+	files := map[string]string{
+		"0/kustomization.yaml": "resources: [a.yaml]", "0/a.yaml": fmt.Sprintf(level, 0, strings.Repeat("x", 500), 1),
+		"z/kustomization.yaml": "resources: [gone.yaml]",
+	}
+	for i := 1; i < 5; i++ {
+		files[fmt.Sprint(i, "/a.yaml")] = fmt.Sprintf(level, i, strings.Repeat("${A}", 500), i+1)
+	}
+	t.Chdir(t.TempDir())
+	writeFiles(t, files)
+	got := invoke("", "check", "-r", ".")
+	if !strings.Contains(got.stdout, "that variables may add") || !strings.Contains(got.stdout, "gone.yaml") {
+		t.Errorf("exit %d:\n%.2000s%s", got.code, got.stdout, got.stderr)
+	}
+}
+
 func TestAPipeInATreeDoesNotBlock(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeFiles(t, map[string]string{

@@ -38,6 +38,10 @@ func (r *Reader) readSet(o *Object) []*Deployment {
 	d.Prunes = true
 	d.take(spec.Key())
 	in := appset.Input{Spec: emit.JSON(nil, spec), Namespace: o.Namespace}
+	if spec.Document().IsPrivate || r.hasSecretIn(spec) { // a template could print it in any form
+		d.skip(unchecked.ClusterGenerator, "a build copies a secret into it")
+		return []*Deployment{d}
+	}
 	for _, git := range gitGenerators(spec) {
 		s := argoSource(git.Get("repoURL").Text(), git.Get("revision").Text())
 		if r.judge(&s, o, fixedFolder(git)); s.IsHere {
@@ -97,7 +101,7 @@ func (r *Reader) declaredClusters(o *Object) (clusters []appset.Cluster) {
 			Labels: textsOf(s.Root.Get("metadata", "labels")), Annotations: textsOf(s.Root.Get("metadata", "annotations")),
 		}
 		isKnown := slices.ContainsFunc(clusters, func(other appset.Cluster) bool { return other.Name == c.Name })
-		if !isKnown && !isUnknown(c.Name) && !isUnknownPath(c.Name) {
+		if !isKnown && !s.Document().IsPrivate && !r.hasSecretIn(s.Root.Get("metadata")) && !isUnknown(c.Name) && !isUnknownPath(c.Name) {
 			clusters = append(clusters, c)
 		}
 	}
@@ -199,4 +203,13 @@ func nodeAt(n document.Node, path []string) document.Node {
 
 func (r *Reader) isPrivateLink(file string) bool {
 	return r.tree.IsLink(file) && r.tree.IsPrivate(file)
+}
+
+func (r *Reader) hasSecretIn(n document.Node) bool {
+	for scalar := range n.Scalars() {
+		if r.outputs.Of(n).HasSecretIn(scalar.Text()) {
+			return true
+		}
+	}
+	return false
 }

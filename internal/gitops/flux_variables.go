@@ -29,10 +29,10 @@ func (r *Reader) variablesOf(d *Deployment) *Variables {
 		isStrict: func() bool { return r.failsOnUnsetVariable(d.Owner) },
 	}
 	for reference := range postBuild.Get("substituteFrom").Items() {
-		v.addHolder(d, r.referent(d.Owner, d.take(reference)))
+		r.addHolder(v, d, r.referent(d.Owner, d.take(reference)))
 	}
 	for key, value := range postBuild.Get("substitute").Pairs() {
-		v.set(d, key, d.take(value).Text())
+		v.set(d, key, r.publicValue(key, d.take(value)))
 		if value.Kind() == document.Number || value.Kind() == document.Bool {
 			message := "Flux's variables must be strings, and " + problem.Quote(key.Text()) + " is " + value.Kind().String()
 			d.Problems = append(d.Problems,
@@ -43,7 +43,7 @@ func (r *Reader) variablesOf(d *Deployment) *Variables {
 }
 
 // addHolder takes a ConfigMap or a Secret, or nil for one that is not in the repository.
-func (v *Variables) addHolder(d *Deployment, holder *Object) {
+func (r *Reader) addHolder(v *Variables, d *Deployment, holder *Object) {
 	// An empty one is filled in by a controller or by hand. A later entry wins, even if its values cannot be seen.
 	if holder == nil || holder.Root.Get("data").Len()+holder.Root.Get("stringData").Len() == 0 {
 		v.IsOpen = true
@@ -56,10 +56,18 @@ func (v *Variables) addHolder(d *Deployment, holder *Object) {
 			if holder.IsSecret() || holder.IsEncrypted() { // a finding must not show it
 				v.set(d, key, unknownValue(key.Text()))
 			} else {
-				v.set(d, key, d.take(value).Text())
+				v.set(d, key, r.publicValue(key, d.take(value)))
 			}
 		}
 	}
+}
+
+// publicValue makes a variable unknown if a build has copied a secret into it. Flux can cut and change a value at will.
+func (r *Reader) publicValue(key, value document.Node) string {
+	if value.Document().IsPrivate || r.outputs.Of(value).HasSecretIn(value.Text()) {
+		return unknownValue(key.Text())
+	}
+	return value.Text()
 }
 
 func (v *Variables) set(d *Deployment, key document.Node, value string) {

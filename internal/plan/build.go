@@ -101,6 +101,9 @@ func (r *Result) take(build *kustomize.Build) error {
 	r.Patches = build.Patches
 	r.Problems = append(r.Problems, build.Problems...)
 	r.LacksChanges = r.LacksChanges || build.LacksChanges
+	if build.IsRefused {
+		r.Unchecked = append(r.Unchecked, unchecked.One(unchecked.FailedBuild, r.Name(), ""))
+	}
 	for _, reason := range slices.Sorted(maps.Keys(build.Lacks)) {
 		r.Unchecked = append(r.Unchecked, unchecked.One(reason, r.Name(), build.Lacks[reason]))
 	}

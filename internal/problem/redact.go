@@ -10,9 +10,10 @@ func (p *Problem) Redacted() *Problem {
 	shown := *p
 	shown.Secrets = nil
 	for _, values := range p.Secrets {
-		for _, text := range []*string{&shown.Message, &shown.Hint, &shown.Source, &shown.Build} {
-			*text = values.Replace(*text, Hidden)
-		}
+		shown.Message = values.ReplaceInSentence(shown.Message, Hidden)
+		shown.Hint = values.ReplaceInSentence(shown.Hint, Hidden)
+		shown.Source = values.Replace(shown.Source, Hidden)
+		shown.Build = values.Replace(shown.Build, Hidden)
 		parts := strings.Split(values.Replace(shown.Key, Hidden), "/")
 		for i, part := range parts {
 			if values.Hides(part) {

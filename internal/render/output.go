@@ -97,6 +97,11 @@ func (o *Output) Secrets() []*secret.Values {
 	return o.secrets
 }
 
+// HasSecretIn reports whether a text holds a secret that a build has copied into the output.
+func (o *Output) HasSecretIn(text string) bool {
+	return o != nil && slices.ContainsFunc(o.Secrets(), func(v *secret.Values) bool { return v.IsIn(text) })
+}
+
 // Objects returns the output's objects of some kinds.
 func (o *Output) Objects(kinds ...string) (objects []*kube.Object) {
 	if !slices.ContainsFunc(kinds, func(kind string) bool { return bytes.Contains(o.Text, []byte(kind)) }) {

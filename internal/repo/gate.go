@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -60,14 +61,16 @@ func (g Gate) allows(target string) bool {
 	})
 }
 
-// Follow returns an absolute path with its links resolved. Its error is ErrOutside, or why the path leads nowhere.
+// Follow returns a path as an absolute one, with its links resolved. Its error is ErrOutside, or why it leads nowhere.
 func (g Gate) Follow(path string) (target string, err error) {
-	path, err = filepath.Abs(path)
-	if err != nil {
-		return "", err
+	if !filepath.IsAbs(path) { // it is not cleaned, since ".." after a link leads elsewhere than it reads
+		path = realPath(".") + string(filepath.Separator) + path
 	}
 	target, err = filepath.EvalSymlinks(path)
 	if err != nil {
+		if _, err := os.Stat(path); err == nil { // the system follows it, and we cannot tell where to
+			return "", ErrOutside
+		}
 		target = realPath(path)
 	}
 	if !g.allows(target) {
@@ -109,8 +112,10 @@ func (t *Tree) IsLink(path string) bool {
 // LeadsOut reports whether a path that the user gave passes through a link by which a checkout leaves its repository.
 // A link that git ignores, such as Bazel's or Nix's, is the user's own.
 func (t *Tree) LeadsOut(path string) bool {
-	if above := filepath.Dir(path); above != path && t.LeadsOut(above) {
-		return true
+	if above, _ := filepath.Split(strings.TrimRight(path, `/\`)); above != "" && above != path {
+		if t.LeadsOut(cmp.Or(strings.TrimRight(above, `/\`), above)) {
+			return true
+		}
 	}
 	if !t.IsLink(path) {
 		return false

@@ -18,9 +18,10 @@ type holding struct {
 	isBuilt bool
 }
 
-// MayBePatch goes by a folder or a file that is called "patches" or the like. It also goes by objects that a build has
-// from other files or, near a kustomization, that any other file has, since a script may add the patch.
-func (t *Tree) MayBePatch(file string, isBuilt func(file string) bool) bool {
+// MayBePatch goes by a folder or a file that is called "patches" or the like. Near a kustomization, it
+// also goes by objects that other files have too, since a script may add the patch. Elsewhere, such an object must lack
+// a field, and a build must have it.
+func (t *Tree) MayBePatch(file string, isBuilt func(file string) bool, lacksField bool) bool {
 	if hasPart(strings.TrimSuffix(t.inProject(file), filepath.Ext(file)), "patch", "patches", "overlay", "overlays") {
 		return true
 	}
@@ -34,7 +35,9 @@ func (t *Tree) MayBePatch(file string, isBuilt func(file string) bool) bool {
 	}
 	own, objects := t.folderOf(file), t.objectsIn(file)
 	isNear := own.has(KustomizationNames...) || own.parent != nil && own.parent.has(KustomizationNames...)
-	isOnlyHere := func(o kindAndName) bool { return t.holders[o].files < 2 || !isNear && !t.holders[o].isBuilt }
+	isOnlyHere := func(o kindAndName) bool {
+		return t.holders[o].files < 2 || !isNear && !(lacksField && t.holders[o].isBuilt)
+	}
 	return len(objects) > 0 && !slices.ContainsFunc(objects, isOnlyHere)
 }
 

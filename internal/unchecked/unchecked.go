@@ -52,7 +52,7 @@ var wordings = []wording{
 	{UnknownValue, "object", "a value with a variable in %s"},
 	{EncryptedObject, "object", "%s that SOPS has encrypted"},
 	{OtherTool, "document", "%s for other tools, beyond the YAML"},
-	{FailedBuild, "deployment", "the objects of %s that could not be built"},
+	{FailedBuild, "deployment", "%s that could not be built in full"},
 	{RemoteBase, "build", "a remote file or base of %s; pipe kustomize build into check for that"},
 	{Plugin, "build", "what a plugin makes in %s; pipe its output into check for that"},
 	{MadeLater, "build", "a file of %s that is encrypted, or not here yet"},

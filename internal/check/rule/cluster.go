@@ -58,8 +58,8 @@ func (c *Cluster) examine(w *schema.Walker, o *kube.Object, isSecret bool) (exam
 		}
 	}
 	for _, each := range c.sources {
-		if _, isLocation := each.(locationSource); isLocation && isSecret {
-			break
+		if l, isLocation := each.(locationSource); isLocation && isSecret && l.IsOnServer() {
+			continue
 		}
 		if e, knowsKind, err := each.examine(w, o); knowsKind || err != nil {
 			return e, err

@@ -22,6 +22,8 @@ type content struct {
 	// kind is empty if it is missing or encrypted.
 	kind                            string
 	isObject, isSecret, isEncrypted bool
+	name                            string // empty if it is missing or encrypted
+	isForeign                       bool   // its file is not one of split's
 }
 
 // encryptedPrefix opens each value that SOPS has encrypted.
@@ -85,6 +87,8 @@ func describe(file string, o *kube.Object, listHasSOPSKey bool) content {
 	c.fields = strings.Join(fields, ",")
 	if c.key == "" || strings.Contains(c.key, encryptedPrefix) {
 		c.key = c.fields
+	} else {
+		c.name = o.Name
 	}
 	if strings.HasPrefix(c.kind, encryptedPrefix) {
 		c.kind = ""

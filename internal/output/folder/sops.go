@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
+
+	"yamlsplit/internal/kube"
 )
 
 // refuseDecrypting keeps out the plain text of an object that the folder holds encrypted, since it would
@@ -110,6 +113,8 @@ type lostCiphertext struct {
 	byKey, byKind    map[string]string
 	byFields, byFile map[string]string // only of those whose kind is unknown
 	anyFile          string
+	// foreign are those in other people's files. They are often unrelated, so their names must be alike too.
+	foreign []content
 }
 
 func newLostCiphertext(contents []content) lostCiphertext {
@@ -121,8 +126,12 @@ func newLostCiphertext(contents []content) lostCiphertext {
 		if !c.isEncrypted {
 			continue
 		}
-		l.anyFile = c.file
 		l.byKey[c.key] = c.file
+		if c.isForeign && c.name != "" {
+			l.foreign = append(l.foreign, c)
+			continue
+		}
+		l.anyFile = c.file
 		if c.kind != "" {
 			l.byKind[c.kind] = c.file
 		} else {
@@ -136,6 +145,12 @@ func newLostCiphertext(contents []content) lostCiphertext {
 // fileFor returns the file that may hold a plain object in encrypted form, or "".
 func (l lostCiphertext) fileFor(plain content) string {
 	file := cmp.Or(l.byKey[plain.key], l.byFile[plain.file], l.byKind[plain.kind], l.byFields[plain.fields])
+	for _, c := range l.foreign { // a generator's hash may have changed, or a namespace been added
+		a, b := kube.WithoutHash(c.name), kube.WithoutHash(plain.name)
+		if c.kind == plain.kind && (a == b || strings.HasPrefix(a, b+"-") || strings.HasPrefix(b, a+"-")) {
+			return cmp.Or(file, c.file)
+		}
+	}
 	if file == "" && plain.isSecret {
 		return l.anyFile
 	}

@@ -32,6 +32,7 @@ func (p *plan) encryptedElsewhere(skipped map[string]bool) (encrypted []content,
 		}
 		for _, c := range contentsOf(name, text) {
 			if c.isEncrypted {
+				c.isForeign = true
 				encrypted = append(encrypted, c)
 			}
 		}

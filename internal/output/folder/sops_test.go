@@ -135,3 +135,10 @@ func filesOf(texts map[string]string) (files []File) {
 	}
 	return files
 }
+
+func TestAnUnrelatedEncryptedSecretStopsNothing(t *testing.T) {
+	to := target(t.TempDir())
+	place(t, to.Dir, "db.sops.yaml", encrypted("Secret", "db"))
+	update(t, to.Dir, file("webhook", plain("Secret", "webhook")))
+	refused(t, to, "SOPS", file("webhook", plain("Secret", "webhook")), file("db", plain("Secret", "db")))
+}

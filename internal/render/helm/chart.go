@@ -26,14 +26,13 @@ type Chart struct {
 
 	tree      *repo.Tree
 	gate      repo.Gate
-	isIgnored bool // by git, as a chart that kustomize has pulled is
 	listed    *contents
 	subcharts map[string]*Chart // by name
 }
 
 // Open reads a chart's Chart.yaml and values.yaml. Their faults are left for Helm to find.
 func Open(tree *repo.Tree, folder string) *Chart {
-	c := &Chart{Folder: folder, tree: tree, gate: tree.GateAt(folder).With(folder), isIgnored: tree.IsIgnored(folder)}
+	c := &Chart{Folder: folder, tree: tree, gate: tree.GateAt(folder).With(folder)}
 	c.subcharts = map[string]*Chart{}
 	c.metadata = c.readValues("Chart.yaml")
 	c.defaults = c.readValues("values.yaml")
@@ -41,7 +40,11 @@ func Open(tree *repo.Tree, folder string) *Chart {
 }
 
 func (c *Chart) readValues(name string) Values {
-	return ReadValues(c.tree, c.gate, filepath.Join(c.Folder, name))
+	path := filepath.Join(c.Folder, name)
+	if c.tree.IsIgnored(path) && !c.isPrivate(path) { // the whole chart is fetched
+		return parsedValues(render.Parse(path, c.read(path), asHelm), problem.Place{File: path, Line: 1})
+	}
+	return ReadValues(c.tree, c.gate, path)
 }
 
 // read returns nil for a file that cannot be read. Helm has said why, if it matters.
@@ -55,7 +58,7 @@ func (c *Chart) origin(path string) *problem.Origin {
 	text := c.read(path)
 	start := split.Position{Line: 1, Column: 1}
 	piece := split.Piece{Text: text, Position: start, Directive: -1, Marker: -1, End: len(text)}
-	return &problem.Origin{Input: problem.Input{Piece: piece, File: path, IsPrivate: c.tree.IsPrivate(path)}}
+	return &problem.Origin{Input: problem.Input{Piece: piece, File: path, IsPrivate: c.isPrivate(path)}}
 }
 
 // IsChart reports whether a folder has a Chart.yaml.
@@ -94,10 +97,9 @@ func (c *Chart) Tests() (releases []*Release) {
 	}
 	for _, file := range c.tree.List(folder, false) {
 		if _, err := c.gate.Follow(file); err == nil && strings.HasSuffix(file, "-values.yaml") {
-			releases = append(releases, &Release{
-				Chart: c, Title: c.tree.Shown(c.Folder) + " with ci/" + filepath.Base(file),
-				Values: []Values{ReadValues(c.tree, c.gate, file)},
-			})
+			release := &Release{Chart: c, Title: c.tree.Shown(c.Folder) + " with ci/" + filepath.Base(file)}
+			release.Add(ReadValues(c.tree, c.gate, file))
+			releases = append(releases, release)
 		}
 	}
 	return releases

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"path"
@@ -21,6 +22,8 @@ type contents struct {
 	size  int64
 	// outside is a link or a dependency that leads beyond the gate. The chart is then not rendered.
 	outside string
+	// withheld has the names of what git ignores. A template could print any of it, in any form.
+	withheld []string
 	// refersOut is what hasRemoteSchema has found, if it was asked.
 	refersOut *bool
 }
@@ -63,16 +66,15 @@ func (c *contents) addChart(chart *Chart, prefix string) {
 	}
 }
 
-// helmsOwn are the parts of a chart that count although git ignores them: a script may have made or fetched them.
-var helmsOwn = []string{"Chart.yaml", "Chart.lock", "values.yaml", "charts", "crds", "templates"}
-
 func (c *contents) addFolder(chart *Chart, folder, prefix, inChart string) {
 	entries, _ := chart.tree.ReadDir(folder) // Helm says what is missing
 	for _, entry := range entries {
 		own, name := filepath.Join(folder, entry.Name()), path.Join(inChart, entry.Name())
-		first, _, _ := strings.Cut(name, "/")
-		isIgnored := chart.tree.IsIgnored(own)
-		if entry.Name() == ".git" || isIgnored && !slices.Contains(helmsOwn, first) && !chart.isIgnored {
+		if entry.Name() == ".git" {
+			continue
+		}
+		if chart.isPrivate(own) {
+			c.withheld = append(c.withheld, name)
 			continue
 		}
 		target, err := chart.gate.Follow(own)
@@ -82,7 +84,8 @@ func (c *contents) addFolder(chart *Chart, folder, prefix, inChart string) {
 		info, statError := os.Stat(target)
 		switch {
 		case err != nil || statError != nil || c.isTooLarge():
-		case target != own && !isIgnored && chart.tree.IsIgnored(target): // a link to a private file
+		case target != own && chart.isPrivate(target):
+			c.withheld = append(c.withheld, name)
 		case info.IsDir() && strings.Count(name, "/") < mostDepth:
 			c.size += 4 << 10
 			c.addFolder(chart, target, prefix, name)
@@ -91,6 +94,36 @@ func (c *contents) addFolder(chart *Chart, folder, prefix, inChart string) {
 			c.files = append(c.files, copiedFile{path.Join(prefix, name), target})
 		}
 	}
+}
+
+// isPrivate reports whether git ignores a path that is no part of a chart which a tool has fetched or made.
+func (c *Chart) isPrivate(path string) bool {
+	if !c.tree.IsIgnored(path) {
+		return false
+	}
+	for above := path; repo.Holds(c.Folder, above); above = filepath.Dir(above) {
+		if IsChart(above) && c.tree.IsIgnored(above) {
+			return false
+		}
+	}
+	name, isInCharts := filepath.Base(path), filepath.Base(filepath.Dir(path)) == "charts"
+	isDependency := isInCharts && filepath.Ext(name) == ".tgz" || name == "charts" && repo.IsFolder(path)
+	return !repo.Holds(c.Folder, path) || !isDependency && name != "Chart.yaml" && name != "Chart.lock"
+}
+
+// lacking returns a file that was withheld and that the chart seems to need, or "".
+func (c *Chart) lacking() string {
+	for _, name := range c.contents().withheld {
+		first, _, _ := strings.Cut(name, "/")
+		isRead := func(text []byte) bool {
+			return bytes.Contains(text, []byte(`"`+first)) || bytes.Contains(text, []byte(path.Base(name)))
+		}
+		isTemplate := first == "templates" && !strings.HasPrefix(path.Base(name), ".")
+		if name == "values.yaml" || isTemplate || slices.ContainsFunc(c.templatesWith([]string{".Files"}), isRead) {
+			return name
+		}
+	}
+	return ""
 }
 
 // copyTo writes the files into a folder. Some may have other text in the copy.

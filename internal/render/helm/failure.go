@@ -174,7 +174,11 @@ func (r *Rendering) needValue(p *problem.Problem, reason string) {
 // failUnlessValuesAreUnknown takes a failure that other values may fix.
 func (r *Rendering) failUnlessValuesAreUnknown(p *problem.Problem) {
 	if r.HasUnknownValues {
-		r.notRendered("some of its values are not in the repository, and without them " + p.Redacted().Message)
+		lacking := "some of its values are not in the repository, and without them "
+		if name := r.Chart.lacking(); name != "" {
+			lacking = "Helm is not given " + name + ", which git ignores, and without that "
+		}
+		r.notRendered(lacking + p.Redacted().Message)
 	} else {
 		p.Traits |= problem.FromValues
 		r.fail(p)

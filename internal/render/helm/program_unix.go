@@ -9,6 +9,6 @@ import (
 
 // endWithChildren has a cancelled command take its children with it. A version manager's "helm" is a script.
 func endWithChildren(command *exec.Cmd) {
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	command.SysProcAttr = ownGroup()
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
 }

@@ -45,6 +45,8 @@ type Rendering struct {
 // Start begins to render a release.
 func (r *Renderer) Start(release *Release) *Rendering {
 	rendering := &Rendering{Release: release, outputs: r.Outputs}
+	release.withholdCopiedSecrets()
+	release.HasUnknownValues = release.HasUnknownValues || release.Chart.lacking() != ""
 	for _, values := range release.Values {
 		if values.Problem != nil {
 			rendering.fail(values.Problem)

@@ -2,12 +2,15 @@ package helm
 
 import (
 	"bytes"
+	"encoding/base64"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/pattern"
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/render"
 	"yamlsplit/internal/secret"
 )
 
@@ -26,17 +29,53 @@ func isCredential(n document.Node) bool {
 	return n.Document().MayBeCredential(n.Offset(), n.Offset()+len(n.Bytes()))
 }
 
-// credentials returns the passwords and the like, and all that a private file has. A template may put them anywhere.
-func (r *Release) credentials() *secret.Values {
+// withholdCopiedSecrets leaves out the values into which a build has copied a secret.
+func (r *Release) withholdCopiedSecrets() {
+	isCopied := func(text string) bool {
+		return slices.ContainsFunc(r.From, func(o *render.Output) bool { return o.HasSecretIn(text) })
+	}
+	count := len(r.Values) + len(r.Parameters)
+	r.Values = slices.DeleteFunc(r.Values, func(v Values) bool { return isCopied(string(v.text)) })
+	r.Parameters = slices.DeleteFunc(r.Parameters, func(p Parameter) bool { return isCopied(p.At.Text()) })
+	r.HasUnknownValues = r.HasUnknownValues || len(r.Values)+len(r.Parameters) < count
+}
+
+// credentials returns the passwords and the like, and the values that the chart puts in a Secret. A template may put
+// them anywhere else too. What a template has as it stands is no secret, nor is the name or kind of anything.
+func (r *Rendering) credentials() *secret.Values {
+	inSecrets := r.secretData()
 	values := &secret.Values{}
 	r.eachValue(func(n document.Node) {
-		if isCredential(n) {
-			values.AddSuspect(n.Text())
-		} else {
+		const shortest = 8
+		isSecret := isCredential(n) || len(n.Bytes()) >= shortest && inSecrets[n.Text()]
+		hasIt := func(text []byte) bool { return bytes.Contains(text, n.Bytes()) }
+		if !isSecret || n.Key().Is("kind") || slices.ContainsFunc(r.templatesOf(r.Chart).texts, hasIt) {
 			values.AddPublic(n.Text())
+			return
 		}
+		values.AddSuspect(n.Text())
+		values.AddSuspect(base64.StdEncoding.EncodeToString(n.Bytes()))
 	})
 	return values
+}
+
+// secretData returns the values of the Secrets that the chart writes.
+func (r *Rendering) secretData() map[string]bool {
+	data := map[string]bool{}
+	if r.Output == nil {
+		return data
+	}
+	for _, o := range r.Output.Objects("Secret") {
+		for _, value := range o.Root.Get("stringData").Pairs() {
+			data[value.Text()] = true
+		}
+		for _, value := range o.Root.Get("data").Pairs() {
+			decoded, _ := base64.StdEncoding.DecodeString(value.Text()) // the template may have forgotten to encode it
+			data[string(decoded)] = true
+			data[value.Text()] = true
+		}
+	}
+	return data
 }
 
 // fromHelm makes Helm's own text fit for a line of a report. Helm and the chart's "fail" may quote any value, and
@@ -64,6 +103,9 @@ func (r *Rendering) allValues() *secret.Values {
 		} else {
 			values.Add(n.Text())
 		}
+		if isCredential(n) {
+			addParts(values, n.Text(), r.failure)
+		}
 	})
 	for _, layer := range r.layers() {
 		if layer.root.IsNull() {
@@ -74,4 +116,15 @@ func (r *Rendering) allValues() *secret.Values {
 		}
 	}
 	return values
+}
+
+var longWord = pattern.Lazy(`[\pL\d_]{6,}`)
+
+// addParts adds the words of a text that a template may have cut from a credential, in any case.
+func addParts(values *secret.Values, credential, text string) {
+	for _, word := range longWord().FindAllString(text, -1) {
+		if strings.Contains(strings.ToLower(credential), strings.ToLower(word)) {
+			values.Add(word)
+		}
+	}
 }

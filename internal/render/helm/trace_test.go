@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"fmt"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -71,5 +72,22 @@ func TestLinesOfSubcharts(t *testing.T) {
 		if got := locate(chart, "c/charts/"+name+"/templates/b.yaml", "a: 1\n")[0]; got != want {
 			t.Errorf("%s is led to %s, want %s", name, got, want)
 		}
+	}
+}
+
+// In quadratic time this would take a minute.
+func TestVeryLongTemplateWithAPartThatIsOff(t *testing.T) {
+	const count, skipped = 20_000, 3000
+	var template, output strings.Builder
+	for i := range count {
+		fmt.Fprintf(&template, "key%d: {{ .v }}\n", i)
+		if i < count/2 || i >= count/2+skipped {
+			fmt.Fprintf(&output, "key%d: v\n", i)
+		}
+	}
+	r := answered(inChart(t, files{"templates/a.yaml": template.String()}),
+		"---\n# Source: c/templates/a.yaml\n"+output.String(), "")
+	if got := r.outputs.Place(problem.Place{File: r.Output.Name, Line: 2 + count - skipped}); got.Line != count {
+		t.Errorf("the last line is led to %d", got.Line)
 	}
 }

@@ -15,9 +15,10 @@ type Values struct {
 	// Problem is why the values cannot be read or parsed, if they cannot.
 	Problem *problem.Problem
 
-	text  []byte
-	root  document.Node // of the first document
-	start problem.Place
+	text      []byte
+	root      document.Node // of the first document
+	start     problem.Place
+	isPrivate bool
 }
 
 // largestFile bounds what is read of a chart. Helm itself refuses a file of more than 5 MiB.
@@ -34,7 +35,9 @@ func ReadValues(tree *repo.Tree, gate repo.Gate, path string) Values {
 	}
 	reading := asHelm
 	reading.IsPrivate = tree.IsPrivate(path)
-	return parsedValues(render.Parse(path, text, reading), start)
+	values := parsedValues(render.Parse(path, text, reading), start)
+	values.isPrivate = reading.IsPrivate
+	return values
 }
 
 // TreeValues returns the values that an object holds as a mapping.

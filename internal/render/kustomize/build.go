@@ -24,6 +24,8 @@ type Build struct {
 	Problems []*problem.Problem
 	// Lacks has the reasons why a part was left out, each with the first such part.
 	Lacks map[unchecked.Reason]string
+	// IsRefused is set if kustomize refuses the build as it is written.
+	IsRefused bool
 	// LacksChanges is set if a step that changes objects was left out.
 	LacksChanges bool
 	Files        map[string]Use
@@ -183,8 +185,10 @@ func (b *Build) reportKnownProblems() {
 		case l.isEmpty && b.diagnoses:
 			b.report(p)
 		}
+		b.IsRefused = b.IsRefused || l.isBroken && b.diagnoses
 	})
 	for _, s := range b.order {
+		b.IsRefused = b.IsRefused || s.isDoubted && !s.isBarred && b.isOff(s)
 		if s.problem != nil && b.isOff(s) {
 			b.report(s.problem)
 		}
@@ -226,6 +230,7 @@ func (b *Build) report(shared *problem.Problem) {
 	if p.Rule == problem.BuildError || p.Rule == problem.TooLarge {
 		p.Traits |= problem.Unread // the objects are not those that would be deployed
 	}
+	b.IsRefused = b.IsRefused || p.Severity == problem.Error
 	b.Problems = append(b.Problems, &p)
 }
 

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/types"
-
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/pattern"
 	"yamlsplit/internal/placeholder"
@@ -25,7 +23,7 @@ type layer struct {
 	entries  []*entry // in the order in which kustomize applies them
 	isEmpty  bool
 	isBroken bool // it may lack entries
-	// isRewritten is set if the entries are not simply those of the file.
+	// isRewritten is set for a root whose entries are not simply those of its file.
 	isRewritten bool
 	problems    []*problem.Problem
 }
@@ -129,7 +127,7 @@ func (b *Builder) load(l *layer) {
 	}
 	isValid := b.validate(l, text)
 	for key, value := range l.Root.Pairs() {
-		for _, e := range b.entriesOf(key.Text(), value, l, isValid) {
+		for _, e := range b.entriesOf(key.Text(), value, l.folder, isValid) {
 			l.entries = append(l.entries, e)
 			if e.child != nil {
 				e.child.IsUsed = true
@@ -155,7 +153,7 @@ func (l *layer) sort() {
 }
 
 // entriesOf returns the entries of a field. Unless the field is known to be valid, each is tried alone.
-func (b *Builder) entriesOf(name string, value document.Node, l *layer, isValid bool) (entries []*entry) {
+func (b *Builder) entriesOf(name string, value document.Node, folder string, isValid bool) (entries []*entry) {
 	f := fieldNamed(name)
 	if f == nil || value.IsNull() {
 		return nil
@@ -165,10 +163,6 @@ func (b *Builder) entriesOf(name string, value document.Node, l *layer, isValid 
 		nodes = slices.Collect(value.Items())
 	}
 	for _, n := range nodes {
-		if n.Is(types.ManagedByLabelOption) && f.name == "buildMetadata" {
-			l.isRewritten = true // the label would have the library's version, which is no valid value
-			continue
-		}
 		e := &entry{field: f, node: n, isItem: value.Kind() == document.Sequence}
 		if f.name == "helmChartInflationGenerator" {
 			e.lacks = unchecked.RemoteChart
@@ -177,7 +171,7 @@ func (b *Builder) entriesOf(name string, value document.Node, l *layer, isValid 
 			e.problem = b.validateEntry(e)
 		}
 		if e.problem == nil {
-			b.resolvePaths(e, l.folder)
+			b.resolvePaths(e, folder)
 		}
 		entries = append(entries, e)
 	}

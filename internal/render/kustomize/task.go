@@ -6,11 +6,14 @@ import (
 	"path/filepath"
 	"sync"
 
+	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/provenance"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"yamlsplit/internal/repo"
 	"yamlsplit/internal/worker"
@@ -78,6 +81,10 @@ func kustomize(files filesys.FileSystem, folder string) (objects []builtObject, 
 		return nil, err
 	}
 	for _, r := range built.Resources() {
+		// The library has no version of its own, and what it writes in place of one is no valid label.
+		if r.GetLabels()[konfig.ManagedbyLabelKey] == "kustomize-"+provenance.GetProvenance().Semver() {
+			_ = r.PipeE(yaml.SetLabel(konfig.ManagedbyLabelKey, "kustomize-v5")) // it has that label
+		}
 		o := builtObject{ID: objectID{r.GetGvk().Group, r.GetKind(), r.GetNamespace(), r.GetName()}, Marks: takeMarks(r)}
 		if o.Text, err = marshal(r); err != nil {
 			return nil, errUnwritable

@@ -77,6 +77,12 @@ func New(text string, options Options) (*Location, error) {
 	return l, err
 }
 
+// IsOnServer reports whether a look-up sends a request.
+func (l *Location) IsOnServer() bool {
+	_, isServer := l.store.(*server)
+	return isServer
+}
+
 // Find returns the schema of a kind, or nil if the location has none.
 func (l *Location) Find(kind Kind) (*crd.Version, error) {
 	// Only such names have a schema, and none of their characters means anything in a path or a URL.
