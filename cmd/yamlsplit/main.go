@@ -34,7 +34,7 @@ const (
 var errReported = errors.New("findings were reported")
 
 // latestRelease is the changelog's latest version.
-const latestRelease = "0.3.0"
+const latestRelease = "0.4.0"
 
 // release is set by the linker, in make dist.
 var release string

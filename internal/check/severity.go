@@ -39,7 +39,9 @@ var doubts = []doubt{
 	{problem.Incomplete, "a patch or some values that are not here may fix it", lacksChanges},
 	{problem.WhenDeployed, "a patch that is not here may change its deployer", deployment(mayBePatched)},
 	{problem.WhenDeployed, "its source may be another repository, or another revision", isAbsentFromUnsureSource},
-	{problem.OtherCluster, "that Namespace may be for another cluster", isNotDeployed},
+	{anyError, "it deploys another revision than the main branch", isAboutPinnedSource},
+	{problem.FromValues, "some values that are not here may change it", hasUnknownValues},
+	{problem.OtherCluster, "that Namespace may be for another cluster", always},
 	{problem.ChosenAPI, "the chart may choose another version in a cluster", hasRule("removed-api")},
 	{anyError, "the chart is used with other values", deployment(isOverridden)},
 	{anyError, "the chart that leads to it leaves values blank", deployment(isFromBlankDefaults)},
@@ -155,7 +157,18 @@ func isAbsentFromUnsureSource(_ *run, f *finding) bool {
 	return (f.Rule == problem.MissingPath || f.Rule == problem.MissingFile) && !f.by.Source.IsSure
 }
 
-func isNotDeployed(_ *run, f *finding) bool { return f.by == nil || f.by.Owner == nil }
+// isAboutPinnedSource is false of a fault that this checkout has on its own, and of one that the deployer has.
+func isAboutPinnedSource(_ *run, f *finding) bool {
+	if f.by == nil || !f.by.IsPinned || f.Has(problem.NotYAML|problem.NeedsQuotes) {
+		return false
+	}
+	_, isRead := f.by.Uses[f.path]
+	return f.Has(problem.WhenDeployed) || !isRead && (f.by.Folder == "" || !repo.Holds(f.by.Folder, f.path))
+}
+
+func hasUnknownValues(_ *run, f *finding) bool {
+	return f.by != nil && f.by.Chart != nil && f.by.Chart.HasUnknownValues
+}
 
 func isTestSecret(_ *run, f *finding) bool {
 	return f.by != nil && f.by.IsTest && f.Rule == "secret-whitespace"

@@ -3,6 +3,7 @@ package gitops
 import (
 	"bytes"
 	"cmp"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -19,7 +20,11 @@ import (
 )
 
 // argoSources returns an Application's sources. "sources" wins over "source".
+// A hydrator builds its dry source, and Argo CD applies the result.
 func argoSources(spec document.Node) []document.Node {
+	if dry := spec.Get("sourceHydrator", "drySource"); dry.Kind() == document.Mapping {
+		return []document.Node{dry}
+	}
 	if spec.Get("sources").Len() > 0 {
 		return slices.Collect(spec.Get("sources").Items())
 	}
@@ -83,7 +88,13 @@ func (r *Reader) readArgoSource(d *Deployment, written document.Node) {
 		return
 	}
 	at := cmp.Or(written.Get("path"), written.FirstKey())
-	top := r.findFolder(d, written.Get("path").Text(), at)
+	folder := written.Get("path").Text()
+	if !isUnknownPath(folder) && (path.IsAbs(folder) || strings.HasPrefix(path.Clean(folder)+"/", "../")) {
+		d.fail(at, problem.OutsideFile, "Argo CD refuses a path that is absolute, or that leads outside the repository",
+			`write it from the top of the repository, with no "/" before it`)
+		return
+	}
+	top := r.findFolder(d, folder, at)
 	if top == "" {
 		d.keepProblemsOf(r.argoRelease(d, layered{written}, ""))
 		return
@@ -154,7 +165,11 @@ func (r *Reader) listAsArgo(d *Deployment, source layered) {
 	include := argoGlob(cmp.Or(d.take(source.get("directory", "include")).Text(), "*"))
 	exclude := argoGlob(d.take(source.get("directory", "exclude")).Text())
 	d.Files = []string{}
-	for _, file := range r.tree.List(d.Folder, source.get("directory", "recurse").Is("true")) {
+	files := r.tree.List(d.Folder, false)
+	if source.get("directory", "recurse").Is("true") {
+		files = r.tree.ListAll(d.Folder)
+	}
+	for _, file := range files {
 		relative := strings.Join(partsBelow(d.Folder, file), "/")
 		if _, err := r.gate(d).Follow(file); err != nil || !include(relative) || exclude(relative) || !repo.IsFile(file) {
 			continue
@@ -163,10 +178,25 @@ func (r *Reader) listAsArgo(d *Deployment, source layered) {
 		case ".jsonnet":
 			d.Unchecked = append(d.Unchecked, unchecked.One(unchecked.Jsonnet, r.tree.Shown(file), ""))
 		case ".yaml", ".yml", ".json":
-			if !bytes.Contains(r.tree.Read(file), []byte("+argocd:skip-file-rendering")) {
-				d.Files = append(d.Files, file)
-			}
+			r.addArgoFile(d, file, cmp.Or(source.get("directory").Key(), source.get("path")))
 		}
+	}
+}
+
+// addArgoFile adds a file unless Argo CD passes over it. Argo CD takes a kustomization or a template there for objects.
+func (r *Reader) addArgoFile(d *Deployment, file string, at document.Node) {
+	has := func(text string) bool { return bytes.Contains(r.tree.Read(file), []byte(text)) }
+	const hint = `leave it out with "exclude", or deploy its folder with an Application of its own`
+	shown := problem.Quote(r.tree.Shown(file))
+	switch {
+	case has("+argocd:skip-file-rendering"):
+	case r.tree.ChartOf(file) != "" && has("{{") && has("apiVersion:") && has("kind:") && has("metadata:"):
+		d.fail(at, problem.BuildError, "Argo CD reads the chart's template "+shown+" as plain YAML", hint)
+	case r.tree.ChartOf(file) != "" && (has("{{") || !has("metadata:")):
+	case slices.Contains(repo.KustomizationNames, filepath.Base(file)) && has("kustomize.config.k8s.io/") && has("kind:"):
+		d.fail(at, problem.BuildError, "Argo CD sends the kustomization "+shown+" to the cluster, which refuses it", hint)
+	default:
+		d.Files = append(d.Files, file)
 	}
 }
 

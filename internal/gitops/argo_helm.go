@@ -83,6 +83,7 @@ func (r *Reader) referredTop(d *Deployment, at document.Node, ref, path string) 
 		if r.judge(&s, d.Owner, filepath.Dir(path)); !s.IsHere {
 			return ""
 		}
+		d.IsPinned = d.IsPinned || !s.isMain
 		if d.Folder == "" { // the chart is elsewhere, so the files are all that is asked of this repository
 			d.Source.IsSure = s.IsSure
 		}

@@ -1,7 +1,6 @@
 package gitops
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -11,7 +10,6 @@ import (
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/emit"
-	"yamlsplit/internal/pattern"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/render/kustomize"
 	"yamlsplit/internal/repo"
@@ -34,15 +32,6 @@ func (r *Reader) argoBuild(d *Deployment, source layered, top string, at documen
 	e := editor{Deployment: d, source: source, own: r.kustomizationIn(d.Folder)}
 	e.edit()
 	d.Build.From = r.from(d)
-}
-
-var noRestriction = pattern.Lazy(`load[-_]restrictor[ =]+(LoadRestrictionsNone|none)`)
-
-// liftsLoadRestriction looks for kustomize.buildOptions, in argocd-cm or in whatever makes that.
-func (r *Reader) liftsLoadRestriction() bool {
-	return slices.ContainsFunc(r.writtenWith("restrictor"), func(n document.Node) bool {
-		return noRestriction().Match(n.Bytes()) && bytes.Contains(n.Document().Text, []byte("uildOptions"))
-	})
 }
 
 type editor struct {

@@ -14,6 +14,7 @@ import (
 	"yamlsplit/internal/emit"
 	"yamlsplit/internal/gitops/appset"
 	"yamlsplit/internal/kube"
+	"yamlsplit/internal/pattern"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/render"
 	"yamlsplit/internal/unchecked"
@@ -22,6 +23,9 @@ import (
 
 // ApplicationSet is a deployment whose output is the Applications that its generators give.
 type ApplicationSet struct {
+	// Folders are those in which its git generators look.
+	Folders []string
+
 	input appset.Input
 	// isAssumed is set if they depend on which clusters Argo CD knows.
 	isAssumed bool
@@ -42,26 +46,55 @@ func (r *Reader) readSet(o *Object) []*Deployment {
 		d.skip(unchecked.ClusterGenerator, "a build copies a secret into it")
 		return []*Deployment{d}
 	}
+	if name := spec.Get("template", "metadata", "name"); goSyntax().Match(name.Bytes()) && !spec.Get("goTemplate").Is("true") {
+		d.fail(name, problem.BuildError, "Argo CD leaves this as it is, since the ApplicationSet does not use Go's templates",
+			`set "goTemplate: true", or write the parameters with no dot before them`)
+		return []*Deployment{d}
+	}
+	d.Set = &ApplicationSet{}
 	for _, git := range gitGenerators(spec) {
+		folders := fixedFolders(git)
 		s := argoSource(git.Get("repoURL").Text(), git.Get("revision").Text())
-		if r.judge(&s, o, fixedFolder(git)); s.IsHere {
-			in.LocalURLs = append(in.LocalURLs, git.Get("repoURL").Text())
-			in.Top = r.top(o, s, fixedFolder(git))
+		if r.judge(&s, o, folders[0]); !s.IsHere {
+			continue
 		}
-	}
-	if in.Top != "" {
-		for _, file := range r.listing(in.Top) {
-			if !r.isPrivateLink(file) {
-				in.Files = append(in.Files, strings.Join(partsBelow(in.Top, file), "/"))
-			}
-		}
+		d.IsPinned = d.IsPinned || !s.isMain
+		in.LocalURLs = append(in.LocalURLs, git.Get("repoURL").Text())
+		in.Top = r.top(o, s, folders[0])
 		in.HasNewGlobs = len(r.writtenWith("new.git.file.globbing"))+len(r.writtenWith("NEW_GIT_FILE_GLOBBING")) > 0
+		for _, folder := range folders {
+			in.Files = append(in.Files, r.filesBelow(in.Top, folder)...)
+			d.Set.Folders = append(d.Set.Folders, filepath.Join(in.Top, folder))
+		}
 	}
+	slices.Sort(in.Files)
+	in.Files = slices.Compact(in.Files)
 	if bytes.Contains(in.Spec, []byte(`"clusters"`)) {
 		in.Clusters = r.declaredClusters(o)
 	}
-	d.Set = &ApplicationSet{input: in}
+	d.Set.input = in
 	return []*Deployment{d}
+}
+
+var goSyntax = pattern.Lazy(`\{\{-? *\.\w`)
+
+// filesBelow returns the files in a folder of a repository, as paths from its top.
+func (r *Reader) filesBelow(top, folder string) []string {
+	if r.setFiles[top] == nil {
+		for _, file := range r.listing(top) {
+			if !r.isPrivateLink(file) {
+				r.setFiles[top] = append(r.setFiles[top], strings.Join(partsBelow(top, file), "/"))
+			}
+		}
+		slices.Sort(r.setFiles[top])
+	}
+	files := r.setFiles[top]
+	if folder == "" {
+		return files
+	}
+	first, _ := slices.BinarySearch(files, folder+"/")
+	end, _ := slices.BinarySearch(files, folder+string('/'+1))
+	return files[first:end]
 }
 
 // gitGenerators returns those of an ApplicationSet's spec, or of a matrix or a merge, at any depth.

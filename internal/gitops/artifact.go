@@ -22,6 +22,7 @@ type artifact struct {
 	ignored  gitignore.Matcher
 	patterns string   // for a message
 	included []string // the folders that it takes from other repositories
+	sparse   []string // the only folders that it checks out, if there are any
 }
 
 type artifactKey struct {
@@ -52,6 +53,9 @@ func (r *Reader) artifactOf(d *Deployment, top string) *artifact {
 	a.patterns = `a pattern of .sourceignore, or of its source's "ignore", matches it`
 	if key.object != nil {
 		own = append(own, parsePatterns(strings.Split(key.object.spec().Get("ignore").Text(), "\n"), nil)...)
+		for entry := range key.object.spec().Get("sparseCheckout").Items() {
+			a.sparse = append(a.sparse, filepath.Join(top, filepath.Join("/", entry.Text())))
+		}
 		for entry := range key.object.spec().Get("include").Items() {
 			to := cmp.Or(entry.Get("toPath").Text(), entry.Get("repository", "name").Text())
 			a.included = append(a.included, filepath.Join(top, filepath.Join("/", to)))
@@ -116,10 +120,27 @@ func (a *artifact) leavesOut(path string) string {
 		return ""
 	case a.tree.Resolve(path) != path || a.tree.IsLink(path):
 		return "Flux leaves links out"
-	case a.ignored.Match(partsBelow(a.top, path), false) && !repo.IsFolder(path): // a file in it may be taken back
+	case a.isOutsideCheckout(path):
+		return `its GitRepository's "sparseCheckout" does not have it`
+	case a.isIgnored(path):
 		return a.patterns
 	}
 	return ""
+}
+
+// isOutsideCheckout compares the paths as text, as Flux's library for git does.
+func (a *artifact) isOutsideCheckout(path string) bool {
+	takes := func(folder string) bool { return strings.HasPrefix(path, folder) || repo.Holds(path, folder) }
+	return len(a.sparse) > 0 && !slices.ContainsFunc(a.sparse, takes) && !slices.ContainsFunc(a.included, takes)
+}
+
+// isIgnored is false of a folder in which a later pattern takes a file back.
+func (a *artifact) isIgnored(path string) bool {
+	isKept := func(file string) bool { return !a.ignored.Match(partsBelow(a.top, file), false) }
+	if !repo.IsFolder(path) {
+		return !isKept(path)
+	}
+	return a.ignored.Match(partsBelow(a.top, path), true) && !slices.ContainsFunc(a.tree.ListAll(path), isKept)
 }
 
 func (a *artifact) Adds(path string) bool {

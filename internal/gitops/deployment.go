@@ -24,6 +24,8 @@ type Deployment struct {
 	// Source is where its files come from, and Folder is the one that it deploys, if that is here.
 	Source Source
 	Folder string
+	// IsPinned is set if it takes files of this repository from another revision than the main branch.
+	IsPinned bool
 	// After names the deployments that it waits for, and Prunes is set if it deletes what it no longer has.
 	After  []string
 	Prunes bool
@@ -68,11 +70,12 @@ const (
 )
 
 // Clues are texts of which any deployer has one.
-var Clues = []string{"toolkit.fluxcd.io/v", "argoproj.io/v"}
+var Clues = []string{"toolkit.fluxcd.io/v", argoGroup + "/v", operatorGroup + "/v"}
 
 // IsDeployer reports whether the object deploys others.
 func (o *Object) IsDeployer() bool {
-	return o.Is(fluxGroup, "Kustomization") || o.IsRelease() || o.Is(argoGroup, "Application") || o.IsSet()
+	return o.Is(fluxGroup, "Kustomization") || o.IsRelease() || o.Is(argoGroup, "Application") || o.IsSet() ||
+		o.isInstance() || o.isResourceSet()
 }
 
 // IsRelease reports whether the object is a HelmRelease of Flux's.

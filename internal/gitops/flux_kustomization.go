@@ -31,14 +31,20 @@ func (r *Reader) readKustomization(o *Object) []*Deployment {
 		d.Source = source
 		path = inSource
 	}
-	top := r.findFolder(d, path, cmp.Or(spec.Get("path"), reference.Key()))
+	r.buildAsFlux(d, spec, path, cmp.Or(spec.Get("path"), reference.Key()))
+	return []*Deployment{d}
+}
+
+// buildAsFlux gives a deployment the build of a path in its source. The spec is a Kustomization's, or the zero Node.
+func (r *Reader) buildAsFlux(d *Deployment, spec document.Node, path string, at document.Node) {
+	top := r.findFolder(d, path, at)
 	if top == "" {
-		return []*Deployment{d}
+		return
 	}
 	d.title = r.tree.Shown(d.Folder) + ", as " + d.title + " deploys it"
 	files := r.artifactOf(d, top)
 	d.Build = &kustomize.Request{
-		Folder: d.Folder, At: cmp.Or(spec.Get("path"), reference.Key()), Source: files, MayBeEmpty: true,
+		Folder: d.Folder, At: at, Source: files, MayBeEmpty: true,
 		Metadata: d.take(spec.Get("commonMetadata")),
 		NoCharts: "Flux builds with Helm off; deploy the chart with a HelmRelease",
 	}
@@ -50,9 +56,10 @@ func (r *Reader) readKustomization(o *Object) []*Deployment {
 		d.Build.Resources = r.listAsFlux(files, d.Folder)
 	}
 	d.Build.Settings = fluxSettings(d, spec, own)
-	d.Variables = r.variablesOf(d)
+	if !spec.IsNull() {
+		d.Variables = r.variablesOf(d)
+	}
 	d.Build.From = r.from(d)
-	return []*Deployment{d}
 }
 
 func newFluxDeployment(o *Object, tool kube.Tool) *Deployment {

@@ -117,9 +117,29 @@ func (r *Reader) addValuesFrom(d *Deployment, release *helm.Release, reference d
 		d.fail(cmp.Or(reference.Get("valuesKey"), reference.Get("name")), problem.BuildError,
 			"the "+holder.Kind+" "+problem.Quote(holder.Name)+" has no key "+problem.Quote(key),
 			`add the key, or name one that it has under "valuesKey"`)
-	case text.IsNull(), holder.IsSecret(), holder.IsEncrypted(), !reference.Get("targetPath").IsNull():
+	case text.IsNull(), holder.IsSecret(), holder.IsEncrypted():
 		release.HasUnknownValues = true
+	case reference.Get("targetPath").Text() != "":
+		addTargetPath(release, reference, d.take(text))
 	default:
 		release.Add(helm.TextValues(r.outputs, d.take(text)))
 	}
+}
+
+// addTargetPath sets one value. Flux reads it as Helm's flags do, and quotes around it make it a string.
+func addTargetPath(release *helm.Release, reference, value document.Node) {
+	const longest = 64 << 10 // Linux limits the length of one argument
+	p := helm.Parameter{Flag: "--set", Name: reference.Get("targetPath").Text(), Value: value.Text(), At: value}
+	isIn := func(quote string) bool { return strings.HasPrefix(p.Value, quote) && strings.HasSuffix(p.Value, quote) }
+	switch {
+	case len(p.Value) > longest || helm.HasVariable(p.Name+p.Value) || value.Document().IsPrivate:
+		release.HasUnknownValues = true
+		return
+	case reference.Get("literal").Is("true"):
+		p.Flag = "--set-literal"
+	case isIn(`"`) || isIn("'"):
+		p.Flag = "--set-string"
+		p.Value = strings.Trim(p.Value, `"'`)
+	}
+	release.Parameters = append(release.Parameters, p)
 }

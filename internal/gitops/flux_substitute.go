@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/pattern"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/render"
 	"yamlsplit/internal/worker"
@@ -31,9 +33,10 @@ type substitution struct {
 
 type substituted struct {
 	Texts [][]byte
-	// Failed has the indexes of the texts with a variable that is unset or malformed.
-	Failed     []int
-	IsTooLarge bool
+	// Failed has the indexes of the texts with a variable that is unset or malformed,
+	// and Broken those of the texts that are no YAML afterwards.
+	Failed, Broken []int
+	IsTooLarge     bool
 }
 
 var substituteTask = worker.Define("substitute", func(in substitution, _ worker.Ask) (out substituted) {
@@ -43,7 +46,7 @@ var substituteTask = worker.Define("substitute", func(in substitution, _ worker.
 		if in.Variables.check(string(asYAML)).err != nil {
 			out.Failed = append(out.Failed, i)
 		}
-		result, err := envsubst.Eval(string(asYAML), func(name string) (string, bool) {
+		result, err := envsubst.Eval(in.Variables.withoutOperators(string(asYAML)), func(name string) (string, bool) {
 			value, _ := in.Variables.lookUp(name)
 			return value, true
 		})
@@ -52,7 +55,8 @@ var substituteTask = worker.Define("substitute", func(in substitution, _ worker.
 		}
 		if err == nil {
 			if text, err = yaml.YAMLToJSON([]byte(result)); err != nil {
-				text = []byte(result) // the check of the output says what is wrong with it
+				out.Broken = append(out.Broken, i)
+				text = in.Texts[i]
 			}
 		}
 		out.Texts = append(out.Texts, text)
@@ -109,8 +113,30 @@ func (v *Variables) Substitute(pool *worker.Pool, built *render.Output, texts []
 	for _, i := range out.Failed {
 		problems = append(problems, v.explain(built.Root(indexes[i]))...)
 	}
+	for _, i := range out.Broken {
+		problems = append(problems, v.explainBroken(built.Root(indexes[i])))
+	}
 	return after, problems, nil
 }
+
+// explainBroken blames the first value with a variable that holds a mark of YAML's.
+func (v *Variables) explainBroken(root document.Node) *problem.Problem {
+	hasMark := func(match []string) bool { return yamlMark().MatchString(v.Values[match[2]]) }
+	var first, marked document.Node
+	for n := range root.Scalars() {
+		if matches := expression().FindAllStringSubmatch(n.Text(), -1); matches != nil {
+			first = cmp.Or(first, n)
+			if slices.ContainsFunc(matches, hasMark) {
+				marked = cmp.Or(marked, n)
+			}
+		}
+	}
+	p := cmp.Or(marked, first, root.FirstKey()).Problem("with its variables substituted, this object is not valid YAML",
+		`kustomize drops the quotes around a variable; write ${quote}${NAME}${quote}, with the variable quote set to '"'`)
+	return p.Under(problem.Syntax, problem.Unread|problem.WhenDeployed)
+}
+
+var yamlMark = pattern.Lazy(`^[-*&!|>'"%@{\[]|:( |$)`)
 
 func isDisabled(metadata document.Node) bool {
 	return metadata.Get("labels", substituteKey).Is("disabled") || metadata.Get("annotations", substituteKey).Is("disabled")

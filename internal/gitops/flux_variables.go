@@ -96,3 +96,17 @@ func (v *Variables) lookUp(name string) (value string, isDefined bool) {
 	}
 	return value, isDefined
 }
+
+var expression = pattern.Lazy(`(\$+)\{#?(\w+)[^{}]*\}`)
+
+// withoutOperators makes ${NAME} of the likes of ${NAME:0:8} where the value is not known, since they would cut its mark.
+func (v *Variables) withoutOperators(text string) string {
+	return expression().ReplaceAllStringFunc(text, func(written string) string {
+		match := expression().FindStringSubmatch(written)
+		isEscaped := len(match[1])%2 == 0
+		if value, _ := v.lookUp(match[2]); isEscaped || !strings.Contains(value, "${") {
+			return written
+		}
+		return match[1] + "{" + match[2] + "}"
+	})
+}

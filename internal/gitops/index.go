@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"cmp"
+	"os"
 	"slices"
 
 	"yamlsplit/internal/document"
@@ -31,7 +32,8 @@ func (r *Reader) Add(d *Deployment, output *render.Output) (deployers []*Object)
 
 // DeployersIn returns the deployers in the output of a deployment.
 func DeployersIn(d *Deployment, output *render.Output) []*Object {
-	all := madeOutput{output, d}.objects("Kustomization", "HelmRelease", "Application", "ApplicationSet")
+	all := madeOutput{output, d}.objects("Kustomization", "HelmRelease", "Application", "ApplicationSet",
+		"FluxInstance", "ResourceSet")
 	return slices.DeleteFunc(all, func(o *Object) bool { return !o.IsDeployer() })
 }
 
@@ -91,16 +93,38 @@ func (r *Reader) referent(from *Object, reference document.Node) *Object {
 }
 
 // sourceObject is like referent, for a source of Flux's. That is often applied by hand, so it may be only in a file.
+// Each cluster may have its own, so the file that lies nearest counts. If several do and they differ, none does.
 func (r *Reader) sourceObject(from *Object, reference document.Node) *Object {
 	if o := r.referent(from, reference); o != nil {
 		return o
 	}
 	namespace := cmp.Or(reference.Get("namespace").Text(), from.Namespace)
+	var nearest []*Object
+	most := 0
 	for _, o := range r.sources[reference.Get("kind").Text()+"/"+reference.Get("name").Text()] {
 		isWhole := !o.spec().Get("url").IsNull() || o.Kind != "GitRepository" // or else it is a patch
-		if isWhole && mayBeOne(o.Namespace, namespace) {
-			return o
+		switch shared := sharedParts(o.File(), from.anchor()); {
+		case !isWhole || !mayBeOne(o.Namespace, namespace):
+		case shared > most:
+			nearest = []*Object{o}
+			most = shared
+		case shared == most:
+			nearest = append(nearest, o)
 		}
 	}
-	return nil
+	address := func(o *Object) string { return addressOf(o.spec().Get("url").Text()) }
+	if len(nearest) == 0 || slices.ContainsFunc(nearest, func(o *Object) bool { return address(o) != address(nearest[0]) }) {
+		return nil
+	}
+	return nearest[0]
+}
+
+// sharedParts counts the folders with which two paths both begin.
+func sharedParts(a, b string) (count int) {
+	for i := 0; i < min(len(a), len(b)) && a[i] == b[i]; i++ {
+		if os.IsPathSeparator(a[i]) {
+			count++
+		}
+	}
+	return count
 }

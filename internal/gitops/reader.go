@@ -3,6 +3,7 @@ package gitops
 import (
 	"bytes"
 	"slices"
+	"sync"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/pattern"
@@ -31,6 +32,9 @@ type Reader struct {
 	mentions       map[string][]document.Node // see writtenWith
 	clusterSecrets []*Object                  // those in files, once they are needed
 	apis           []string                   // see ServedAPIs
+	setFiles       map[string][]string        // see filesBelow
+
+	liftsLoadRestriction func() bool
 }
 
 // NewReader looks for the objects of Flux and Argo CD in some files.
@@ -39,7 +43,9 @@ func NewReader(tree *repo.Tree, outputs *render.Outputs, files []string) *Reader
 		tree: tree, outputs: outputs, files: files,
 		kinds: map[string]*kindIndex{}, sources: map[string][]*Object{}, charts: map[string]*helm.Chart{},
 		artifacts: map[artifactKey]*artifact{}, listings: map[string][]string{}, mentions: map[string][]document.Node{},
+		setFiles: map[string][]string{},
 	}
+	r.liftsLoadRestriction = sync.OnceValue(r.findLiftedRestriction)
 	for _, o := range r.parseFilesWith(append(Clues, extensionsGroup)...) {
 		if o.Is(extensionsGroup, "ArtifactGenerator") {
 			r.generators = append(r.generators, o)
@@ -92,6 +98,10 @@ func (r *Reader) Deployments(o *Object) []*Deployment {
 		return r.readApplication(o)
 	case o.Is(fluxGroup, "Kustomization"):
 		return r.readKustomization(o)
+	case o.isInstance():
+		return r.readInstance(o)
+	case o.isResourceSet():
+		return readResourceSet(o)
 	}
 	return nil
 }

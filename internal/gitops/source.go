@@ -139,6 +139,7 @@ func (r *Reader) findFolder(d *Deployment, path string, at document.Node) (top s
 		d.skip(unchecked.OtherRepository, "it comes from "+cmp.Or(d.Source.address, d.Source.Name, "a URL that is not known"))
 		return ""
 	}
+	d.IsPinned = !d.Source.isMain || d.Parent() != nil && d.Parent().Set != nil && d.Parent().IsPinned
 	top = r.top(d.Owner, d.Source, path)
 	written := filepath.Join(top, filepath.Join("/", path))
 	folder, err := r.gate(d).Follow(written)

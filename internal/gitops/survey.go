@@ -1,6 +1,7 @@
 package gitops
 
 import (
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -106,9 +107,11 @@ func (r *Reader) sourcesOf(o *Object) (sources []Source) {
 		}
 	case o.Group == fluxGroup:
 		add(r.fluxSource(o, spec.Get("sourceRef")), spec.Get("path").Text())
+	case o.isInstance():
+		add(instanceSource(o), spec.Get("sync", "path").Text())
 	case o.IsSet():
 		for _, git := range gitGenerators(spec) {
-			add(argoSource(git.Get("repoURL").Text(), git.Get("revision").Text()), fixedFolder(git))
+			add(argoSource(git.Get("repoURL").Text(), git.Get("revision").Text()), fixedFolders(git)[0])
 		}
 		spec = spec.Get("template", "spec")
 		fallthrough
@@ -122,16 +125,21 @@ func (r *Reader) sourcesOf(o *Object) (sources []Source) {
 	return sources
 }
 
-// fixedFolder returns the part of a git generator's first pattern that is no pattern.
-func fixedFolder(git document.Node) string {
+// fixedFolders returns the part of each of a git generator's patterns that is no pattern. It returns at least one.
+func fixedFolders(git document.Node) (folders []string) {
 	for _, list := range []string{"directories", "files"} {
 		for item := range git.Get(list).Items() {
-			text := item.Get("path").Text()
-			if i := strings.IndexAny(text, "*?[{"); i >= 0 || list == "files" {
-				return text[:max(0, strings.LastIndex(text[:max(i, 0)], "/"))]
+			folder := item.Get("path").Text()
+			if i := strings.IndexAny(folder, `*?[{\`); i >= 0 {
+				folder = path.Dir(folder[:i] + "x")
+			} else if list == "files" {
+				folder = path.Dir(folder)
 			}
-			return text
+			folders = append(folders, strings.TrimPrefix(path.Join("/", folder), "/"))
 		}
 	}
-	return ""
+	if folders == nil {
+		return []string{""}
+	}
+	return folders
 }

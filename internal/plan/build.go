@@ -83,6 +83,7 @@ func (p *planner) finishBuild(r *Result) (*render.Output, error) {
 	}
 	texts, problems, err := r.Variables.Substitute(p.pool, build.Output, build.Texts())
 	r.Problems = append(r.Problems, problems...)
+	r.HasVariables = r.HasVariables || slices.ContainsFunc(problems, func(p *problem.Problem) bool { return p.Has(problem.Unread) })
 	switch {
 	case errors.Is(err, worker.ErrLimit):
 		r.overLimit("with its variables substituted, this build", err)
@@ -123,6 +124,9 @@ func (p *planner) finishChart(r *Result) (*render.Output, error) {
 	r.HasVariables = r.Chart.HasUnknownValues
 	r.LacksChanges = r.Chart.HasUnknownValues
 	output := rendering.Output
+	if output != nil && r.Chart.HasUnknownValues {
+		r.Unchecked = append(r.Unchecked, unchecked.One(unchecked.UnknownValues, r.Name(), ""))
+	}
 	for _, request := range r.PostRenderers {
 		if output == nil {
 			break

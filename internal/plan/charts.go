@@ -83,17 +83,18 @@ func (p *planner) releasesByChart() map[string][]release {
 	return byChart
 }
 
-// markOverridden takes one chart's releases. Its defaults need not be right if it is deployed with
-// other values, nor complete if every set of values that the repository has for it completes them.
-func markOverridden(releases []release) {
+// markOverridden takes one chart's releases. Its defaults need not be right if it is deployed with other values, or
+// named in a template that would, nor complete if every set of values that the repository has for it completes them.
+func markOverridden(releases []release, isInTemplate func() bool) {
 	i := slices.IndexFunc(releases, release.isDefaults)
-	if i < 0 || len(releases) == 1 {
+	if i < 0 {
 		return
 	}
 	defaults, others := releases[i], slices.Delete(slices.Clone(releases), i, i+1)
 	isDeployed := slices.ContainsFunc(others, func(r release) bool { return !r.isOwn() && r.isRendered() })
-	isCompleted := !defaults.isRendered() && !slices.ContainsFunc(others, not(release.isRendered))
-	defaults.of.IsOverridden = isDeployed || isCompleted
+	isCompleted := !defaults.isRendered() && len(others) > 0 && !slices.ContainsFunc(others, not(release.isRendered))
+	defaults.of.isReplaced = isDeployed || isCompleted
+	defaults.of.IsOverridden = defaults.of.isReplaced || slices.ContainsFunc(others, not(release.isOwn)) || isInTemplate()
 }
 
 // countGaps takes one chart's releases. It leaves out those that would only repeat why the chart cannot be rendered.

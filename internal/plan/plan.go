@@ -56,11 +56,13 @@ type Result struct {
 	IsBootstrap bool
 	// IsTest is set for a chart with the values of one of its tests.
 	IsTest bool
-	// IsOverridden is set for a chart's defaults, if the repository has values with which the chart does better.
+	// IsOverridden is set for a chart's defaults, if the repository has other values that it is meant for.
 	IsOverridden bool
 
+	isReplaced bool // those other values were rendered, or complete the defaults
 	isWanted   bool
 	isStarted  bool
+	isPatched  *bool // see isPatchedByInput
 	builds     []*kustomize.Build
 	renderings []*helm.Rendering
 }

@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"yamlsplit/internal/document"
 	"yamlsplit/internal/gitops"
 	"yamlsplit/internal/problem"
-	"yamlsplit/internal/render"
 )
 
 // mostDeployments bounds deployers that deploy ever more of their like.
@@ -168,47 +166,6 @@ func (p *planner) add(d *gitops.Deployment) *Result {
 	p.results[d] = r
 	p.Results = append(p.Results, r)
 	return r
-}
-
-// isNeeded reports whether a deployment is wanted, or may lead to one that is.
-func (p *planner) isNeeded(r *Result) bool {
-	mayDeploy := r.Chart != nil && p.renderer != nil && !r.IsTest && r.Chart.Chart.MayWrite(gitops.Clues)
-	return r.isWanted || r.Set != nil || p.hasDeployers(r.Uses) || mayDeploy
-}
-
-// isWanted reports whether a deployment reads an input, or takes a setting from one.
-func (p *planner) isWanted(r *Result) bool {
-	for file := range r.Uses {
-		if p.inputs[file] {
-			return true
-		}
-	}
-	isInput := func(file string) bool { return p.inputs[file] }
-	switch {
-	case slices.ContainsFunc(r.Reads, isInput), r.Chart != nil && p.isInputChart(r.Chart.Chart):
-		return true
-	case r.Build != nil && slices.ContainsFunc(p.builder.MayReadMore(*r.Build), func(f string) bool { return p.inputFolders[f] }):
-		return true
-	case r.Owner == nil:
-		return false
-	case r.Above == nil && p.inputs[r.Owner.File()], r.Above != nil && r.Above.isWanted && (p.isWhole || r.Above.Set != nil):
-		return true
-	}
-	return slices.ContainsFunc(append(r.Settings, r.Owner.Root.FirstKey()), p.isFromInput)
-}
-
-// isFromInput reports whether an input wrote any part of a value.
-func (p *planner) isFromInput(n document.Node) bool {
-	if maker := p.makers[p.Outputs.Of(n)]; maker != nil && !maker.isWanted {
-		return false
-	}
-	for part := range n.Scalars() {
-		file := p.Outputs.Source(render.At(part)).Origin.File
-		if p.inputs[file] || p.inputCharts[p.tree.ChartOf(file)] {
-			return true
-		}
-	}
-	return false
 }
 
 // overLimit reports that a deployment's work was stopped.

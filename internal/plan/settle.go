@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"yamlsplit/internal/gitops"
 	"yamlsplit/internal/kube"
@@ -14,19 +15,20 @@ import (
 
 // settle makes the plan of what the rounds have built.
 func (p *planner) settle() {
-	for _, releases := range p.releasesByChart() {
-		markOverridden(releases)
+	inTemplates := sync.OnceValue(p.reader.ChartsInTemplates)
+	for folder, releases := range p.releasesByChart() {
+		markOverridden(releases, func() bool { return p.renderer != nil && inTemplates()[folder] })
 	}
 	p.dropSuperseded()
 	p.Warnings = gitops.MissingDependencies(p.deployers())
-	p.Results = slices.DeleteFunc(p.Results, func(r *Result) bool { return !r.isWanted })
+	p.Results = slices.DeleteFunc(p.Results, func(r *Result) bool { return !r.isWanted && !p.looksAtInput(r) })
 	for folder, releases := range p.releasesByChart() {
 		p.countGaps(folder, releases)
 	}
 	var builds []*kustomize.Build
 	for _, r := range p.Results {
 		builds = append(builds, r.builds...)
-		if len(r.Outputs) == 0 && r.Files == nil && len(r.Unchecked) == 0 && len(r.Problems) > 0 && !r.IsOverridden {
+		if len(r.Outputs) == 0 && r.Files == nil && len(r.Unchecked) == 0 && len(r.Problems) > 0 && !r.isReplaced {
 			r.Unchecked = []unchecked.Item{unchecked.One(unchecked.FailedBuild, r.Name(), "")}
 		}
 	}
@@ -62,7 +64,7 @@ func (p *planner) dropSuperseded() {
 		p.HasBootstrap = p.HasBootstrap || r.IsBootstrap && !isGone[r]
 	}
 	p.Results = slices.DeleteFunc(p.Results, func(r *Result) bool {
-		return isGone[r.Top()] || isRepeated[r] || r.Above != nil && r.Top().IsOverridden
+		return isGone[r.Top()] || isRepeated[r] || r.Above != nil && r.Top().isReplaced
 	})
 }
 

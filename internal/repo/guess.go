@@ -27,7 +27,7 @@ var (
 	// templateName matches "web.tmpl.yaml", but not "template.yaml", which may be any object's.
 	templateName = pattern.Lazy(`(?i)\.(template|tmpl|tpl|j2|jinja2?)\.`)
 	testData     = pattern.Lazy(`(?i)(^|/)(_*test[-_]?(data|files|fixtures)_*|_*fixtures?_*|__snapshots?__|` +
-		`invalid[-_](examples|samples|tests)|vendor/[^/]+\.(io|com|org))/`)
+		`tests?/data|invalid[-_](examples|samples|tests)|vendor/[^/]+\.(io|com|org))/`)
 	// These names mean test data only among tests.
 	testCase = pattern.Lazy(`(?i)(^|/)(tests?|e2e)/(.*[^a-z])?` +
 		`(invalid|malformed|negative|golden|expected(failures)?)([^a-z]|$)`)

@@ -26,10 +26,12 @@ const (
 	UnknownPath      Reason = "unknown-path"
 	Jsonnet          Reason = "jsonnet"
 	ClusterGenerator Reason = "cluster-generator"
+	ResourceSet      Reason = "resource-set"
 	RemoteChart      Reason = "remote-chart"
 	Helmfile         Reason = "helmfile"
 	NeedsHelm        Reason = "needs-helm"
 	NotRendered      Reason = "not-rendered"
+	UnknownValues    Reason = "unknown-helm-values"
 	RemoteSchema     Reason = "remote-values-schema"
 	UnusedTemplate   Reason = "unused-template"
 	EncryptedFile    Reason = "encrypted-file"
@@ -60,10 +62,12 @@ var wordings = []wording{
 	{UnknownPath, "deployment", "%s whose path is not known here"},
 	{Jsonnet, "Jsonnet file", "%s that Argo CD runs"},
 	{ClusterGenerator, "ApplicationSet", "what a generator of %s asks a cluster or a server for"},
+	{ResourceSet, "ResourceSet", "what the Flux Operator makes of %s"},
 	{RemoteChart, "release", "%s of a remote chart"},
 	{Helmfile, "release", "%s of helmfile's; pipe helmfile template into check for that"},
 	{NeedsHelm, "chart", "the templates of %s; --helm renders them"},
 	{NotRendered, "release", "%s of a chart that cannot be rendered here"},
+	{UnknownValues, "release", "the values of %s that are secret, or not here"},
 	{RemoteSchema, "chart", "the values of %s, since Helm would download a part of values.schema.json"},
 	{UnusedTemplate, "template", "%s that no values switched on; a file ci/NAME-values.yaml can do that"},
 	{EncryptedFile, "file", "%s that git-crypt or Ansible Vault has encrypted"},

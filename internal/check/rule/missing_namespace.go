@@ -10,15 +10,25 @@ import (
 
 var missingNamespace = Rule{
 	Name:      "missing-namespace",
-	Summary:   "A Flux Kustomization applies an object that needs a namespace and has none",
-	Help:      `Flux has no default namespace. Give the object one, or set "targetNamespace".`,
+	Summary:   "Flux or Argo CD applies an object that needs a namespace and has none",
+	Help:      "Neither has a default namespace. Give the object one, or name one in the deployer.",
 	AppliesTo: wholeObjects,
 	inspect: func(s *subject) {
-		if s.input.Tool == kube.Flux && s.IsNamed() && s.Namespace == "" && s.isSurelyNamespaced() {
+		var message, setting string
+		switch {
+		case s.Namespace != "":
+			return
+		case s.input.Tool == kube.Flux:
+			message, setting = "Flux gives it none", `"targetNamespace" in the Flux Kustomization`
+		case s.input.Tool == kube.ArgoCD && s.Kind != "Application": // an ApplicationSet gives its own to those
+			message, setting = "its Application gives it none", `"destination.namespace" in the Application`
+		default:
+			return
+		}
+		if s.IsNamed() && s.isSurelyNamespaced() {
 			at := cmp.Or(s.Root.Get("metadata", "name"), s.Root.FirstKey())
-			s.add(at.Problem("this "+problem.Printable(s.Kind)+" has no namespace, and Flux gives it none",
-				`give it one, or set "namespace" in the kustomization or "targetNamespace" in the Flux Kustomization`,
-			).With(problem.WhenDeployed | problem.Incomplete))
+			s.add(at.Problem("this "+problem.Printable(s.Kind)+" has no namespace, and "+message,
+				"give it one, or set "+setting).With(problem.WhenDeployed | problem.Incomplete))
 		}
 	},
 }

@@ -19,7 +19,7 @@ type Input struct {
 	Namespace string
 	Clusters  []Cluster
 
-	// LocalURLs are those that stand for this repository. Files are all of its files, relative to Top.
+	// LocalURLs are those that stand for this repository. Files are those that a pattern could match, from Top.
 	LocalURLs   []string
 	Top         string
 	Files       []string

@@ -210,8 +210,8 @@ func (c *Chart) start() render.Spot {
 	return render.Spot{Origin: c.origin(c.metadata.start.File)}
 }
 
-// templatesWith returns the texts of the templates that have one of some clues.
-func (c *Chart) templatesWith(clues []string) (texts [][]byte) {
+// TemplatesWith returns the texts of the templates that have one of some clues.
+func (c *Chart) TemplatesWith(clues []string) (texts [][]byte) {
 	for _, file := range c.contents().files {
 		if !strings.Contains("/"+file.name, "/templates/") {
 			continue
@@ -225,13 +225,13 @@ func (c *Chart) templatesWith(clues []string) (texts [][]byte) {
 }
 
 // MayWrite reports whether any of the chart's templates has one of some texts.
-func (c *Chart) MayWrite(clues []string) bool { return len(c.templatesWith(clues)) > 0 }
+func (c *Chart) MayWrite(clues []string) bool { return len(c.TemplatesWith(clues)) > 0 }
 
 var printedValue = pattern.Lazy(`\{\{-? *\$?\.Values\.([\w.]+) *(\| *quote *)?-?\}\}`)
 
 // LeavesBlank reports whether such a template prints a value that values.yaml leaves for the chart's user to give.
 func (c *Chart) LeavesBlank(clues []string) bool {
-	for _, text := range c.templatesWith(clues) {
+	for _, text := range c.TemplatesWith(clues) {
 		for _, match := range printedValue().FindAllSubmatch(text, -1) {
 			if isBlank(c.defaults.root.Get(strings.Split(string(match[1]), ".")...)) {
 				return true

@@ -119,7 +119,7 @@ func (c *Chart) lacking() string {
 			return bytes.Contains(text, []byte(`"`+first)) || bytes.Contains(text, []byte(path.Base(name)))
 		}
 		isTemplate := first == "templates" && !strings.HasPrefix(path.Base(name), ".")
-		if name == "values.yaml" || isTemplate || slices.ContainsFunc(c.templatesWith([]string{".Files"}), isRead) {
+		if name == "values.yaml" || isTemplate || slices.ContainsFunc(c.TemplatesWith([]string{".Files"}), isRead) {
 			return name
 		}
 	}

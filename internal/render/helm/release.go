@@ -38,7 +38,7 @@ type Release struct {
 
 // Parameter is one value that is set by its path.
 type Parameter struct {
-	Flag        string // "--set" or "--set-string"
+	Flag        string // "--set", "--set-string" or "--set-literal"
 	Name, Value string
 	At          document.Node // the value as it is written
 }
