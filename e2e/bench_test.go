@@ -13,7 +13,8 @@ import (
 )
 
 // BenchmarkRepositories times "check -r ." beside the sum of "kustomize build" over the folders that it builds.
-// kustomize is not given those with a remote entry or a chart, which it would fetch, although check builds the rest of them.
+// kustomize is not given those with a remote entry or a chart, which it would fetch, although check builds the rest of
+// them.
 func BenchmarkRepositories(b *testing.B) {
 	type deployment struct {
 		Builder, Folder string
@@ -24,7 +25,8 @@ func BenchmarkRepositories(b *testing.B) {
 			b.Chdir(checkout)
 			var out []byte
 			for b.Loop() {
-				out, _ = exec.Command("yamlsplit", "check", "-r", ".", "--format", "json", "--show-deployments").Output()
+				out, _ = exec.Command("yamlsplit", "check", "-r", ".", "--format", "json",
+					"--show-deployments").Output()
 			}
 			start, roots := time.Now(), 0
 			for _, d := range testkit.Lines[deployment](b, out) {

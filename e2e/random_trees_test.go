@@ -41,7 +41,8 @@ func TestRandomTreesGetKustomizesVerdict(t *testing.T) {
 	refusals := 0
 	for i, files := range trees {
 		root := filepath.Join(fmt.Sprint(i), "top")
-		out, err := exec.Command("kustomize", "build", "--load-restrictor", "LoadRestrictionsNone", root).CombinedOutput()
+		out, err := exec.Command("kustomize", "build", "--load-restrictor", "LoadRestrictionsNone",
+			root).CombinedOutput()
 		refused, wasBuilt := isRefused[root]
 		if err != nil {
 			refusals++
@@ -104,8 +105,9 @@ func randomTree(g *testkit.Generator) map[string]string {
 
 func randomObjects(g *testkit.Generator, name string) string {
 	metadata := func() string {
-		return "metadata:\n  name: " + name + "\n" + g.Pick("", "", "  annotations:\n    note: a\n", "  annotations: {}\n",
-			"  labels:\n    tier: a\n", "  namespace: shop\n")
+		return "metadata:\n  name: " + name + "\n" +
+			g.Pick("", "", "  annotations:\n    note: a\n", "  annotations: {}\n",
+				"  labels:\n    tier: a\n", "  namespace: shop\n")
 	}
 	return "apiVersion: apps/v1\nkind: Deployment\n" + metadata() +
 		"spec:\n  template:\n    spec:\n      containers:\n        - name: main\n          image: web\n" +
@@ -123,8 +125,10 @@ func randomSettings(g *testkit.Generator, most int) (text string) {
 			"/data/a", "/spec/replicas", "/metadata/namespace")
 	}
 	operation := func() string {
-		return fmt.Sprintf("  - target: %s\n    patch: |\n      - op: %s\n        path: %s\n        from: %s\n        value: %s\n",
-			target(), g.Pick("add", "add", "add", "replace", "remove", "copy", "test"), path(), path(), g.Pick("a", "{b: c}"))
+		return fmt.Sprintf(
+			"  - target: %s\n    patch: |\n      - op: %s\n        path: %s\n        from: %s\n        value: %s\n",
+			target(), g.Pick("add", "add", "add", "replace", "remove", "copy", "test"), path(), path(),
+			g.Pick("a", "{b: c}"))
 	}
 	field := func() string { return strings.ReplaceAll(path()[1:], "/", ".") }
 	choices := []func() string{

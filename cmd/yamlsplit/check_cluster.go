@@ -78,13 +78,15 @@ func findCRDs(finder *discover.Finder, paths []string, isFromCheckout bool) ([]p
 	finder.Skip = func(c discover.Candidate) bool {
 		leadsOut := (c.IsLink || c.Path == c.Argument) && tree.LeadsOut(c.Path)
 		if leadsOut {
-			outside = fmt.Errorf("--crds: %s is a link that leads outside the repository; give its target instead", c.Path)
+			outside = fmt.Errorf("--crds: %s is a link that leads outside the repository; give its target instead",
+				c.Path)
 		}
 		return leadsOut || c.IsFolder && filepath.Base(c.Path) == ".git"
 	}
 	sources, err := finder.Find(paths)
 	for i, source := range sources {
-		sources[i].IsPrivate = source.IsFile() && (isFromCheckout || tree.IsLink(source.Name)) && tree.IsPrivate(source.Name)
+		sources[i].IsPrivate = source.IsFile() && (isFromCheckout || tree.IsLink(source.Name)) &&
+			tree.IsPrivate(source.Name)
 	}
 	return sources, cmp.Or(outside, err)
 }
@@ -92,7 +94,9 @@ func findCRDs(finder *discover.Finder, paths []string, isFromCheckout bool) ([]p
 // builtInLocation is kubeconform's word for the schemas of Kubernetes itself, which check always has.
 const builtInLocation = "default"
 
-func (t *target) openLocations(release lifecycle.Release, found foundConfig) (locations []*location.Location, err error) {
+func (t *target) openLocations(release lifecycle.Release, found foundConfig) (
+	locations []*location.Location, err error,
+) {
 	options := location.Options{Release: release, KubernetesVersion: t.givenVersion}
 	options.Allow = func(path string) error {
 		if found.sets["schema-location"] != nil {

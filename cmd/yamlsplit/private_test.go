@@ -33,36 +33,48 @@ type secretPlace struct {
 }
 
 func secretPlaces(g *testkit.Generator) map[string]secretPlace {
-	const service = "apiVersion: v1\nkind: Service\nmetadata:\n  name: web\nspec:\n  type: ClusterIP\n  ports:\n    - port: 80\n"
+	const service = "apiVersion: v1\nkind: Service\nmetadata:\n  name: web\nspec:\n" +
+		"  type: ClusterIP\n  ports:\n    - port: 80\n"
 	copyTo := func(kind, from string) string {
 		return fmt.Sprintf("replacements:\n  - source:\n      kind: %s\n      fieldPath: %s\n    targets:\n"+
-			"      - select:\n          kind: Service\n        fieldPaths:\n          - %s\n        options:\n          create: true\n",
-			kind, from, g.Pick("spec.type", "metadata.namespace", "metadata.name", "kind", "apiVersion", "spec.clusterIP"))
+			"      - select:\n          kind: Service\n        fieldPaths:\n          - %s\n"+
+			"        options:\n          create: true\n",
+			kind, from,
+			g.Pick("spec.type", "metadata.namespace", "metadata.name", "kind", "apiVersion", "spec.clusterIP"))
 	}
 	value := g.Pick(canary, "Not_"+canary, canary+".example.org/v1")
 	return map[string]secretPlace{
 		"Secret": {files: map[string]string{
-			"web.yaml": service, "kustomization.yaml": "resources:\n  - web.yaml\n  - s.yaml\n" + copyTo("Secret", "stringData.a"),
-			"s.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: s\nstringData:\n  a: " + value + "\n",
+			"web.yaml":           service,
+			"kustomization.yaml": "resources:\n  - web.yaml\n  - s.yaml\n" + copyTo("Secret", "stringData.a"),
+			"s.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: s\n" +
+				"stringData:\n  a: " + value + "\n",
 		}},
 		"generator file": {files: map[string]string{
-			"web.yaml": service, "users.yaml": "admin: " + value + "\nother:\n  - " + value + "\nadmin: " + canary + "2\n",
-			"kustomization.yaml": "resources:\n  - web.yaml\nsecretGenerator:\n  - name: s\n    files:\n      - users.yaml\n",
+			"web.yaml":   service,
+			"users.yaml": "admin: " + value + "\nother:\n  - " + value + "\nadmin: " + canary + "2\n",
+			"kustomization.yaml": "resources:\n  - web.yaml\nsecretGenerator:\n  - name: s\n" +
+				"    files:\n      - users.yaml\n",
 		}},
 		"built-in generator": {files: map[string]string{
 			"web.yaml": service, "users.yaml": "admin: " + value + "\nadmin: " + canary + "2\n",
-			"generator.yaml":     "apiVersion: builtin\nkind: SecretGenerator\nmetadata:\n  name: s\nfiles:\n  - a=users.yaml\n",
-			"kustomization.yaml": "resources:\n  - web.yaml\ngenerators:\n  - generator.yaml\n" + copyTo("Secret", "data.a"),
+			"generator.yaml": "apiVersion: builtin\nkind: SecretGenerator\nmetadata:\n" +
+				"  name: s\nfiles:\n  - a=users.yaml\n",
+			"kustomization.yaml": "resources:\n  - web.yaml\ngenerators:\n  - generator.yaml\n" +
+				copyTo("Secret", "data.a"),
 		}, fixed: []string{"generator.yaml"}},
 		"ignored file": {files: map[string]string{
 			".git/HEAD": "", ".gitignore": "*.key\n", "age.key": value, "web.yaml": service,
-			"kustomization.yaml": "resources:\n  - web.yaml\nconfigMapGenerator:\n  - name: c\n    files:\n      - a=age.key\n" +
+			"kustomization.yaml": "resources:\n  - web.yaml\nconfigMapGenerator:\n" +
+				"  - name: c\n    files:\n      - a=age.key\n" +
 				copyTo("ConfigMap", "data.a"),
 		}, fixed: []string{".gitignore"}},
 		"chart value": {files: map[string]string{
-			"c/Chart.yaml": "apiVersion: v2\nname: c\nversion: 1.0.0\n", "c/values.yaml": "db:\n  user: shop\n  password: " + value + "\n",
+			"c/Chart.yaml":  "apiVersion: v2\nname: c\nversion: 1.0.0\n",
+			"c/values.yaml": "db:\n  user: shop\n  password: " + value + "\n",
 			"c/templates/a.yaml": strings.Replace(service, "ClusterIP", "{{ "+g.Pick(
-				".Values.db.password", ".Values.db.password | b64enc", "fail .Values.db.password", ".Values.db.password | upper",
+				".Values.db.password", ".Values.db.password | b64enc", "fail .Values.db.password",
+				".Values.db.password | upper",
 				"include .Values.db.password .", "range .Values.db.password }}{{ end", "toYaml .Values.db")+" }}", 1),
 		}, fixed: []string{"c/values.yaml"}},
 	}
@@ -77,7 +89,8 @@ func TestNoFormatShowsASecretOfARepository(t *testing.T) {
 		places := secretPlaces(g)
 		for _, name := range slices.Sorted(maps.Keys(places)) {
 			place := places[name]
-			args := []string{"check", "-r", ".", "--show-skipped", "--show-deployments", "--format", g.Pick(report.Formats...)}
+			args := []string{"check", "-r", ".", "--show-skipped", "--show-deployments", "--format",
+				g.Pick(report.Formats...)}
 			if name == "chart value" {
 				args = append(args, "--helm")
 			}
@@ -91,7 +104,8 @@ func TestNoFormatShowsASecretOfARepository(t *testing.T) {
 			t.Chdir(t.TempDir())
 			writeFiles(t, place.files)
 			got := invoke("", args...)
-			if shown := got.stdout + got.stderr; strings.Contains(strings.ToLower(shown), canary[:8]) || strings.Contains(shown, encoded) {
+			if shown := got.stdout + got.stderr; strings.Contains(strings.ToLower(shown), canary[:8]) ||
+				strings.Contains(shown, encoded) {
 				t.Errorf("%s, with %s as %q:\n%s", name, file, place.files[file], shown)
 			}
 			failures += got.code
@@ -115,19 +129,24 @@ func TestAPrivateValueIsNoPartOfAURL(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	const kiln = "apiVersion: %s\nkind: Kiln\nmetadata: {name: a, namespace: a}\n"
 	copies := func(file, options string) string {
-		return "resources: [kiln.yaml]\nconfigMapGenerator: [{name: c, files: [a=" + file + "]}]\nreplacements:\n" +
+		return "resources: [kiln.yaml]\n" +
+			"configMapGenerator: [{name: c, files: [a=" + file + "]}]\nreplacements:\n" +
 			"  - source: {kind: ConfigMap, fieldPath: data.a" + options + "}\n" +
 			"    targets: [{select: {kind: Kiln}, fieldPaths: [apiVersion], options: {delimiter: .}}]\n"
 	}
 	files := map[string]string{
 		"../token": canary, ".git/HEAD": "", ".git/token": canary, ".gitignore": "*.key\n",
-		"age.key": canary + "-b", "variables.key": "GROUP=" + canary, ".yamlsplit.yaml": "schema_location: [" + server.URL + "]\n",
-		"public.yaml":                fmt.Sprintf(kiln, "public.example.org/v1"),
-		"listed/kustomization.yaml":  "resources: [kiln.key]\n",
-		"listed/kiln.key":            fmt.Sprintf(kiln, canary+".example.org/v1"),
-		"cluster/kustomization.yaml": "resources: [sync.yaml]\nconfigMapGenerator:\n  - {name: v, envs: [../variables.key], options: {disableNameSuffixHash: true}}\n",
-		"cluster/sync.yaml": "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: a}\nspec:\n" +
-			"  {path: flux, sourceRef: {kind: GitRepository, name: flux-system}, postBuild: {substituteFrom: [{kind: ConfigMap, name: v}]}}\n",
+		"age.key": canary + "-b", "variables.key": "GROUP=" + canary,
+		".yamlsplit.yaml":           "schema_location: [" + server.URL + "]\n",
+		"public.yaml":               fmt.Sprintf(kiln, "public.example.org/v1"),
+		"listed/kustomization.yaml": "resources: [kiln.key]\n",
+		"listed/kiln.key":           fmt.Sprintf(kiln, canary+".example.org/v1"),
+		"cluster/kustomization.yaml": "resources: [sync.yaml]\nconfigMapGenerator:\n" +
+			"  - {name: v, envs: [../variables.key], options: {disableNameSuffixHash: true}}\n",
+		"cluster/sync.yaml": "apiVersion: kustomize.toolkit.fluxcd.io/v1\n" +
+			"kind: Kustomization\nmetadata: {name: a}\nspec:\n" +
+			"  {path: flux, sourceRef: {kind: GitRepository, name: flux-system}, " +
+			"postBuild: {substituteFrom: [{kind: ConfigMap, name: v}]}}\n",
 		"flux/kiln.yaml": fmt.Sprintf(kiln, "${GROUP:0:9}x.example.org/v1"),
 	}
 	for folder, kustomization := range map[string]string{
@@ -142,7 +161,8 @@ func TestAPrivateValueIsNoPartOfAURL(t *testing.T) {
 	t.Chdir("work")
 	writeFiles(t, files)
 	got := invoke("", "check", "-r", ".", "--show-skipped")
-	if seen := requested + got.stdout + got.stderr; !strings.Contains(requested, "/public.") || strings.Contains(seen, canary[:8]) {
+	if seen := requested + got.stdout + got.stderr; !strings.Contains(requested, "/public.") ||
+		strings.Contains(seen, canary[:8]) {
 		t.Errorf("the server and the user saw:\n%s", seen)
 	}
 }
@@ -154,11 +174,13 @@ func TestASignalStopsHelmAndLeavesNoFile(t *testing.T) {
 		temporary, programs := t.TempDir(), t.TempDir()
 		started := filepath.Join(programs, "pid")
 		// As a version manager's script does, it runs the real program as a child.
-		script := "#!/bin/sh\nsleep 600 &\necho $! >" + started + ".new; mv " + started + ".new " + started + "\nwait\n"
+		script := "#!/bin/sh\nsleep 600 &\n" +
+			"echo $! >" + started + ".new; mv " + started + ".new " + started + "\nwait\n"
 		if err := os.WriteFile(filepath.Join(programs, "helm"), []byte(script), 0o700); err != nil {
 			t.Fatal(err)
 		}
-		writeFiles(t, map[string]string{"Chart.yaml": "{apiVersion: v2, name: c, version: 1.0.0}", "values.yaml": "password: a"})
+		writeFiles(t,
+			map[string]string{"Chart.yaml": "{apiVersion: v2, name: c, version: 1.0.0}", "values.yaml": "password: a"})
 		command := exec.Command("yamlsplit", "check", "--helm", ".")
 		command.Env = append(os.Environ(), "TMPDIR="+temporary, "PATH="+programs+":"+os.Getenv("PATH"))
 		if err := command.Start(); err != nil {

@@ -78,7 +78,8 @@ func (r *run) addFile(f *file) {
 			f.Role = rule.Manifest
 		}
 		f.HasVariables = true
-		mayDefine := text == nil || bytes.Contains(text, []byte("Definition")) || bytes.Contains(text, []byte("pod-security"))
+		mayDefine := text == nil || bytes.Contains(text, []byte("Definition")) ||
+			bytes.Contains(text, []byte("pod-security"))
 		f.IsTestData = mayDefine && r.Tree.IsTestData(f.path) // only then does it matter
 		if text != nil && !r.Tree.IsBesideKustomization(f.path) {
 			f.Folder = filepath.Dir(f.path)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"yamlsplit/internal/gitops"
 	"yamlsplit/internal/plan"
 	"yamlsplit/internal/problem"
 )
@@ -79,7 +80,7 @@ func (r *run) moveToSource(f *finding) bool {
 		f.Secrets = append(slices.Clip(f.Secrets), r.plan.SecretsOf(f.by)...)
 	}
 	if f.Has(problem.NeedsQuotes) && f.Has(problem.Substituted) {
-		f.Hint = "kustomize drops the quotes around a variable; write ${quote}${NAME}${quote}, with the variable quote set to '\"'"
+		f.Hint = gitops.QuoteHint
 	}
 	return true
 }

@@ -212,5 +212,6 @@ func isOptionalPatch(r *run, f *finding) bool {
 }
 
 func mayBePatch(r *run, f *finding) bool {
-	return f.by == nil && r.readers[f.path] == nil && r.Tree.MayBePatch(f.path, r.plan.IsRead, f.Rule == "missing-field")
+	return f.by == nil && r.readers[f.path] == nil &&
+		r.Tree.MayBePatch(f.path, r.plan.IsRead, f.Rule == "missing-field")
 }

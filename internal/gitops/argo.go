@@ -171,7 +171,8 @@ func (r *Reader) listAsArgo(d *Deployment, source layered) {
 	}
 	for _, file := range files {
 		relative := strings.Join(partsBelow(d.Folder, file), "/")
-		if _, err := r.gate(d).Follow(file); err != nil || !include(relative) || exclude(relative) || !repo.IsFile(file) {
+		if _, err := r.gate(d).Follow(file); err != nil || !include(relative) || exclude(relative) ||
+			!repo.IsFile(file) {
 			continue
 		}
 		switch filepath.Ext(file) {
@@ -193,8 +194,10 @@ func (r *Reader) addArgoFile(d *Deployment, file string, at document.Node) {
 	case r.tree.ChartOf(file) != "" && has("{{") && has("apiVersion:") && has("kind:") && has("metadata:"):
 		d.fail(at, problem.BuildError, "Argo CD reads the chart's template "+shown+" as plain YAML", hint)
 	case r.tree.ChartOf(file) != "" && (has("{{") || !has("metadata:")):
-	case slices.Contains(repo.KustomizationNames, filepath.Base(file)) && has("kustomize.config.k8s.io/") && has("kind:"):
-		d.fail(at, problem.BuildError, "Argo CD sends the kustomization "+shown+" to the cluster, which refuses it", hint)
+	case slices.Contains(repo.KustomizationNames, filepath.Base(file)) && has("kustomize.config.k8s.io/") &&
+		has("kind:"):
+		d.fail(at, problem.BuildError, "Argo CD sends the kustomization "+shown+" to the cluster, which refuses it",
+			hint)
 	default:
 		d.Files = append(d.Files, file)
 	}

@@ -119,7 +119,8 @@ func (e *editor) addLabels(labels document.Node) {
 			e.merge("", labels, ""), e.get("labelIncludeTemplates").Is("true"))
 		e.add(kustomize.Setting{Field: "labels", Node: labels, JSON: value})
 	default:
-		e.add(kustomize.Setting{Field: "commonLabels", Node: labels, JSON: e.merge("commonLabels", labels, "forceCommonLabels")})
+		e.add(kustomize.Setting{Field: "commonLabels", Node: labels,
+			JSON: e.merge("commonLabels", labels, "forceCommonLabels")})
 	}
 }
 

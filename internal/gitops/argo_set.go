@@ -46,8 +46,10 @@ func (r *Reader) readSet(o *Object) []*Deployment {
 		d.skip(unchecked.ClusterGenerator, "a build copies a secret into it")
 		return []*Deployment{d}
 	}
-	if name := spec.Get("template", "metadata", "name"); goSyntax().Match(name.Bytes()) && !spec.Get("goTemplate").Is("true") {
-		d.fail(name, problem.BuildError, "Argo CD leaves this as it is, since the ApplicationSet does not use Go's templates",
+	name := spec.Get("template", "metadata", "name")
+	if goSyntax().Match(name.Bytes()) && !spec.Get("goTemplate").Is("true") {
+		d.fail(name, problem.BuildError,
+			"Argo CD leaves this as it is, since the ApplicationSet does not use Go's templates",
 			`set "goTemplate: true", or write the parameters with no dot before them`)
 		return []*Deployment{d}
 	}
@@ -110,8 +112,8 @@ func gitGenerators(holder document.Node) (found []document.Node) {
 
 const secretType = "argocd.argoproj.io/secret-type"
 
-// declaredClusters returns the clusters whose Secrets are made in an ApplicationSet's own cluster or, with none, in files.
-// Of a Secret's values it reads only the name, the server and the project.
+// declaredClusters returns the clusters whose Secrets are made in an ApplicationSet's own cluster or, with none, in
+// files. Of a Secret's values it reads only the name, the server and the project.
 func (r *Reader) declaredClusters(o *Object) (clusters []appset.Cluster) {
 	isOther := func(s *Object) bool {
 		return !s.IsSecret() || !s.Root.Get("metadata", "labels", secretType).Is("cluster") || s.IsEncrypted() ||
@@ -131,10 +133,12 @@ func (r *Reader) declaredClusters(o *Object) (clusters []appset.Cluster) {
 		}
 		c := appset.Cluster{
 			Name: value("name"), Server: value("server"), Project: value("project"),
-			Labels: textsOf(s.Root.Get("metadata", "labels")), Annotations: textsOf(s.Root.Get("metadata", "annotations")),
+			Labels:      textsOf(s.Root.Get("metadata", "labels")),
+			Annotations: textsOf(s.Root.Get("metadata", "annotations")),
 		}
 		isKnown := slices.ContainsFunc(clusters, func(other appset.Cluster) bool { return other.Name == c.Name })
-		if !isKnown && !s.Document().IsPrivate && !r.hasSecretIn(s.Root.Get("metadata")) && !isUnknown(c.Name) && !isUnknownPath(c.Name) {
+		if !isKnown && !s.Document().IsPrivate && !r.hasSecretIn(s.Root.Get("metadata")) && !isUnknown(c.Name) &&
+			!isUnknownPath(c.Name) {
 			clusters = append(clusters, c)
 		}
 	}
@@ -177,7 +181,7 @@ func (r *Reader) Generate(pool *worker.Pool, d *Deployment) (*render.Output, err
 	if f := result.Failure; f != nil {
 		d.fail(nodeAt(spec, f.Path), problem.BuildError, "Argo CD cannot generate the Applications: "+f.Message,
 			"one such error keeps it from changing any Application of the set")
-		return nil, nil
+		return nil, nil //nolint:nilerr // it has become a finding
 	}
 	var objects []render.Object
 	var templates []document.Node

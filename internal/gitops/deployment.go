@@ -167,10 +167,9 @@ func (d *Deployment) skip(reason unchecked.Reason, detail string) {
 }
 
 // fail records an error that only the deployer's way of working causes.
-func (d *Deployment) fail(n document.Node, rule, message, hint string) *problem.Problem {
-	p := cmp.Or(n, d.Owner.Root.FirstKey()).Problem(message, hint).Under(rule, problem.WhenDeployed)
-	d.Problems = append(d.Problems, p)
-	return p
+func (d *Deployment) fail(n document.Node, rule, message, hint string) {
+	p := cmp.Or(n, d.Owner.Root.FirstKey()).Problem(message, hint)
+	d.Problems = append(d.Problems, p.Under(rule, problem.WhenDeployed))
 }
 
 // from returns the output that the deployment's settings stand in.

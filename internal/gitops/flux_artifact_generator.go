@@ -11,7 +11,9 @@ const extensionsGroup = "source.extensions.fluxcd.io"
 
 // copiedFrom follows a path of an ExternalArtifact back to the source that an ArtifactGenerator copies it from.
 // It knows copies of whole folders. The build then sees the checkout, and so more than the artifact may have.
-func (r *Reader) copiedFrom(o *Object, reference document.Node, inArtifact string) (s Source, inSource string, ok bool) {
+func (r *Reader) copiedFrom(o *Object, reference document.Node, inArtifact string) (
+	s Source, inSource string, ok bool,
+) {
 	if !reference.Get("kind").Is("ExternalArtifact") {
 		return s, "", false
 	}

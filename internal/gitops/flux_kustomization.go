@@ -65,7 +65,8 @@ func (r *Reader) buildAsFlux(d *Deployment, spec document.Node, path string, at 
 func newFluxDeployment(o *Object, tool kube.Tool) *Deployment {
 	d := newDeployment(o, tool)
 	if remote := o.spec().Get("kubeConfig"); !remote.IsNull() {
-		d.Cluster += ", by the kubeconfig " + cmp.Or(remote.Get("secretRef", "name"), remote.Get("configMapRef", "name")).Text()
+		d.Cluster += ", by the kubeconfig " +
+			cmp.Or(remote.Get("secretRef", "name"), remote.Get("configMapRef", "name")).Text()
 	}
 	for dependency := range o.spec().Get("dependsOn").Items() {
 		id := kube.ID{Kind: o.Kind, Name: dependency.Get("name").Text()}

@@ -39,11 +39,13 @@ func (r *Reader) readRelease(o *Object) []*Deployment {
 	}
 	for renderer := range spec.Get("postRenderers").Items() {
 		d.PostRenderers = append(d.PostRenderers, kustomize.Request{
-			Folder: d.Folder, At: renderer.FirstKey(), Settings: fluxSettings(d, renderer.Get("kustomize"), document.Node{}),
+			Folder: d.Folder, At: renderer.FirstKey(),
+			Settings: fluxSettings(d, renderer.Get("kustomize"), document.Node{}),
 		})
 	}
 	if metadata := d.take(spec.Get("commonMetadata")); metadata.Len() > 0 {
-		d.PostRenderers = append(d.PostRenderers, kustomize.Request{Folder: d.Folder, At: metadata.Key(), Metadata: metadata})
+		d.PostRenderers = append(d.PostRenderers,
+			kustomize.Request{Folder: d.Folder, At: metadata.Key(), Metadata: metadata})
 	}
 	r.deployChart(d, release)
 	for i := range d.PostRenderers {

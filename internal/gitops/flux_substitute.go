@@ -21,6 +21,10 @@ import (
 
 const substituteKey = "kustomize.toolkit.fluxcd.io/substitute"
 
+// QuoteHint says how to keep a variable's value a string.
+const QuoteHint = "kustomize drops the quotes around a variable; " +
+	`write ${quote}${NAME}${quote}, with the variable quote set to '"'`
+
 // mostAdded bounds what variables add to the objects of one build. Each level of Kustomizations can multiply it.
 const mostAdded = 16 << 20
 
@@ -132,14 +136,15 @@ func (v *Variables) explainBroken(root document.Node) *problem.Problem {
 		}
 	}
 	p := cmp.Or(marked, first, root.FirstKey()).Problem("with its variables substituted, this object is not valid YAML",
-		`kustomize drops the quotes around a variable; write ${quote}${NAME}${quote}, with the variable quote set to '"'`)
+		QuoteHint)
 	return p.Under(problem.Syntax, problem.Unread|problem.WhenDeployed)
 }
 
 var yamlMark = pattern.Lazy(`^[-*&!|>'"%@{\[]|:( |$)`)
 
 func isDisabled(metadata document.Node) bool {
-	return metadata.Get("labels", substituteKey).Is("disabled") || metadata.Get("annotations", substituteKey).Is("disabled")
+	return metadata.Get("labels", substituteKey).Is("disabled") ||
+		metadata.Get("annotations", substituteKey).Is("disabled")
 }
 
 // explain finds the values of an object that Flux cannot substitute, or has no value for.

@@ -34,7 +34,8 @@ func (r *Reader) variablesOf(d *Deployment) *Variables {
 	for key, value := range postBuild.Get("substitute").Pairs() {
 		v.set(d, key, r.publicValue(key, d.take(value)))
 		if value.Kind() == document.Number || value.Kind() == document.Bool {
-			message := "Flux's variables must be strings, and " + problem.Quote(key.Text()) + " is " + value.Kind().String()
+			message := "Flux's variables must be strings, and " + problem.Quote(key.Text()) + " is " +
+				value.Kind().String()
 			d.Problems = append(d.Problems,
 				value.Problem(message, "put the value in quotes").Under(problem.FieldType, problem.NeedsQuotes))
 		}
@@ -99,7 +100,8 @@ func (v *Variables) lookUp(name string) (value string, isDefined bool) {
 
 var expression = pattern.Lazy(`(\$+)\{#?(\w+)[^{}]*\}`)
 
-// withoutOperators makes ${NAME} of the likes of ${NAME:0:8} where the value is not known, since they would cut its mark.
+// withoutOperators makes ${NAME} of the likes of ${NAME:0:8} where the value is not known, since they would cut its
+// mark.
 func (v *Variables) withoutOperators(text string) string {
 	return expression().ReplaceAllStringFunc(text, func(written string) string {
 		match := expression().FindStringSubmatch(written)

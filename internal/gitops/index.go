@@ -69,12 +69,14 @@ func mayBeOne(a, b string) bool { return a == b || isUnknown(a) || isUnknown(b) 
 func (r *Reader) find(from *Object, kind, namespace, name string) *Object {
 	var found []*Object
 	for _, o := range r.ofKind(kind).byName[name] {
-		if o.Cluster() == from.Cluster() && mayBeOne(o.Namespace, namespace) && (o.Group == "" || o.Group == sourceGroup) {
+		if o.Cluster() == from.Cluster() && mayBeOne(o.Namespace, namespace) &&
+			(o.Group == "" || o.Group == sourceGroup) {
 			found = append(found, o)
 		}
 	}
 	for above := from.By; above != nil; above = above.Parent() {
-		if near := slices.DeleteFunc(slices.Clone(found), func(o *Object) bool { return o.By != above }); len(near) > 0 {
+		near := slices.DeleteFunc(slices.Clone(found), func(o *Object) bool { return o.By != above })
+		if len(near) > 0 {
 			found = near
 			break
 		}
@@ -113,7 +115,8 @@ func (r *Reader) sourceObject(from *Object, reference document.Node) *Object {
 		}
 	}
 	address := func(o *Object) string { return addressOf(o.spec().Get("url").Text()) }
-	if len(nearest) == 0 || slices.ContainsFunc(nearest, func(o *Object) bool { return address(o) != address(nearest[0]) }) {
+	differs := func(o *Object) bool { return address(o) != address(nearest[0]) }
+	if len(nearest) == 0 || slices.ContainsFunc(nearest, differs) {
 		return nil
 	}
 	return nearest[0]

@@ -108,7 +108,8 @@ func (r *Reader) Deployments(o *Object) []*Deployment {
 
 // Lacks returns the names of the objects that a deployer takes values from, and that no deployment has made yet.
 func (r *Reader) Lacks(o *Object) (names []string) {
-	for _, references := range []document.Node{o.spec().Get("postBuild", "substituteFrom"), o.spec().Get("valuesFrom")} {
+	spec := o.spec()
+	for _, references := range []document.Node{spec.Get("postBuild", "substituteFrom"), spec.Get("valuesFrom")} {
 		for reference := range references.Items() {
 			if name := reference.Get("name").Text(); name != "" && r.referent(o, reference) == nil {
 				names = append(names, name)

@@ -131,12 +131,14 @@ func (r *Reader) findFolder(d *Deployment, path string, at document.Node) (top s
 	d.Source.Path = cmp.Or(path, ".")
 	d.take(at)
 	isGenerated := d.Parent() != nil && d.Parent().Set != nil && !placeholder.HasVariable([]byte(path))
-	if isUnknownPath(path) && !isGenerated || !d.Source.isGit && filepath.Join("/", path) == string(filepath.Separator) {
+	if isUnknownPath(path) && !isGenerated ||
+		!d.Source.isGit && filepath.Join("/", path) == string(filepath.Separator) {
 		d.skip(unchecked.UnknownPath, "")
 		return ""
 	}
 	if r.judge(&d.Source, d.Owner, path); !d.Source.IsHere {
-		d.skip(unchecked.OtherRepository, "it comes from "+cmp.Or(d.Source.address, d.Source.Name, "a URL that is not known"))
+		d.skip(unchecked.OtherRepository,
+			"it comes from "+cmp.Or(d.Source.address, d.Source.Name, "a URL that is not known"))
 		return ""
 	}
 	d.IsPinned = !d.Source.isMain || d.Parent() != nil && d.Parent().Set != nil && d.Parent().IsPinned

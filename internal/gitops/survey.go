@@ -61,7 +61,8 @@ func (r *Reader) surveySources() {
 		}
 	}
 	for _, s := range all {
-		isOwn := s.Name == fluxSystem && s.address != "" && r.survey.of(s.Name) != nil && r.survey.of(s.Name).deploysItself()
+		isOwn := s.Name == fluxSystem && s.address != "" && r.survey.of(s.Name) != nil &&
+			r.survey.of(s.Name).deploysItself()
 		if isOwn && !slices.Contains(r.survey.bootstrapped, s.address) {
 			r.survey.bootstrapped = append(r.survey.bootstrapped, s.address)
 			r.survey.namesOwnAddress = true

@@ -15,7 +15,8 @@ import (
 // hasChart reports whether the deployment's folder has a chart, and records an error if not.
 func (d *Deployment) hasChart(at document.Node) bool {
 	if !helm.IsChart(d.Folder) {
-		d.fail(at, problem.MissingPath, "the folder "+problem.Quote(d.Source.Path)+" has no Chart.yaml", "correct the path")
+		d.fail(at, problem.MissingPath, "the folder "+problem.Quote(d.Source.Path)+" has no Chart.yaml",
+			"correct the path")
 	}
 	return helm.IsChart(d.Folder)
 }

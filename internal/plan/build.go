@@ -63,7 +63,8 @@ func (p *planner) readFiles(r *Result) {
 	for _, file := range r.Files {
 		text := p.tree.Read(file)
 		if text == nil {
-			text, _ = p.tree.GateAt(filepath.Dir(file)).With(r.Folder).ReadUpTo(file, largest) // its own check says why not
+			// Its own check says why not.
+			text, _ = p.tree.GateAt(filepath.Dir(file)).With(r.Folder).ReadUpTo(file, largest)
 		}
 		if !p.tree.IsEncrypted(file) && !p.tree.IsPrivate(file) {
 			r.Outputs = append(r.Outputs, p.Outputs.AddFile(file, text))
@@ -83,7 +84,8 @@ func (p *planner) finishBuild(r *Result) (*render.Output, error) {
 	}
 	texts, problems, err := r.Variables.Substitute(p.pool, build.Output, build.Texts())
 	r.Problems = append(r.Problems, problems...)
-	r.HasVariables = r.HasVariables || slices.ContainsFunc(problems, func(p *problem.Problem) bool { return p.Has(problem.Unread) })
+	r.HasVariables = r.HasVariables ||
+		slices.ContainsFunc(problems, func(p *problem.Problem) bool { return p.Has(problem.Unread) })
 	switch {
 	case errors.Is(err, worker.ErrLimit):
 		r.overLimit("with its variables substituted, this build", err)

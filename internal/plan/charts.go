@@ -45,7 +45,8 @@ func (p *planner) isLeftOut(chart *helm.Chart) bool {
 }
 
 func (p *planner) ofCharts(files []string) (results []*Result) {
-	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool { return filepath.Base(file) != "Chart.yaml" })
+	files = slices.DeleteFunc(slices.Clone(files),
+		func(file string) bool { return filepath.Base(file) != "Chart.yaml" })
 	for _, folder := range slices.Sorted(maps.Keys(chartsOf(files, nil))) {
 		chart := p.reader.Chart(folder)
 		if chart.IsLibrary() || p.isLeftOut(chart) {
@@ -94,7 +95,8 @@ func markOverridden(releases []release, isInTemplate func() bool) {
 	isDeployed := slices.ContainsFunc(others, func(r release) bool { return !r.isOwn() && r.isRendered() })
 	isCompleted := !defaults.isRendered() && len(others) > 0 && !slices.ContainsFunc(others, not(release.isRendered))
 	defaults.of.isReplaced = isDeployed || isCompleted
-	defaults.of.IsOverridden = defaults.of.isReplaced || slices.ContainsFunc(others, not(release.isOwn)) || isInTemplate()
+	defaults.of.IsOverridden = defaults.of.isReplaced || slices.ContainsFunc(others, not(release.isOwn)) ||
+		isInTemplate()
 }
 
 // countGaps takes one chart's releases. It leaves out those that would only repeat why the chart cannot be rendered.

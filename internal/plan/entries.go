@@ -32,7 +32,8 @@ func (p *planner) deployAll(files []string) error {
 	}
 	for _, o := range written {
 		// Of the deployers in a file that deploys itself, the others come from that build.
-		if all := readers[o.File()]; len(all) == 0 || slices.Contains(all, o) && !slices.ContainsFunc(all, inOtherFile(o)) {
+		if all := readers[o.File()]; len(all) == 0 ||
+			slices.Contains(all, o) && !slices.ContainsFunc(all, inOtherFile(o)) {
 			p.waiting = append(p.waiting, o)
 		}
 	}
@@ -102,7 +103,9 @@ func (p *planner) findKustomizations(files []string) (roots []root, used []*kust
 }
 
 // findDeployers returns the deployers in the files that no kustomization lists, and the deployers that read each file.
-func (p *planner) findDeployers(roots []root) (unlisted []*gitops.Object, readers map[string][]*gitops.Object, err error) {
+func (p *planner) findDeployers(roots []root) (
+	unlisted []*gitops.Object, readers map[string][]*gitops.Object, err error,
+) {
 	listed := map[string]kustomize.Use{}
 	for _, r := range roots {
 		for file, use := range r.files {

@@ -66,7 +66,8 @@ func (p *planner) follow(r *Result) error {
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(foreseen, func(d *gitops.Deployment) bool { return d.Build != nil && has(p.usesOf(d), r.EntryFile()) }) {
+		readsEntry := func(d *gitops.Deployment) bool { return d.Build != nil && has(p.usesOf(d), r.EntryFile()) }
+		if slices.ContainsFunc(foreseen, readsEntry) {
 			deployers = []*gitops.Object{o}
 			break
 		}

@@ -29,11 +29,13 @@ func (p *planner) isWanted(r *Result) bool {
 	switch {
 	case slices.ContainsFunc(r.Reads, isInput), r.Chart != nil && p.isInputChart(r.Chart.Chart):
 		return true
-	case r.Build != nil && slices.ContainsFunc(p.builder.MayReadMore(*r.Build), func(f string) bool { return p.inputFolders[f] }):
+	case r.Build != nil &&
+		slices.ContainsFunc(p.builder.MayReadMore(*r.Build), func(f string) bool { return p.inputFolders[f] }):
 		return true
 	case r.Owner == nil:
 		return false
-	case r.Above == nil && p.inputs[r.Owner.File()], r.Above != nil && r.Above.isWanted && (p.isWhole || r.Above.Set != nil):
+	case r.Above == nil && p.inputs[r.Owner.File()],
+		r.Above != nil && r.Above.isWanted && (p.isWhole || r.Above.Set != nil):
 		return true
 	case r.Above != nil && r.Above.isWanted && p.isPatchedByInput(r.Above): // what a patch deletes cannot be traced
 		return true
@@ -69,5 +71,6 @@ func (p *planner) isPatchedByInput(r *Result) bool {
 
 // looksAtInput reports whether an ApplicationSet's generators look where an input lies.
 func (p *planner) looksAtInput(r *Result) bool {
-	return r.Set != nil && slices.ContainsFunc(r.Set.Folders, func(folder string) bool { return p.inputFolders[folder] })
+	return r.Set != nil &&
+		slices.ContainsFunc(r.Set.Folders, func(folder string) bool { return p.inputFolders[folder] })
 }

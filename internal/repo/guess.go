@@ -140,7 +140,8 @@ func (t *Tree) IsListedByTest(file string) bool {
 func (t *Tree) IsForTestRunner(file string) bool {
 	own, name := t.folderOf(file), filepath.Base(file)
 	isNearTest := func(f *folder) bool {
-		return f != nil && !f.isRoot && (len(slices.Collect(t.testsIn(f))) > 0 || f.has(".kyverno-test", ".chainsaw-test"))
+		return f != nil && !f.isRoot &&
+			(len(slices.Collect(t.testsIn(f))) > 0 || f.has(".kyverno-test", ".chainsaw-test"))
 	}
 	if isNearTest(own) || isNearTest(own.parent) || hasPart(strings.TrimSuffix(name, filepath.Ext(name)), "assert") {
 		return true

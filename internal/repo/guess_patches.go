@@ -36,7 +36,7 @@ func (t *Tree) MayBePatch(file string, isBuilt func(file string) bool, lacksFiel
 	own, objects := t.folderOf(file), t.objectsIn(file)
 	isNear := own.has(KustomizationNames...) || own.parent != nil && own.parent.has(KustomizationNames...)
 	isOnlyHere := func(o kindAndName) bool {
-		return t.holders[o].files < 2 || !isNear && !(lacksField && t.holders[o].isBuilt)
+		return t.holders[o].files < 2 || !isNear && (!lacksField || !t.holders[o].isBuilt)
 	}
 	return len(objects) > 0 && !slices.ContainsFunc(objects, isOnlyHere)
 }

@@ -143,7 +143,8 @@ func (v *Values) Hides(text string) bool {
 	// A template or a hint may give the value in another case, or with other punctuation.
 	plain := lettersOf(text)
 	isRespelt := func(value string) bool {
-		return len(value) >= shortestWord && len(value) <= 2*len(text) && !v.public[value] && !plainWord().MatchString(value) &&
+		return len(value) >= shortestWord && len(value) <= 2*len(text) && !v.public[value] &&
+			!plainWord().MatchString(value) &&
 			len(lettersOf(value)) >= shortestSecret && strings.Contains(plain, lettersOf(value))
 	}
 	return slices.ContainsFunc(v.secrets, holdsText) || slices.ContainsFunc(v.suspects, holdsText) ||

@@ -58,7 +58,8 @@ func (b *buffer) nextSize() int {
 	held := len(b.data)
 	size := 4 * held
 	switch {
-	case b.chunk == 0 && b.unread > 0 && b.unread < firstChunk: // its pieces may be kept, and with them all of the chunk
+	// Its pieces may be kept, and with them all of the chunk.
+	case b.chunk == 0 && b.unread > 0 && b.unread < firstChunk:
 		return int(b.unread) + lookahead
 	case held >= chunkSize && b.unread > 0 && b.unread < 32*int64(held):
 		size = int(min(int64(held)+b.unread, int64(b.limit))) + readSize // a large document is often all of its file

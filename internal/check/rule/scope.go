@@ -55,7 +55,8 @@ type Input struct {
 
 // HidesKind reports whether a secret may have been copied into an object's kind or API version.
 func (in *Input) HidesKind(id kube.ID) bool {
-	return slices.ContainsFunc(in.Secrets, func(v *secret.Values) bool { return v.IsIn(id.APIVersion) || v.IsIn(id.Kind) })
+	return slices.ContainsFunc(in.Secrets,
+		func(v *secret.Values) bool { return v.IsIn(id.APIVersion) || v.IsIn(id.Kind) })
 }
 
 func (in *Input) locate(at problem.Place) problem.Place {

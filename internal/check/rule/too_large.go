@@ -75,7 +75,8 @@ func checkSize(s *subject) {
 	case len(json) > maxRequest:
 		s.add(at.Problem(over("as JSON the object takes", len(json), maxRequest), "divide it"))
 	case applied > maxAnnotations:
-		s.reportTooLargeToCopy(over("too large for client-side apply, whose annotation would take", applied, maxAnnotations))
+		s.reportTooLargeToCopy(
+			over("too large for client-side apply, whose annotation would take", applied, maxAnnotations))
 	}
 }
 

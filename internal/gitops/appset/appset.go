@@ -159,7 +159,8 @@ func (e *expansion) application(template object, patch string, parameters object
 		delete(asObject(changes["spec"]), "project")
 		application = overlay(application, changes, false)
 	}
-	header := object{"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": object{"namespace": e.Namespace}}
+	header := object{"apiVersion": "argoproj.io/v1alpha1", "kind": "Application",
+		"metadata": object{"namespace": e.Namespace}}
 	return overlay(application, header, true), nil
 }
 

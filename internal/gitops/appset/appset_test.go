@@ -30,7 +30,8 @@ func names(t *testing.T, spec string) string {
 		Spec: text, LocalURLs: []string{"here"}, Files: slices.Sorted(maps.Keys(files)),
 		Clusters: []Cluster{{Name: "North_1", Server: "https://north", Labels: map[string]string{"env": "prod"}}},
 	}
-	result := Expand(in, func(path string) worker.File { return worker.File{Text: []byte(files[filepath.ToSlash(path)])} })
+	result := Expand(in,
+		func(path string) worker.File { return worker.File{Text: []byte(files[filepath.ToSlash(path)])} })
 	if result.Failure != nil {
 		return "fails at " + strings.Join(result.Failure.Path, ".")
 	}
@@ -48,35 +49,47 @@ func TestGenerators(t *testing.T) {
 		letters    = "{list: {elements: [{a: x}, {a: w}]}}"
 	)
 	for _, c := range [][4]string{
-		{flat, letters + ", {list: {elements: [{a: z, values: {b: c}}]}}", "{{ a }}{{values.b}}", "x{{values.b}} w{{values.b}} zc"},
+		{flat, letters + ", {list: {elements: [{a: z, values: {b: c}}]}}", "{{ a }}{{values.b}}",
+			"x{{values.b}} w{{values.b}} zc"},
 		{flat, "{list: {elements: [{a: 1}]}}", "{{a}}", "fails at generators.0.list.elements.0.a"},
-		{inGo, "{list: {elements: [{a: {b: 1}}], elementsYaml: '[{a: {b: 2}}]'}}", "{{.a.b}}{{.c}}", "1<no value> 2<no value>"},
+		{inGo, "{list: {elements: [{a: {b: 1}}], elementsYaml: '[{a: {b: 2}}]'}}", "{{.a.b}}{{.c}}",
+			"1<no value> 2<no value>"},
 		{strict, letters, "{{.c}}", "fails at template.metadata.name"},
 		{inGo, letters, `{{ env "HOME" }}`, "fails at template.metadata.name"},
-		{inGo, "{list: {elements: [{a: Big Shop_1}]}}", "{{normalize .a}},{{slugify 7 .a}},{{upper .a}}", "big-shop-1,big,BIG SHOP_1"},
+		{inGo, "{list: {elements: [{a: Big Shop_1}]}}", "{{normalize .a}},{{slugify 7 .a}},{{upper .a}}",
+			"big-shop-1,big,BIG SHOP_1"},
 		{flat, "{list: {elements: [{a: x}, {a: w}]}, selector: {matchLabels: {a: w}}}", "{{a}}", "w"},
 		{flat, "{list: {elements: [{a: x}], template: {metadata: {name: 'own-{{a}}'}}}}", "{{a}}", "own-x"},
 
-		{flat, "{git: {directories: [{path: 'apps/*'}]}}", "{{path[0]}}-{{path.basenameNormalized}}", "apps-my-db apps-web"},
-		{inGo, "{git: {directories: [{path: apps/web, exclude: true}, {path: '*/w*'}, {path: '*/*/deep'}]}}", "{{.path.path}}", "apps/web/deep"},
+		{flat, "{git: {directories: [{path: 'apps/*'}]}}", "{{path[0]}}-{{path.basenameNormalized}}",
+			"apps-my-db apps-web"},
+		{inGo, "{git: {directories: [{path: apps/web, exclude: true}, {path: '*/w*'}, {path: '*/*/deep'}]}}",
+			"{{.path.path}}", "apps/web/deep"},
 		{flat, "{git: {directories: [{path: './apps/*'}]}}", "{{path}}", ""},
-		{flat, "{git: {files: [{path: 'envs/*.json'}], values: {v: '{{path.filename}}'}}}", "{{env.size}}{{values.v}}", "1c.json 2c.json 3c.json"},
-		{inGo, "{git: {files: [{path: envs/eu}], pathParamPrefix: p}}", "{{.p.path.basename}}{{.env.size}}", "prod2 prod3"},
+		{flat, "{git: {files: [{path: 'envs/*.json'}], values: {v: '{{path.filename}}'}}}", "{{env.size}}{{values.v}}",
+			"1c.json 2c.json 3c.json"},
+		{inGo, "{git: {files: [{path: envs/eu}], pathParamPrefix: p}}", "{{.p.path.basename}}{{.env.size}}",
+			"prod2 prod3"},
 		{inGo, "{git: {files: [{path: '*.txt'}]}}", "a", "fails at generators.0.git.files"},
 		{flat, "{git:  {repoURL: other}}, " + letters, "{{a}}", "x w ?"},
 
 		{flat, "{clusters: {}}", "{{nameNormalized}}", "north-1 in-cluster ?"},
 		{flat, "{clusters: {}}", "{{metadata.labels.env}}", "prod ?"},
-		{inGo, "{clusters: {selector: {matchExpressions: [{key: env, operator: In, values: [prod]}]}}}", "{{.metadata.labels.env}}", "prod ?"},
+		{inGo, "{clusters: {selector: {matchExpressions: [{key: env, operator: In, values: [prod]}]}}}",
+			"{{.metadata.labels.env}}", "prod ?"},
 		{inGo, "{clusters: {flatList: true}}", "{{range .clusters}}{{.name}}{{end}}", "North_1in-cluster ?"},
 		{flat, "{pullRequest: {github: {}}}, " + letters, "{{a}}", "x w ?"},
 
-		{inGo, "{matrix: {generators: [" + letters + ", {git: {directories: [{path: 'apps/{{.a}}*'}]}}]}}", "{{.a}}{{.path.basename}}", "wweb"},
+		{inGo, "{matrix: {generators: [" + letters + ", {git: {directories: [{path: 'apps/{{.a}}*'}]}}]}}",
+			"{{.a}}{{.path.basename}}", "wweb"},
 		{inGo, "{matrix: {generators: [" + letters + ", {list: {elements: [{a: z}]}}]}}", "{{.a}}", "x w"},
-		{flat, "{matrix: {generators: [" + letters + ", {list: {elements: [{a: z}]}}]}}", "{{a}}", "fails at generators.0.matrix"},
+		{flat, "{matrix: {generators: [" + letters + ", {list: {elements: [{a: z}]}}]}}", "{{a}}",
+			"fails at generators.0.matrix"},
 		{flat, "{matrix: {generators: [" + letters + "]}}", "{{a}}", "fails at generators.0.matrix"},
-		{flat, "{merge: {mergeKeys: [a], generators: [" + letters + ", {list: {elements: [{a: w, b: c}, {a: z}]}}]}}", "{{a}}{{b}}", "x{{b}} wc"},
-		{flat, "{merge: {mergeKeys: [b], generators: [" + letters + ", " + letters + "]}}", "{{a}}", "fails at generators.0.merge.generators.0"},
+		{flat, "{merge: {mergeKeys: [a], generators: [" + letters + ", {list: {elements: [{a: w, b: c}, {a: z}]}}]}}",
+			"{{a}}{{b}}", "x{{b}} wc"},
+		{flat, "{merge: {mergeKeys: [b], generators: [" + letters + ", " + letters + "]}}", "{{a}}",
+			"fails at generators.0.merge.generators.0"},
 		{inGo + "\ntemplatePatch: 'metadata: {name: {{.a}}2}'", letters, "{{.a}}", "x2 w2"},
 	} {
 		spec := fmt.Sprintf("%s\ngenerators: [%s]\ntemplate: {metadata: {name: '%s'}}", c[0], c[1], c[2])

@@ -129,7 +129,8 @@ func flatElement(element object) (object, error) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(set)) {
 		if _, isText := set[key].(string); !isText {
-			return nil, below(fmt.Errorf("without goTemplate, %q must be a string", key), strings.SplitN(key, ".", 2)...)
+			return nil,
+				below(fmt.Errorf("without goTemplate, %q must be a string", key), strings.SplitN(key, ".", 2)...)
 		}
 	}
 	return set, nil

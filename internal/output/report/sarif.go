@@ -91,7 +91,8 @@ func (r *Report) sarif(w io.Writer) error {
 	run, findings := sarifRun{ColumnKind: "unicodeCodePoints"}, r.findings
 	var notifications []sarifNotification
 	for _, line := range r.uncheckedLines() {
-		notifications = append(notifications, sarifNotification{"note", sarifText{literal.Replace(problem.Printable(line))}})
+		notifications = append(notifications,
+			sarifNotification{"note", sarifText{literal.Replace(problem.Printable(line))}})
 	}
 	if omission := r.SARIFOmission(); omission != "" {
 		notifications = append(notifications, sarifNotification{problem.Warning, sarifText{omission}})

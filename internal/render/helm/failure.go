@@ -98,7 +98,8 @@ func (r *Rendering) explainTemplate(failure string) {
 	isRefusal := strings.Contains(failure, "execution error at (") // the chart called "required" or "fail"
 	switch {
 	case strings.HasPrefix(failure, "parse error"):
-		p.Message, p.Hint = "the template does not parse: "+r.fromHelm(reason), `check each "{{ }}" action and its "end"`
+		p.Message, p.Hint = "the template does not parse: "+r.fromHelm(reason),
+			`check each "{{ }}" action and its "end"`
 		r.fail(p)
 	case isRefusal && asksCluster(spot.Origin.Text):
 		r.notRendered("it needs a cluster or a value: " + r.fromHelm(reason))

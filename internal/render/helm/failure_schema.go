@@ -117,7 +117,8 @@ func (r *Rendering) reportViolation(v violation) {
 		v.path = append(v.path, extra[1])
 	}
 	values, n, isSet := r.findValue(v.path)
-	p := values.problem(n, subject+" breaks "+valuesSchema+": "+r.fromHelm(v.reason), "correct the value, or the schema")
+	p := values.problem(n, subject+" breaks "+valuesSchema+": "+r.fromHelm(v.reason),
+		"correct the value, or the schema")
 	isMissing := strings.HasPrefix(v.reason, "missing propert") || strings.HasSuffix(v.reason, " is required")
 	switch {
 	case isMissing, extra == nil && isSet && isBlank(n) && values.start == r.Chart.defaults.start:

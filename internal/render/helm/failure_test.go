@@ -106,7 +106,8 @@ func TestOutputThatHelmCannotRead(t *testing.T) {
 	} {
 		chart := inChart(t, files{"templates/a.yaml": configMap + skipped + rest})
 		output := "---\n# Source: c/templates/a.yaml\n" + configMap + rest
-		r := answered(chart, output, "YAML parse error on c/templates/a.yaml: into Go struct field .metadata.annotations of")
+		r := answered(chart, output,
+			"YAML parse error on c/templates/a.yaml: into Go struct field .metadata.annotations of")
 		if got := describe(r); !strings.HasPrefix(got, "c/templates/"+want) {
 			t.Errorf("got %s, want %s", got, want)
 		}

@@ -81,7 +81,8 @@ func (p *Program) template(ctx context.Context, j job) (answer, error) {
 		if err := os.WriteFile(filepath.Join(folder, name), file.Text, 0o600); err != nil {
 			return answer{}, err
 		}
-		flags = append(flags, "--set-file="+notInName.Replace(file.Name)+"="+filepath.ToSlash(filepath.Join(folder, name)))
+		flags = append(flags,
+			"--set-file="+notInName.Replace(file.Name)+"="+filepath.ToSlash(filepath.Join(folder, name)))
 	}
 	operands := []string{"--", j.name, chart}
 	a, err := p.run(ctx, folder, slices.Concat(flags, operands))

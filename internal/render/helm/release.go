@@ -49,7 +49,8 @@ type FileParameter struct {
 	Text []byte
 }
 
-// Add adds a layer of values. Helm gets none from a file that git ignores, since a template could print them in any form.
+// Add adds a layer of values. Helm gets none from a file that git ignores, since a template could print them in any
+// form.
 func (r *Release) Add(values Values) {
 	// A variable that is yet to be filled in may be what keeps them from being YAML.
 	isUnreadable := !values.root.Get("sops").IsNull() || values.Problem != nil && HasVariable(string(values.text))

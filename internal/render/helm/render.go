@@ -65,7 +65,8 @@ func (r *Renderer) Start(release *Release) *Rendering {
 }
 
 func (r *Rendering) job() job {
-	j := job{contents: r.Chart.contents(), replaced: map[string][]byte{}, files: r.Files, name: r.name(), flags: r.flags()}
+	j := job{contents: r.Chart.contents(), replaced: map[string][]byte{}, files: r.Files, name: r.name(),
+		flags: r.flags()}
 	for _, values := range r.Values {
 		j.values = append(j.values, values.text)
 	}
@@ -84,7 +85,8 @@ func (r *Rendering) job() job {
 }
 
 func (r *Renderer) start(j job, folder, title string) (wait func() (answer, error)) {
-	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %q", folder, j.replaced, j.values, j.files, j.name, j.flags))
+	digest := sha256.Sum256(
+		fmt.Appendf(nil, "%q %q %q %q %q %q", folder, j.replaced, j.values, j.files, j.name, j.flags))
 	if r.started == nil {
 		r.started = map[[sha256.Size]byte]func() (answer, error){}
 	}

@@ -183,8 +183,10 @@ func TestOneTimeoutEndsTheOtherRenderings(t *testing.T) {
 
 func TestHelmGetsACopyWithTheLocalDependenciesAndNothingPrivate(t *testing.T) {
 	chart := inChart(t, files{
-		"Chart.yaml": chartYAML + "dependencies: [{name: db, repository: 'file://../db'}]\n", "../db/Chart.yaml": chartYAML,
-		"../.gitignore": "*.key\n*.tgz\n", "age.key": "", "charts/fetched-1.0.0.tgz": "", "files/.git/config": "", "files/a": "",
+		"Chart.yaml":       chartYAML + "dependencies: [{name: db, repository: 'file://../db'}]\n",
+		"../db/Chart.yaml": chartYAML,
+		"../.gitignore":    "*.key\n*.tgz\n", "age.key": "", "charts/fetched-1.0.0.tgz": "", "files/.git/config": "",
+		"files/a": "",
 	})
 	r := fakeHelm(t, `for last; do :; done; cd "$last"; find . -type f | sort`)
 	const want = "./Chart.yaml ./charts/db/Chart.yaml ./charts/fetched-1.0.0.tgz ./files/a"

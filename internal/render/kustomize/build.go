@@ -91,8 +91,9 @@ func (b *Build) Finish() error {
 	case err != nil:
 		return err
 	case built.Failure != "":
-		b.report(b.rootProblem(problem.BuildError, "kustomize refuses too much of this build for the rest to be checked",
-			"fix the other errors first, or see what kustomize build says"))
+		b.report(
+			b.rootProblem(problem.BuildError, "kustomize refuses too much of this build for the rest to be checked",
+				"fix the other errors first, or see what kustomize build says"))
 	default:
 		b.objects = built.Objects
 		b.Output = b.Rewritten(b.Texts(), 0)
@@ -120,8 +121,8 @@ func (b *Build) Rewritten(texts [][]byte, changed problem.Trait) *render.Output 
 	}
 	o := b.builder.outputs.AddObjects(objects, func(f render.Field) render.Spot {
 		spot := b.trace(b.writersOf(b.objects[f.Index].ID), f)
-		if built := render.Descend(render.Match{Node: b.Output.Root(f.Index)}, f.Path, true); built.Depth == len(f.Path) &&
-			!render.IsEqual(built.Node, f.Path.Value(f.Root)) {
+		built := render.Descend(render.Match{Node: b.Output.Root(f.Index)}, f.Path, true)
+		if built.Depth == len(f.Path) && !render.IsEqual(built.Node, f.Path.Value(f.Root)) {
 			spot.Traits |= changed
 		}
 		return spot

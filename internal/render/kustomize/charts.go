@@ -43,7 +43,8 @@ func (b *Build) chartSteps(e *entry, l *layer, namespace string) ([]*step, error
 	case !isHere && builder.isMadeLater(chartFolder(e, l)):
 		return []*step{builder.lackingStep(e, unchecked.MadeLater)}, nil
 	case !isHere:
-		p := problemAt(at, problem.MissingFile, "there is no chart in "+problem.Quote(builder.tree.Shown(chartFolder(e, l))),
+		p := problemAt(at, problem.MissingFile,
+			"there is no chart in "+problem.Quote(builder.tree.Shown(chartFolder(e, l))),
 			`correct the name, or give its "repo"`)
 		return []*step{builder.barredStep(e, p)}, nil
 	}
@@ -69,8 +70,9 @@ func (b *Build) releaseOf(e *entry, chart *helm.Chart, namespace string) *helm.R
 	text := func(key string) string { return get(e.node, key).Text() }
 	r := &helm.Release{
 		Chart: chart, At: e.node.FirstKey(),
-		Title: b.builder.tree.Shown(chart.Folder) + " with the values of " + b.builder.tree.Shown(e.node.Document().File),
-		Name:  text("releaseName"), Namespace: cmp.Or(text("namespace"), namespace), KubeVersion: text("kubeVersion"),
+		Title: b.builder.tree.Shown(chart.Folder) + " with the values of " +
+			b.builder.tree.Shown(e.node.Document().File),
+		Name: text("releaseName"), Namespace: cmp.Or(text("namespace"), namespace), KubeVersion: text("kubeVersion"),
 		IncludesCRDs: text("includeCRDs") == "true", SkipsTests: text("skipTests") == "true",
 		SkipsHooks: text("skipHooks") == "true",
 	}

@@ -111,7 +111,8 @@ func (b *Builder) validate(l *layer, text []byte) (isValid bool) {
 		key, _, _ := strings.Cut(message, " ")
 		_, wanted, _ := strings.Cut(message, " should be ")
 		at := cmp.Or(get(l.Root, key), l.Root)
-		l.problems = append(l.problems, problemAt(at, problem.BuildError, "kustomize refuses this "+key, "it should be "+wanted))
+		l.problems = append(l.problems,
+			problemAt(at, problem.BuildError, "kustomize refuses this "+key, "it should be "+wanted))
 	}
 	return isValid
 }

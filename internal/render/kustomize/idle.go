@@ -192,7 +192,8 @@ func (s *step) hasRivalVersion() bool {
 // patchAsJSON returns a patch as kustomize types it, which makes every annotation text.
 func (s *step) patchAsJSON() []byte {
 	s.source.prepare()
-	if r, err := resource.NewFactory(nil).FromBytes([]byte(s.text)); err == nil && r.SetAnnotations(r.GetAnnotations()) == nil {
+	if r, err := resource.NewFactory(nil).FromBytes([]byte(s.text)); err == nil &&
+		r.SetAnnotations(r.GetAnnotations()) == nil {
 		if text, err := r.MarshalJSON(); err == nil {
 			return text
 		}

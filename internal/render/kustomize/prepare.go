@@ -46,7 +46,8 @@ func (s *step) prepare(r *resource.Resource) *problem.Problem {
 		if deferred.Kind == document.Repeat || deferred.Kind == document.Conflict {
 			if _, err := r.MarshalJSON(); err != nil {
 				const hint = "delete one: kustomize refuses a repeated key"
-				return s.object.Document().Problem(deferred.Offset, deferred.Message, hint).Under(problem.DuplicateKey, 0)
+				p := s.object.Document().Problem(deferred.Offset, deferred.Message, hint)
+				return p.Under(problem.DuplicateKey, 0)
 			}
 		}
 	}

@@ -17,7 +17,7 @@ func (b *Builder) rootOf(r Request) *layer {
 		for _, path := range r.Resources {
 			l.entries = append(l.entries, b.listedEntry(r, path))
 		}
-	case len(r.Settings) == 0 && !(r.MayBeEmpty && own.isEmpty):
+	case len(r.Settings) == 0 && (!r.MayBeEmpty || !own.isEmpty):
 		return own
 	default:
 		*l = *own
@@ -49,7 +49,7 @@ func (b *Builder) settingEntry(s Setting, folder string) *entry {
 		b.resolvePaths(e, folder)
 	}
 	if e.problem != nil && e.problem.Rule == problem.MissingFile {
-		e.problem.Under(problem.MissingPath, problem.WhenDeployed)
+		e.problem = e.problem.Under(problem.MissingPath, problem.WhenDeployed)
 	}
 	return e
 }

@@ -28,7 +28,8 @@ func (b *Builder) IsSecret(file string) bool {
 }
 
 func (l *layer) listsAsObjects(file string) bool {
-	return slices.ContainsFunc(l.entries, func(e *entry) bool { return e.holds != data && slices.Contains(e.files, file) })
+	return slices.ContainsFunc(l.entries,
+		func(e *entry) bool { return e.holds != data && slices.Contains(e.files, file) })
 }
 
 func (b *Build) mayCopySecret() bool {

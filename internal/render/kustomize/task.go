@@ -85,7 +85,8 @@ func kustomize(files filesys.FileSystem, folder string) (objects []builtObject, 
 		if r.GetLabels()[konfig.ManagedbyLabelKey] == "kustomize-"+provenance.GetProvenance().Semver() {
 			_ = r.PipeE(yaml.SetLabel(konfig.ManagedbyLabelKey, "kustomize-v5")) // it has that label
 		}
-		o := builtObject{ID: objectID{r.GetGvk().Group, r.GetKind(), r.GetNamespace(), r.GetName()}, Marks: takeMarks(r)}
+		o := builtObject{ID: objectID{r.GetGvk().Group, r.GetKind(), r.GetNamespace(), r.GetName()},
+			Marks: takeMarks(r)}
 		if o.Text, err = marshal(r); err != nil {
 			return nil, errUnwritable
 		}

@@ -40,7 +40,8 @@ func takeMarks(r *resource.Resource) (ids []int) {
 	return ids
 }
 
-// startMarked returns a function that waits for the writers of each object, in order. That returns nil if the run fails.
+// startMarked returns a function that waits for the writers of each object, in order. That returns nil if the run
+// fails.
 func (b *Build) startMarked(m mode) func() map[objectID][]*step {
 	wait := b.builder.start(b.job(len(b.order), m), new(worker.Budget))
 	return sync.OnceValue(func() map[objectID][]*step {
@@ -54,7 +55,8 @@ func (b *Build) startMarked(m mode) func() map[objectID][]*step {
 		}
 		writers := make(map[objectID][]*step, len(built.Objects))
 		for _, o := range built.Objects {
-			for _, id := range slices.SortedFunc(slices.Values(o.Marks), func(x, y int) int { return cmp.Compare(rank[x], rank[y]) }) {
+			byRank := func(x, y int) int { return cmp.Compare(rank[x], rank[y]) }
+			for _, id := range slices.SortedFunc(slices.Values(o.Marks), byRank) {
 				if i, isOwn := rank[id]; isOwn {
 					writers[o.ID] = append(writers[o.ID], b.order[i])
 				}
@@ -78,7 +80,7 @@ func (b *Build) writersOf(id objectID) []*step {
 		writers = b.marks()[id]
 	}
 	if len(writers) == 0 && len(sources) > 0 {
-		writers = append(sources[:1], b.likelyPatches(sources[0], id)...)
+		writers = slices.Concat(sources[:1], b.likelyPatches(sources[0], id))
 	}
 	b.writers[id] = writers
 	return writers
@@ -92,7 +94,8 @@ func (b *Build) likelySources(id objectID) (sources []*step) {
 	})
 	for _, s := range b.order {
 		kind, name := s.identify()
-		isNamed := name == id.Name || name == kube.WithoutHash(id.Name) || addsToNames && strings.Contains(id.Name, name)
+		isNamed := name == id.Name || name == kube.WithoutHash(id.Name) ||
+			addsToNames && strings.Contains(id.Name, name)
 		if kind == id.Kind && isNamed && s.kind != mergePatch && s.holds != plugins && !b.isOff(s) {
 			sources = append(sources, s)
 		}
@@ -139,7 +142,8 @@ func (b *Build) likelyPatches(source *step, id objectID) (patches []*step) {
 		isBetween := strings.Contains(named, first) && strings.Contains(id.Name, named)
 		selects := s.selector()
 		maySelect := func(name string) bool { return selects.matchesName(id.Kind, name) }
-		if (maySelect(first) || maySelect(id.Name) || isBetween && maySelect(named)) && slices.Contains(b.sees[s], source) {
+		if (maySelect(first) || maySelect(id.Name) || isBetween && maySelect(named)) &&
+			slices.Contains(b.sees[s], source) {
 			patches = append(patches, s)
 		}
 	}
