@@ -26,7 +26,7 @@ func MissingDependencies(deployers []*Object) (warnings []*problem.Problem) {
 			name, namespace := dependency.Get("name"), cmp.Or(dependency.Get("namespace").Text(), namespaceOf(o))
 			found := namespaces[[2]string{o.Kind, name.Text()}]
 			mayBeMeant := func(other string) bool { return mayBeOne(other, namespace) }
-			if isUnknown(name.Text()) || slices.ContainsFunc(found, mayBeMeant) {
+			if o.isResourceSet() || isUnknown(name.Text()) || slices.ContainsFunc(found, mayBeMeant) {
 				continue
 			}
 			message := fmt.Sprintf("this repository has no %s %s", o.Kind, problem.Quote(name.Text()))

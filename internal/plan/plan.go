@@ -82,7 +82,8 @@ type planner struct {
 	results  map[*gitops.Deployment]*Result
 	makers   map[*render.Output]*Result
 	declares map[string]bool // the files that have deployers
-	seen     map[deployerKey]bool
+	seen     map[deployerKey]*gitops.Object
+	twins    map[*gitops.Object][]*gitops.Object // the later deployers that were not followed, for being the same
 	waiting  []*gitops.Object
 }
 
@@ -94,7 +95,8 @@ func Make(tree *repo.Tree, inputs []string, program *helm.Program, pool *worker.
 		tree: tree, pool: pool,
 		inputs: map[string]bool{}, inputFolders: map[string]bool{},
 		results: map[*gitops.Deployment]*Result{}, makers: map[*render.Output]*Result{},
-		declares: map[string]bool{}, seen: map[deployerKey]bool{},
+		declares: map[string]bool{}, seen: map[deployerKey]*gitops.Object{},
+		twins: map[*gitops.Object][]*gitops.Object{},
 	}
 	for _, file := range inputs {
 		p.inputs[file] = true

@@ -153,9 +153,12 @@ func (p *planner) isNew(o *gitops.Object) bool {
 			rounds++
 		}
 	}
-	isNew := !p.seen[key] && rounds < 2
-	p.seen[key] = true
-	return isNew
+	if first := p.seen[key]; first != nil {
+		p.twins[first] = append(p.twins[first], o)
+		return false
+	}
+	p.seen[key] = o
+	return rounds < 2
 }
 
 func (p *planner) add(d *gitops.Deployment) *Result {

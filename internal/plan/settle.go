@@ -63,9 +63,24 @@ func (p *planner) dropSuperseded() {
 		}
 		p.HasBootstrap = p.HasBootstrap || r.IsBootstrap && !isGone[r]
 	}
-	p.Results = slices.DeleteFunc(p.Results, func(r *Result) bool {
-		return isGone[r.Top()] || isRepeated[r] || r.Above != nil && r.Top().isReplaced
-	})
+	isDropped := func(r *Result) bool { return isGone[r.Top()] || r.Above != nil && r.Top().isReplaced }
+	p.adopt(isDropped)
+	p.Results = slices.DeleteFunc(p.Results, func(r *Result) bool { return isDropped(r) || isRepeated[r] })
+}
+
+// adopt moves a deployment that would be dropped below one that stays, if that makes the same deployer.
+func (p *planner) adopt(isDropped func(*Result) bool) {
+	for hasMoved := true; hasMoved; {
+		hasMoved = false
+		for _, r := range p.Results {
+			for _, twin := range p.twins[r.Owner] {
+				if maker := p.results[twin.By]; maker != nil && isDropped(r) && !isDropped(maker) && !maker.isReplaced {
+					r.Above = maker
+					hasMoved = true
+				}
+			}
+		}
+	}
 }
 
 // deployers returns those that were followed, and those in files that nothing reads.

@@ -97,7 +97,7 @@ func (g *typos) finish() (findings []*problem.Problem) {
 			message := fmt.Sprintf("the build has no %s %s, but only %s",
 				use.kind, problem.Quote(use.name), problem.Quote(generated.name))
 			findings = append(findings, warningAt(use.at, use.from.key, message,
-				"kustomize adds the hash only within one namespace: write the same one in this object and in the generator"))
+				"kustomize adds the hash only within one namespace: give the generator this object's"))
 			continue
 		}
 		for variant := range variantsOf(use.target) {

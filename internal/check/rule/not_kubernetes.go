@@ -33,7 +33,9 @@ func (s *subject) isNoObject() bool {
 // resemblesObject reports whether a document is meant for kubectl, whatever else its file holds.
 func (s *subject) resemblesObject() bool {
 	hasName := s.Root.Get("metadata", "name").Kind() == document.String
-	return s.input.Role == Output || hasName && (s.Kind != "" || s.APIVersion != "") || s.isArrayOfObjects()
+	isInstallConfig := !s.Root.Get("baseDomain").IsNull() // OpenShift's has no kind
+	return s.input.Role == Output || hasName && (s.Kind != "" || s.APIVersion != "" && !isInstallConfig) ||
+		s.isArrayOfObjects()
 }
 
 func (s *subject) isArrayOfObjects() bool {

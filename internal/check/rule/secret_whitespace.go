@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
+	"yamlsplit/internal/placeholder"
 	"yamlsplit/internal/problem"
 )
 
@@ -25,6 +26,10 @@ func paddedSecretValues(s *subject) {
 		if v.Encoded {
 			hint = "encode it again, with echo -n VALUE | base64"
 		}
-		s.add(v.Value.Problem(fmt.Sprintf("the value of %s %s", problem.Quote(v.Value.Key().Text()), fault), hint))
+		p := v.Value.Problem(fmt.Sprintf("the value of %s %s", problem.Quote(v.Value.Key().Text()), fault), hint)
+		if placeholder.IsMarked(string(bytes.TrimSpace(v.Text))) { // what it stands for may have several lines
+			p.Traits |= problem.Placeholder
+		}
+		s.add(p)
 	}
 }
