@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"yamlsplit/internal/check/inspect"
+	"yamlsplit/internal/check/reference"
 	"yamlsplit/internal/check/rule"
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/pipeline"
@@ -51,8 +52,9 @@ func (r *run) addInputs(sources []pipeline.Source) {
 			r.addFile(&file{Input: inspect.Input{Source: pipeline.FromFile(r.Tree.Shown(path)), IsNeighbour: true}})
 		}
 	}
+	linked := r.linkDeployments()
 	for _, result := range r.plan.Results {
-		r.addOutputs(result)
+		r.addOutputs(result, linked[result])
 	}
 }
 
@@ -92,10 +94,10 @@ func (r *run) addFile(f *file) {
 	r.Add(&f.Input)
 }
 
-func (r *run) addOutputs(result *plan.Result) {
+func (r *run) addOutputs(result *plan.Result, d *reference.Deployment) {
 	in := rule.Input{
 		Role: rule.Output, Delivery: result.Delivery, HasVariables: result.HasVariables, Locate: r.locate,
-		IsTestData: result.Owner == nil && r.Tree.IsTestData(result.EntryFile()),
+		Deployment: d, IsTestData: result.Owner == nil && r.Tree.IsTestData(result.EntryFile()),
 	}
 	if result.Files != nil || result.Chart != nil && len(result.PostRenderers) == 0 { // kustomize has not rewritten it
 		in.Role = rule.Manifest

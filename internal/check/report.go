@@ -52,7 +52,7 @@ func (r *run) collect() (all []*finding) {
 			all = append(all, &finding{Problem: p, by: result})
 		}
 	}
-	for _, p := range r.plan.Warnings {
+	for _, p := range r.plan.Problems {
 		all = append(all, &finding{Problem: p, isLoose: true})
 	}
 	return all
@@ -90,6 +90,8 @@ func (r *run) counts(f *finding) bool {
 	switch {
 	case f.path != "" && r.Tree.IsLeftOut(f.path):
 		return false
+	case f.Rule == problem.EmbeddedSyntax && isKustomization(f.path) && f.LineInValue > 0:
+		return false // a generator has it from a file, which is checked at its own lines
 	case f.isLoose:
 		return in != nil && in.isAsked
 	case f.by != nil || in == nil:

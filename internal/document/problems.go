@@ -29,6 +29,31 @@ func (n Node) Problem(message, hint string) *problem.Problem {
 	return p
 }
 
+// ProblemWithin is like Problem, for a line of a string. Only a literal block has its lines in its file.
+func (n Node) ProblemWithin(line int, message, hint string) *problem.Problem {
+	if offset, isBlock := n.OffsetOfLine(line); isBlock && !n.MayBeSecret() {
+		return n.Document().Problem(offset, message, hint)
+	} else if isBlock {
+		p := problem.New(n.Document().Place(offset), message, hint)
+		p.IsSecret = true
+		return p
+	}
+	p := n.Problem(message, hint)
+	p.LineInValue = line
+	return p
+}
+
+// OffsetOfLine returns where the text of a line of a literal block begins. Lines count from 1.
+func (n Node) OffsetOfLine(line int) (offset int, isBlock bool) {
+	if n.Kind() != String || !bytes.HasPrefix(n.Document().Text[n.Offset():], []byte("|")) {
+		return 0, false
+	}
+	d := n.Document()
+	line = min(line, 1+bytes.Count(bytes.TrimRight(n.Bytes(), "\n"), []byte("\n")))
+	rest := d.Text[d.Offset(problem.Place{Line: n.Place().Line + line, Column: 1}):]
+	return len(d.Text) - len(bytes.TrimLeft(rest, " ")), true
+}
+
 // PublicProblem is like Problem, for a mapping's key or value that is known to be no secret. If its
 // line holds only the key, or only the key and the value, the rest of the document need not be read.
 func (n Node) PublicProblem(message, hint string) *problem.Problem {

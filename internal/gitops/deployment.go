@@ -59,6 +59,9 @@ type Object struct {
 	By *Deployment
 	// IsAssumed is set if it is made only in a cluster that is as the repository suggests.
 	IsAssumed bool
+
+	// values stand for the spec of a FluxInstance that the operator's chart would make.
+	values document.Node
 }
 
 // The API groups.
@@ -87,7 +90,7 @@ func (o *Object) IsSet() bool { return o.Is(argoGroup, "ApplicationSet") }
 // File returns the file of an object that no deployment made.
 func (o *Object) File() string { return o.Document().File }
 
-func (o *Object) spec() document.Node { return o.Root.Get("spec") }
+func (o *Object) spec() document.Node { return cmp.Or(o.values, o.Root.Get("spec")) }
 
 // Cluster returns the one that the object is in. The objects in the files of one folder are taken to be in one.
 func (o *Object) Cluster() string {

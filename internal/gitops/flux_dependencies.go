@@ -40,3 +40,39 @@ func MissingDependencies(deployers []*Object) (warnings []*problem.Problem) {
 	}
 	return warnings
 }
+
+// DependencyCycles returns an error for each circle of deployments that wait for each other.
+func DependencyCycles(deployments []*Deployment) (cycles []*problem.Problem) {
+	type title struct{ cluster, text string }
+	byTitle := map[title]*Deployment{}
+	for _, d := range deployments {
+		if d.Owner != nil && len(d.After) > 0 {
+			byTitle[title{d.Owner.Cluster(), d.Owner.Title()}] = d
+		}
+	}
+	isActive, isDone := map[*Deployment]bool{}, map[*Deployment]bool{}
+	var visit func(d *Deployment)
+	visit = func(d *Deployment) {
+		isActive[d] = true
+		entries := slices.Collect(d.Owner.spec().Get("dependsOn").Items())
+		for i, name := range d.After {
+			switch next := byTitle[title{d.Owner.Cluster(), name}]; {
+			case next == nil || isDone[next] || !entries[i].Get("readyExpr").IsNull():
+			case isActive[next]:
+				p := entries[i].FirstKey().Problem("the "+next.Owner.Kind+" "+problem.Quote(next.Owner.Name)+
+					" waits in turn for this one, so Flux applies neither", "delete one entry of the circle")
+				cycles = append(cycles, p.Under(problem.ApplyOrder, 0))
+			default:
+				visit(next)
+			}
+		}
+		isActive[d] = false
+		isDone[d] = true
+	}
+	for _, d := range deployments {
+		if len(d.After) > 0 && !isDone[d] && byTitle[title{d.Owner.Cluster(), d.Owner.Title()}] == d {
+			visit(d)
+		}
+	}
+	return cycles
+}

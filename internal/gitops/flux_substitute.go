@@ -89,7 +89,7 @@ func (v *Variables) check(text string) (result verdict) {
 func (v *Variables) Substitute(pool *worker.Pool, built *render.Output, texts [][]byte) (
 	after [][]byte, problems []*problem.Problem, err error,
 ) {
-	if len(v.Values) == 0 && !v.IsOpen && !v.isAlways {
+	if !v.isActive() {
 		return nil, nil, nil
 	}
 	in := substitution{Variables: *v}
@@ -116,6 +116,9 @@ func (v *Variables) Substitute(pool *worker.Pool, built *render.Output, texts []
 	}
 	for _, i := range out.Failed {
 		problems = append(problems, v.explain(built.Root(indexes[i]))...)
+	}
+	if v.IsOpen {
+		problems = append(problems, v.findTypos(built, indexes)...)
 	}
 	for _, i := range out.Broken {
 		problems = append(problems, v.explainBroken(built.Root(indexes[i])))

@@ -14,6 +14,7 @@ type Variables struct {
 	// IsOpen is set if a ConfigMap or Secret that is not in the repository may define any other.
 	IsOpen bool
 
+	declared []string // all that the repository names, even where an object that is not here may replace them
 	isAlways bool
 	isStrict func() bool
 }
@@ -77,8 +78,11 @@ func (v *Variables) set(d *Deployment, key document.Node, value string) {
 			`use only letters, digits and "_", with no digit first`)
 		return
 	}
+	v.declared = append(v.declared, key.Text())
 	v.Values[key.Text()] = strings.ReplaceAll(value, "\n", "")
 }
+
+func (v *Variables) isActive() bool { return len(v.Values) > 0 || v.IsOpen || v.isAlways }
 
 // HasUnknown reports whether a variable may be left after the substitution.
 func (v *Variables) HasUnknown() bool {

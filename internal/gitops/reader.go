@@ -55,6 +55,7 @@ func NewReader(tree *repo.Tree, outputs *render.Outputs, files []string) *Reader
 			r.sources[o.Kind+"/"+o.Name] = append(r.sources[o.Kind+"/"+o.Name], o)
 		}
 	}
+	r.Written = append(r.Written, r.instancesInValues()...)
 	r.surveySources()
 	return r
 }

@@ -40,3 +40,21 @@ func appendMetadata(found []document.Node, template document.Node) []document.No
 	}
 	return found
 }
+
+// Pod returns the pod that a built-in object is, or its template for pods. It is the zero Node for any other object.
+func (o *Object) Pod() (pod document.Node) {
+	switch o.Kind {
+	case "Pod":
+		pod = o.Root
+	case "PodTemplate":
+		pod = o.Root.Get("template")
+	case "CronJob":
+		pod = o.Root.Get("spec", "jobTemplate", "spec", "template")
+	case "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job":
+		pod = o.Root.Get("spec", "template")
+	}
+	if pod.IsNull() || o.IsCustom() {
+		return document.Node{}
+	}
+	return pod
+}

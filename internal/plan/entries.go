@@ -118,13 +118,15 @@ func (p *planner) findDeployers(roots []root) (
 	readers = map[string][]*gitops.Object{}
 	for _, o := range p.reader.Written {
 		use, isListed := listed[o.File()]
-		if !o.IsDeployer() || use.IsPatch || use.IsData {
+		switch {
+		case o.IsImplied():
+			p.waiting = append(p.waiting, o)
+		case !o.IsDeployer() || use.IsPatch || use.IsData:
 			continue
-		}
-		p.declares[o.File()] = true
-		if !isListed {
+		case !isListed:
 			unlisted = append(unlisted, o)
 		}
+		p.declares[o.File()] = true
 		deployments, err := p.foresee(o)
 		if err != nil {
 			return nil, nil, err

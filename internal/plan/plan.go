@@ -27,12 +27,14 @@ import (
 type Plan struct {
 	Results []*Result
 	Outputs *render.Outputs
-	// Warnings are about several deployments. One counts only if its source is among the inputs.
-	Warnings []*problem.Problem
+	// Problems are about several deployments. One counts only if its source is among the inputs.
+	Problems []*problem.Problem
 	// Unchecked is what belongs to no one deployment.
 	Unchecked []unchecked.Item
 	// HasBootstrap is set if a Flux Kustomization deploys itself, and so shows where Flux begins.
 	HasBootstrap bool
+	// IsWhole is set if the inputs are all of the tree.
+	IsWhole bool
 
 	builder *kustomize.Builder
 	reached map[string]bool // the files that deployments read
@@ -77,7 +79,6 @@ type planner struct {
 
 	inputs, inputFolders map[string]bool // the second has every folder above an input
 	inputCharts          map[string]bool
-	isWhole              bool // the inputs are all of the tree
 
 	results  map[*gitops.Deployment]*Result
 	makers   map[*render.Output]*Result
@@ -110,12 +111,12 @@ func Make(tree *repo.Tree, inputs []string, program *helm.Program, pool *worker.
 	p.builder = kustomize.NewBuilder(tree, pool, p.Outputs, p.renderer)
 	p.inputCharts = chartsOf(inputs, tree.SkippedCharts())
 	files := tree.Around(append(p.chartFiles(), inputs...))
-	p.isWhole = tree.HasWalked(files)
+	p.IsWhole = tree.HasWalked(files)
 	p.reader = gitops.NewReader(tree, p.Outputs, files)
 	if err := p.deployAll(files); err != nil {
 		return nil, err
 	}
-	p.settle()
+	p.settle(files)
 	return p.Plan, nil
 }
 

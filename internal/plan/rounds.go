@@ -144,6 +144,9 @@ type deployerKey struct {
 // Flux Kustomization may deploy itself, with patches that change it each time.
 func (p *planner) isNew(o *gitops.Object) bool {
 	key := deployerKey{cluster: o.Cluster(), title: o.Title()}
+	if o.IsImplied() {
+		return true
+	}
 	if spec := o.Root.Get("spec"); !spec.IsNull() {
 		key.spec = spec.Digest()
 	}

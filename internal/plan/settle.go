@@ -14,13 +14,15 @@ import (
 )
 
 // settle makes the plan of what the rounds have built.
-func (p *planner) settle() {
+func (p *planner) settle(files []string) {
 	inTemplates := sync.OnceValue(p.reader.ChartsInTemplates)
 	for folder, releases := range p.releasesByChart() {
 		markOverridden(releases, func() bool { return p.renderer != nil && inTemplates()[folder] })
 	}
 	p.dropSuperseded()
-	p.Warnings = gitops.MissingDependencies(p.deployers())
+	p.Problems = gitops.MissingDependencies(p.deployers())
+	p.findUnlisted(files)
+	p.compareDeployments()
 	p.Results = slices.DeleteFunc(p.Results, func(r *Result) bool { return !r.isWanted && !p.looksAtInput(r) })
 	for folder, releases := range p.releasesByChart() {
 		p.countGaps(folder, releases)
@@ -32,7 +34,7 @@ func (p *planner) settle() {
 			r.Unchecked = []unchecked.Item{unchecked.One(unchecked.FailedBuild, r.Name(), "")}
 		}
 	}
-	p.Warnings = append(p.Warnings, kustomize.IdlePatches(builds)...)
+	p.Problems = slices.Concat(p.Problems, kustomize.IdlePatches(builds), kustomize.IdleImages(builds))
 	p.countHelmfiles()
 }
 

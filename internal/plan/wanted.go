@@ -35,7 +35,7 @@ func (p *planner) isWanted(r *Result) bool {
 	case r.Owner == nil:
 		return false
 	case r.Above == nil && p.inputs[r.Owner.File()],
-		r.Above != nil && r.Above.isWanted && (p.isWhole || r.Above.Set != nil):
+		r.Above != nil && r.Above.isWanted && (p.IsWhole || r.Above.Set != nil):
 		return true
 	case r.Above != nil && r.Above.isWanted && p.isPatchedByInput(r.Above): // what a patch deletes cannot be traced
 		return true

@@ -1,6 +1,10 @@
 package problem
 
-import "strings"
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
 
 // Nearest returns the name that word is most likely a misspelling of, or ""
 // if none is close.
@@ -39,4 +43,29 @@ func distance(a, b string) int {
 		}
 	}
 	return row[len(b)]
+}
+
+// IsOneEditFrom reports whether a letter was dropped, added or changed, or two were swapped.
+func IsOneEditFrom(a, b string) bool {
+	if a == b {
+		return false
+	}
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return len(a) <= 1 && len(b) <= 1 || len(a) == 2 && b == a[1:]+a[:1]
+}
+
+// IsMisspeltName leaves out the names that differ on purpose, as db-1 and db-2 or zone-a and zone-b do.
+func IsMisspeltName(written, meant string) bool {
+	const shortest = 5
+	series := func(name string) string {
+		words := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })
+		return strings.Join(slices.DeleteFunc(words, func(word string) bool { return len(word) <= 2 }), "-")
+	}
+	isSeparator := strings.ReplaceAll(written, ".", "-") == strings.ReplaceAll(meant, ".", "-")
+	return len(meant) >= shortest && IsOneEditFrom(written, meant) && (isSeparator || series(written) != series(meant))
 }

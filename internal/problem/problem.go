@@ -41,15 +41,21 @@ const (
 
 // The rules under which builders and deployers report.
 const (
-	BuildError        = "build-error"
-	Helm              = "helm"
-	MissingDependency = "missing-dependency"
-	MissingFile       = "missing-file"
-	MissingPath       = "missing-path"
-	OutsideFile       = "outside-file"
-	TooLarge          = "too-large"
-	UndefinedVariable = "undefined-variable"
-	UnmatchedPatch    = "unmatched-patch"
+	ApplyOrder            = "apply-order"
+	EmbeddedSyntax        = "embedded-syntax"
+	UnlistedFile          = "unlisted-file"
+	UnmatchedImage        = "unmatched-image"
+	UnreadValue           = "unread-value"
+	UnsubstitutedVariable = "unsubstituted-variable"
+	BuildError            = "build-error"
+	Helm                  = "helm"
+	MissingDependency     = "missing-dependency"
+	MissingFile           = "missing-file"
+	MissingPath           = "missing-path"
+	OutsideFile           = "outside-file"
+	TooLarge              = "too-large"
+	UndefinedVariable     = "undefined-variable"
+	UnmatchedPatch        = "unmatched-patch"
 )
 
 // Place is a position in an input. Lines and columns count from 1, columns in
@@ -93,6 +99,8 @@ type Problem struct {
 	Traits Trait
 	// Lacking is the mapping that lacks a field, if that is the problem.
 	Lacking Place
+	// LineInValue is the line of a string that the problem is on, until it has been moved there. It counts from 1.
+	LineInValue int
 }
 
 // New returns an error-level problem with no excerpt.

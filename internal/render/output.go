@@ -185,7 +185,14 @@ func (s *Outputs) Locate(p *problem.Problem) {
 	}
 	spot := o.trace(p.Place, p.Lacking)
 	spot.IsSecret = spot.IsSecret || p.IsSecret // a patch or a template need not say that it is for a Secret
-	located := s.Source(spot).Problem("", "")
+	spot = s.Source(spot)
+	if offset, isBlock := spot.Node.OffsetOfLine(p.LineInValue); isBlock && p.LineInValue > 0 {
+		spot.IsSecret = spot.IsSecret || spot.Node.MayBeSecret()
+		spot.Offset = offset
+		spot.Node = document.Node{}
+		p.LineInValue = 0
+	}
+	located := spot.Problem("", "")
 	p.Message = s.locateMentions(p.Message, o, located.Place)
 	p.Place = located.Place
 	p.Excerpt = located.Excerpt

@@ -3,6 +3,7 @@ package rule
 import (
 	"errors"
 
+	"yamlsplit/internal/check/reference"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/schema"
@@ -16,6 +17,8 @@ type Cluster struct {
 	Release lifecycle.Release
 	// RequireSchemas makes an object whose fields cannot be checked an error.
 	RequireSchemas bool
+	// Gaps are the deployments that give it objects which are not in the input.
+	Gaps []reference.Gap
 
 	crds      *crd.Catalog // it gains each CRD of the input
 	locations []*location.Location

@@ -11,23 +11,12 @@ import (
 
 // This file finds the parts of a pod that several rules read.
 
-// pod returns the pod that a built-in object is, or its template for pods.
+// pod returns the subject's pod or template for pods, if that will reach the server as it is written.
 func (s *subject) pod() document.Node {
-	var pod document.Node
-	switch s.Kind {
-	case "Pod":
-		pod = s.Root
-	case "PodTemplate":
-		pod = s.Root.Get("template")
-	case "CronJob":
-		pod = s.Root.Get("spec", "jobTemplate", "spec", "template")
-	case "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job":
-		pod = s.Root.Get("spec", "template")
-	}
-	if pod.IsNull() || !s.goesToServer || s.IsCustom() {
+	if !s.goesToServer {
 		return document.Node{}
 	}
-	return pod
+	return s.Pod()
 }
 
 func containersOf(spec document.Node) iter.Seq[document.Node] {
@@ -44,54 +33,6 @@ func containersOf(spec document.Node) iter.Seq[document.Node] {
 
 // target is an object that another can refer to.
 type target struct{ kind, namespace, name string }
-
-// podSource is a mapping in which a pod names a Secret or a ConfigMap.
-type podSource struct {
-	document.Node
-	kind       string
-	name       document.Node
-	isVariable bool // it feeds environment variables, not files
-}
-
-func (p podSource) target(s *subject) target { return target{p.kind, s.Namespace, p.name.Text()} }
-
-// podSources yields the Secrets and ConfigMaps that the subject's pod names.
-func (s *subject) podSources() iter.Seq[podSource] {
-	if s.sources == nil {
-		s.sources = sourcesOf(s.pod().Get("spec"))
-	}
-	return slices.Values(s.sources)
-}
-
-func sourcesOf(spec document.Node) (sources []podSource) {
-	add := func(kind string, source document.Node, nameField string, isVariable bool) {
-		if !source.IsNull() {
-			sources = append(sources, podSource{source, kind, source.Get(nameField), isVariable})
-		}
-	}
-	for container := range containersOf(spec) {
-		for variable := range container.Get("env").Items() {
-			add("Secret", variable.Get("valueFrom", "secretKeyRef"), "name", true)
-			add("ConfigMap", variable.Get("valueFrom", "configMapKeyRef"), "name", true)
-		}
-		for from := range container.Get("envFrom").Items() {
-			add("Secret", from.Get("secretRef"), "name", true)
-			add("ConfigMap", from.Get("configMapRef"), "name", true)
-		}
-	}
-	for volume := range spec.Get("volumes").Items() {
-		add("Secret", volume.Get("secret"), "secretName", false)
-		add("ConfigMap", volume.Get("configMap"), "name", false)
-		for source := range volume.Get("projected", "sources").Items() {
-			add("Secret", source.Get("secret"), "name", false)
-			add("ConfigMap", source.Get("configMap"), "name", false)
-		}
-	}
-	for secret := range spec.Get("imagePullSecrets").Items() {
-		add("Secret", secret, "name", false)
-	}
-	return sources
-}
 
 // labelsOf returns labels in order, each as "NAMESPACE KEY=VALUE", since a selector stays within its namespace.
 func labelsOf(namespace string, labels document.Node) (all []string) {
@@ -114,8 +55,8 @@ type podIndex struct {
 
 // podGroup is the pods that have one set of labels.
 type podGroup struct {
-	labels []string // as labelsOf gives them
-	ports  owner    // their names
+	labels []string        // as labelsOf gives them
+	ports  map[string]bool // their names
 }
 
 func (g *podGroup) hasLabel(label string) bool {
@@ -129,7 +70,7 @@ func (p *podIndex) group(labels []string) *podGroup {
 	}
 	id := strings.Join(labels, "\n")
 	if p.groups[id] == nil {
-		p.groups[id] = &podGroup{labels: labels}
+		p.groups[id] = &podGroup{labels: labels, ports: map[string]bool{}}
 		for _, label := range labels {
 			p.byLabel[label] = append(p.byLabel[label], p.groups[id])
 		}

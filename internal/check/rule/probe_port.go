@@ -44,9 +44,9 @@ func (s *subject) checkPortName(container, port document.Node, isVital bool) {
 	if port.Kind() != document.String || !schema.IsPortName(port.Text()) || s.walker.IsAstray("ports") {
 		return
 	}
-	var declared names
+	var declared []string
 	for each := range container.Get("ports").Items() {
-		declared.add(each.Get("name"))
+		declared = append(declared, each.Get("name").Text())
 	}
 	if slices.Contains(declared, port.Text()) {
 		return

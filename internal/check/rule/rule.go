@@ -25,6 +25,8 @@ type Rule struct {
 	gatherer func() gatherer // begins to look at a Scope's objects together
 	// acrossScopes gives the gatherer the objects of every Scope.
 	acrossScopes bool
+	// family is the same for the rules that share one gatherer, which then names the rule of each finding.
+	family string
 }
 
 // The usual values of AppliesTo.
@@ -44,6 +46,8 @@ func All() []Rule {
 		serverWarning, brokenReference, duplicateEnv,
 		secretTLS, secretSSHKey, secretPull, secretEncodedTwice, secretBinaryEnv,
 		invalidImage, probePort, statefulSetName, podSecurity, serviceSelector, misspeltReference, helmExponent,
+		missingObject, applyOrder, projectForbids, embeddedSyntax, templateResidue, versionInSelector,
+		unlistedFile, unmatchedImage, unreadValue, unsubstitutedVariable,
 		missingNamespace, missingDecryption, helmError,
 		buildError, missingFile, unmatchedPatch, outsideFile, missingPath, missingDependency, undefinedVariable,
 		ambiguousScalar, // it keeps quiet where an earlier rule has an error

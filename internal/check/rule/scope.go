@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"yamlsplit/internal/check/reference"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/schema"
@@ -41,6 +42,8 @@ const (
 type Input struct {
 	Role Role
 	kube.Delivery
+	// Deployment is nil for a file or a stream that none has.
+	Deployment *reference.Deployment
 	// HasVariables is set if a ${VAR} stands for a value that is not known yet. Otherwise it should be gone.
 	HasVariables bool
 	// IsTestData is set if its objects say nothing of what the repository's clusters have.
@@ -54,9 +57,10 @@ type Input struct {
 }
 
 // HidesKind reports whether a secret may have been copied into an object's kind or API version.
-func (in *Input) HidesKind(id kube.ID) bool {
-	return slices.ContainsFunc(in.Secrets,
-		func(v *secret.Values) bool { return v.IsIn(id.APIVersion) || v.IsIn(id.Kind) })
+func (in *Input) HidesKind(id kube.ID) bool { return in.hides(id.APIVersion) || in.hides(id.Kind) }
+
+func (in *Input) hides(text string) bool {
+	return slices.ContainsFunc(in.Secrets, func(v *secret.Values) bool { return v.IsIn(text) })
 }
 
 func (in *Input) locate(at problem.Place) problem.Place {
@@ -86,7 +90,8 @@ func NewScope(rules []Rule, cluster *Cluster) *Scope {
 		if rule.inspect != nil {
 			c.rules = append(c.rules, rule)
 		}
-		if rule.gatherer != nil {
+		isShared := func(other ruleGatherer) bool { return rule.family != "" && other.family == rule.family }
+		if rule.gatherer != nil && !slices.ContainsFunc(c.gatherers, isShared) {
 			c.gatherers = append(c.gatherers, ruleGatherer{Rule: rule, gatherer: rule.gatherer()})
 		}
 	}

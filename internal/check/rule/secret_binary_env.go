@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"unicode/utf8"
 
+	"yamlsplit/internal/document"
 	"yamlsplit/internal/problem"
 )
 
@@ -43,9 +44,18 @@ func (b *binaryVariables) gather(s *subject) fact {
 			asText = append(asText, at)
 		}
 	}
-	for source := range s.podSources() {
-		if source.kind == "Secret" && source.isVariable {
-			used = append(used, secretKey{source.target(s), source.Get("key").Text()})
+	use := func(source document.Node) {
+		if !source.IsNull() {
+			at := target{"Secret", s.Namespace, source.Get("name").Text()}
+			used = append(used, secretKey{at, source.Get("key").Text()})
+		}
+	}
+	for container := range containersOf(s.pod().Get("spec")) {
+		for variable := range container.Get("env").Items() {
+			use(variable.Get("valueFrom", "secretKeyRef"))
+		}
+		for from := range container.Get("envFrom").Items() {
+			use(from.Get("secretRef"))
 		}
 	}
 	if values == nil && used == nil && asText == nil {

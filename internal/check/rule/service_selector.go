@@ -72,7 +72,7 @@ func (g *podGroup) nearestLabel(label string) (nearest string) {
 			return ""
 		case ownKey == key:
 			return own
-		case ownValue == value && (isOneEditFrom(key, ownKey) || namesTheApp(key) && namesTheApp(ownKey)):
+		case ownValue == value && (problem.IsOneEditFrom(key, ownKey) || namesTheApp(key) && namesTheApp(ownKey)):
 			nearest = own
 		}
 	}

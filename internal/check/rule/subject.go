@@ -26,7 +26,6 @@ type subject struct {
 	findings        []*problem.Problem
 	hasUnknownValue bool
 	variables       map[document.Node]bool // see hasVariable
-	sources         []podSource            // see podSources
 	rule            string                 // the one that is running
 	scratch         []byte
 }

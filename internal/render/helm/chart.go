@@ -27,6 +27,7 @@ type Chart struct {
 	tree      *repo.Tree
 	gate      repo.Gate
 	listed    *contents
+	paths     *valueTree        // see readPaths
 	subcharts map[string]*Chart // by name
 }
 

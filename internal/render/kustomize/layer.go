@@ -36,11 +36,12 @@ type entry struct {
 	isItem    bool
 	isSetting bool
 
-	gate  repo.Gate
-	named []namedPath
-	files []string       // that it names
-	child *layer         // the folder that it names
-	input *render.Output // whose objects it stands for
+	folder string // at which its paths begin
+	gate   repo.Gate
+	named  []namedPath
+	files  []string       // that it names
+	child  *layer         // the folder that it names
+	input  *render.Output // whose objects it stands for
 
 	// An entry may have a problem, or lack something that check does not fetch or run.
 	problem *problem.Problem
@@ -198,6 +199,7 @@ func (b *Builder) resolvePath(e *entry, n document.Node, written, folder string)
 	if e.name == "secretGenerator" && strings.Contains(n.Text(), "=") { // it may be a literal, in the wrong list
 		named.shown = "the file named here"
 	}
+	e.folder = folder
 	e.gate = b.tree.GateAt(folder).With(folder)
 	target, err := e.gate.Follow(named.path)
 	if errors.Is(err, repo.ErrOutside) && e.takesFolders {

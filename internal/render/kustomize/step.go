@@ -2,6 +2,8 @@ package kustomize
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -10,6 +12,7 @@ import (
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/render"
+	"yamlsplit/internal/repo"
 	"yamlsplit/internal/unchecked"
 )
 
@@ -26,6 +29,7 @@ type step struct {
 	// text is an object or a merge patch as a file of its own, and markedText is that with its mark. See prepare.
 	text, markedText string
 	selects          *selector // of a patch, once it is needed
+	images           []string  // see imageNames
 
 	// isDoubted is set if our own reading says that kustomize will refuse it, and isBarred if it must not be tried.
 	// If there is no problem, the check of the file's text says why.
@@ -183,6 +187,7 @@ func (b *Builder) objectSteps(e *entry, kind stepKind, parsed *render.Parsed) (s
 		s.object = o
 		if e.holds == plugins && o.APIVersion != "builtin" && o.IsKubernetes() && o.IsNamed() {
 			s.notePlugin()
+			b.findFilesOfKSOPS(s)
 		}
 		src.steps = append(src.steps, s)
 	}
@@ -242,4 +247,24 @@ func valuesAt(n document.Node, keys ...string) (values []document.Node) {
 		return valuesAt(get(n, keys[0]), keys[1:]...)
 	}
 	return values
+}
+
+// findFilesOfKSOPS gives a step the problem of a file that this common plugin would not find.
+func (b *Builder) findFilesOfKSOPS(s *step) {
+	if !s.object.Is("viaduct.ai", "ksops") {
+		return
+	}
+	files := slices.Collect(s.node.Get("files").Items())
+	for secret := range s.node.Get("secretFrom").Items() {
+		for _, field := range []string{"files", "binaryFiles", "envs"} {
+			files = slices.AppendSeq(files, secret.Get(field).Items())
+		}
+	}
+	for _, n := range files {
+		path := repo.JoinUnlessAbsolute(s.folder, n.Text()[strings.Index(n.Text(), "=")+1:])
+		if _, err := s.gate.Follow(path); errors.Is(err, fs.ErrNotExist) && !b.isMadeLater(path) && s.problem == nil {
+			s.problem = problemAt(n, problem.MissingFile, "ksops will not find this file",
+				cmp.Or(b.tree.Suggest(path), "correct the path, which starts at the kustomization's folder"))
+		}
+	}
 }

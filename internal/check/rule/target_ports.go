@@ -1,8 +1,10 @@
 package rule
 
 import (
+	"maps"
 	"slices"
 
+	"yamlsplit/internal/check/reference"
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/schema"
@@ -18,56 +20,72 @@ type podPorts struct {
 // namedTargets is a Service's selector, and its target ports that are names.
 type namedTargets struct {
 	selector []string
-	ports    []reference
+	ports    []namedPort
 	from     entry
 }
 
-func (p *podPorts) gather(s *subject) fact {
+type namedPort struct {
+	name string
+	at   *problem.Problem
+}
+
+func gatherPorts(s *subject) func(*podPorts, entry) {
 	if s.Is("", "Service") {
-		return p.gatherService(s)
+		return gatherTargetPorts(s)
 	}
 	pod := s.pod()
 	labels := labelsOf(s.Namespace, pod.Get("metadata", "labels"))
 	if len(labels) == 0 {
 		return nil
 	}
-	var ports names
+	var ports []string
 	for container := range containersOf(pod.Get("spec")) {
 		for port := range container.Get("ports").Items() {
-			ports.add(port.Get("name"))
+			ports = append(ports, port.Get("name").Text())
 		}
 	}
-	return func(entry) { p.group(labels).ports.add(ports) }
+	return func(p *podPorts, _ entry) {
+		group := p.group(labels)
+		for _, name := range ports {
+			group.ports[name] = true
+		}
+	}
 }
 
-func (p *podPorts) gatherService(s *subject) fact {
+func gatherTargetPorts(s *subject) func(*podPorts, entry) {
 	var service namedTargets
 	for port := range s.Root.Get("spec", "ports").Items() {
 		if name := port.Get("targetPort"); name.Kind() == document.String && schema.IsPortName(name.Text()) {
-			service.ports = append(service.ports, reference{part: name.Text(), at: name.PublicProblem("", "")})
+			service.ports = append(service.ports, namedPort{name.Text(), name.PublicProblem("", "")})
 		}
 	}
 	if len(service.ports) == 0 {
 		return nil
 	}
 	service.selector = labelsOf(s.Namespace, s.Root.Get("spec", "selector"))
-	return func(e entry) {
+	return func(p *podPorts, e entry) {
 		service.from = e
 		p.services = append(p.services, service)
 	}
 }
 
+// mostSuggestions bounds the time spent on guessing which port was meant.
+const mostSuggestions = 200
+
 func (p *podPorts) finish() (findings []*problem.Problem) {
 	for _, service := range p.services {
 		groups, _ := p.selected(service.selector)
 		for _, port := range service.ports {
-			hasPort := func(g *podGroup) bool { return g.ports.has(port.part) }
+			hasPort := func(g *podGroup) bool { return g.ports[port.name] }
 			if len(groups) == 0 || slices.ContainsFunc(groups, hasPort) {
 				continue
 			}
-			message := "the pods that this Service selects have no port named " + problem.Quote(port.part)
-			hint := schema.SuggestFrom(port.part, groups[0].ports.parts, "give a port this name, or write its number")
-			findings = append(findings, warningAt(port.at, service.from.key, message, hint))
+			message := "the pods that this Service selects have no port named " + problem.Quote(port.name)
+			hint := "give a port this name, or write its number"
+			if len(findings) < mostSuggestions {
+				hint = schema.SuggestFrom(port.name, slices.Sorted(maps.Keys(groups[0].ports)), hint)
+			}
+			findings = append(findings, warningAt(port.at, service.from.key, message, hint).Under(reference.Broken, 0))
 		}
 	}
 	return findings

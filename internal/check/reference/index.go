@@ -1,0 +1,214 @@
+package reference
+
+import (
+	"slices"
+	"strings"
+
+	"yamlsplit/internal/kube"
+	"yamlsplit/internal/placeholder"
+)
+
+// index answers each question about the objects in constant time.
+//
+// Which deployments share a cluster is not always known. So an object counts as there if any cluster has it,
+// and as evidence only within one.
+type index struct {
+	// exists and isUsed are filled by note, and asked by has.
+	exists, isUsed map[name]bool
+	mentioned      map[string]bool
+	mayBeMade      map[name][]*Facts // by the namespace and the name of a custom resource, with no kind
+
+	inCluster map[clusterName]*owner
+	namesakes map[clusterName][]*target // with no namespace
+	hashed    map[deployedName]*target  // with no namespace, and the name as it is written
+	own       map[deployedName]*target
+	siblings  map[deployedName][]*target // with no name
+	unknown   map[deployedName]bool      // with only the kind
+	isOpen    map[name]bool              // with no name: some object's name is not known
+
+	gaps  gaps
+	typos map[clusterName]string
+	// These have only the kind.
+	tallies map[clusterName]*tally
+	isMade  map[clusterName]bool
+	// isReported keeps a missing Namespace to one finding for each deployment.
+	isReported  map[deployedName]bool
+	suggestions int
+}
+
+type clusterName struct {
+	cluster string
+	name
+}
+
+type deployedName struct {
+	in *Deployment
+	name
+}
+
+// owner is the objects of one name in a cluster. Any of them will do.
+type owner struct {
+	parts  []string
+	isOpen bool // one of them has parts that are not known
+	count  int
+}
+
+// tally counts the different objects of a kind that a cluster's references name.
+type tally struct{ found, missing int }
+
+const anyNamespace = "*"
+
+func note(set map[name]bool, n name) {
+	set[n] = true
+	set[name{n.kind, anyNamespace, n.name}] = true
+}
+
+// has takes a namespace that is not known, on either side, for a match.
+func has(set map[name]bool, n name) bool {
+	if n.namespace == "" {
+		n.namespace = anyNamespace
+	}
+	return set[n] || set[name{n.kind, "", n.name}]
+}
+
+func newIndex(all []*Facts, some []Gap) *index {
+	x := &index{
+		exists: map[name]bool{}, isUsed: map[name]bool{}, mentioned: map[string]bool{}, mayBeMade: map[name][]*Facts{},
+		inCluster: map[clusterName]*owner{}, namesakes: map[clusterName][]*target{}, hashed: map[deployedName]*target{},
+		own: map[deployedName]*target{}, siblings: map[deployedName][]*target{}, unknown: map[deployedName]bool{},
+		isOpen: map[name]bool{}, gaps: indexGaps(some), tallies: map[clusterName]*tally{},
+		isMade: map[clusterName]bool{}, isReported: map[deployedName]bool{},
+	}
+	for _, f := range all {
+		x.add(f)
+	}
+	for _, o := range x.inCluster {
+		slices.Sort(o.parts)
+		o.isOpen = o.isOpen || slices.ContainsFunc(o.parts, hasVariable)
+	}
+	for key, targets := range x.siblings {
+		x.siblings[key] = slices.DeleteFunc(targets, func(t *target) bool { return !x.isUnused(t) })
+	}
+	x.count(all)
+	return x
+}
+
+func hasVariable(text string) bool {
+	return placeholder.HasVariable([]byte(text)) || strings.Contains(text, "{{")
+}
+
+func (x *index) add(f *Facts) {
+	for _, t := range f.targets {
+		x.addTarget(t)
+	}
+	for _, u := range f.uses {
+		note(x.isUsed, u.name)
+	}
+	for _, each := range f.mentions {
+		x.mentioned[each] = true
+	}
+	for _, each := range f.mayMake {
+		key := name{namespace: f.Namespace, name: each}
+		x.mayBeMade[key] = append(x.mayBeMade[key], f)
+	}
+	for _, kind := range f.unknownKinds {
+		x.unknown[deployedName{f.in, name{kind: kind}}] = true
+		if len(f.targets) > 0 {
+			x.isOpen[name{kind: kind, namespace: f.targets[0].namespace}] = true
+		}
+	}
+}
+
+func (x *index) addTarget(t *target) {
+	note(x.exists, t.name)
+	if t.isCopied {
+		x.exists[name{t.kind, "", t.name.name}] = true
+	}
+	key := clusterName{t.in.Cluster, t.name}
+	if x.inCluster[key] == nil {
+		x.inCluster[key] = &owner{}
+	}
+	o := x.inCluster[key]
+	o.parts = append(o.parts, t.parts...)
+	o.isOpen = o.isOpen || len(t.parts) == 0
+	o.count++
+	x.own[deployedName{t.in, t.name}] = t
+	if t.in.Cluster == "" { // the rest is evidence, which loose files do not give
+		return
+	}
+	x.isMade[clusterName{t.in.Cluster, name{kind: t.kind}}] = true
+	key.namespace = ""
+	x.namesakes[key] = append(x.namesakes[key], t)
+	if plain := kube.WithoutHash(t.name.name); plain != t.name.name {
+		x.hashed[deployedName{t.in, name{kind: t.kind, name: plain}}] = t
+	}
+	for _, namespace := range [...]string{t.namespace, anyNamespace} {
+		group := deployedName{t.in, name{kind: t.kind, namespace: namespace}}
+		x.siblings[group] = append(x.siblings[group], t)
+	}
+}
+
+func (x *index) isUnused(t *target) bool {
+	return !has(x.isUsed, t.name) && !x.mentioned[t.name.name] && !x.mentioned[kube.WithoutHash(t.name.name)] &&
+		!t.isCopied && !always()[name{kind: t.kind, name: t.name.name}]
+}
+
+// count fills the tallies, and finds the typos.
+func (x *index) count(all []*Facts) {
+	isCounted := map[clusterName]bool{}
+	var missing []clusterName
+	for _, f := range all {
+		for _, u := range f.uses {
+			key, kind := clusterName{f.in.Cluster, u.name}, clusterName{f.in.Cluster, name{kind: u.kind}}
+			if isCounted[key] {
+				continue
+			}
+			isCounted[key] = true
+			if x.tallies[kind] == nil {
+				x.tallies[kind] = &tally{}
+			}
+			if has(x.exists, u.name) {
+				x.tallies[kind].found++
+			} else {
+				x.tallies[kind].missing++
+				missing = append(missing, key)
+			}
+		}
+	}
+	x.typos = findTypos(missing, all)
+}
+
+// gaps is what the deployments that were not built in full may make.
+type gaps struct {
+	inNamespace map[string]bool
+	named       map[name]bool // with no kind
+	// These are by cluster.
+	anywhere, deployers map[string]bool
+}
+
+func indexGaps(some []Gap) gaps {
+	g := gaps{map[string]bool{}, map[name]bool{}, map[string]bool{}, map[string]bool{}}
+	for _, gap := range some {
+		if hasVariable(gap.Namespace) {
+			gap.Namespace = ""
+		}
+		g.inNamespace[gap.Namespace] = gap.Namespace != ""
+		g.anywhere[gap.Cluster] = g.anywhere[gap.Cluster] || gap.Namespace == ""
+		g.deployers[gap.Cluster] = g.deployers[gap.Cluster] || gap.MayDeploy
+		for _, each := range gap.Names {
+			note(g.named, name{namespace: gap.Namespace, name: each})
+		}
+	}
+	return g
+}
+
+// stems returns a name, and each run of its words that begins or ends it.
+func stems(text string) []string {
+	all := []string{text}
+	for i := range len(text) {
+		if text[i] == '-' || text[i] == '.' {
+			all = append(all, text[:i], text[i+1:])
+		}
+	}
+	return all
+}

@@ -1,0 +1,136 @@
+package reference
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"yamlsplit/internal/kube"
+	"yamlsplit/internal/problem"
+)
+
+// This file finds what needs an object that is applied only once it has itself succeeded.
+
+// stage is when an object is applied in its deployment's first run. Each waits until those before it are ready.
+type stage struct {
+	phase phase
+	wave  int
+}
+
+type phase int8
+
+const (
+	before phase = iota - 1
+	during
+	after
+	never // it is a hook for another event
+)
+
+func (s stage) isBefore(other stage) bool {
+	return cmp.Or(cmp.Compare(s.phase, other.phase), cmp.Compare(s.wave, other.wave)) < 0
+}
+
+func stageOf(o *kube.Object, tool kube.Tool) (s stage) {
+	annotations := o.Root.Get("metadata", "annotations")
+	if tool == kube.Flux || annotations.IsNull() { // Flux knows no hooks
+		return s
+	}
+	hooks, wave := annotations.Get("helm.sh/hook").Text(), ""
+	if hooks != "" {
+		wave = annotations.Get("helm.sh/hook-weight").Text()
+	}
+	isEarly := strings.Contains(hooks, "pre-install")
+	if tool == kube.ArgoCD {
+		hooks = cmp.Or(annotations.Get("argocd.argoproj.io/hook").Text(), hooks)
+		wave = cmp.Or(annotations.Get("argocd.argoproj.io/sync-wave").Text(), wave)
+		isEarly = strings.Contains(hooks, "PreSync") || strings.Contains(hooks, "pre-install") ||
+			strings.Contains(hooks, "pre-upgrade")
+	}
+	s.wave, _ = strconv.Atoi(strings.TrimSpace(wave)) // both take any other text for 0
+	switch {
+	case isEarly:
+		s.phase = before
+	case hooks == "" || hooks == "Sync":
+	case strings.Contains(hooks, "post-") || strings.Contains(hooks, "PostSync"):
+		s.phase = after
+	default:
+		s.phase = never
+	}
+	return s
+}
+
+// madeTooLate takes a reference to an object that is there.
+func (x *index) madeTooLate(u use) *problem.Problem {
+	t := x.own[deployedName{u.from.in, u.name}]
+	waits := u.from.Kind != "CronJob" && (u.from.in.Tool == kube.ArgoCD || u.from.Kind == "Job" || u.from.Kind == "Pod")
+	if t == nil || u.strength != neededNow || !waits || u.from.stage.phase > during ||
+		!u.from.stage.isBefore(t.stage) ||
+		x.inCluster[clusterName{u.from.in.Cluster, u.name}].count > 1 {
+		return nil
+	}
+	if u.from.stage.phase == during && (u.from.in.Tool != kube.ArgoCD || t.stage.phase == never) {
+		return nil
+	}
+	return worded(u.at, Order, "the "+u.title()+" is applied only after this "+u.from.Kind+" is ready",
+		"a first install would wait for ever; put it in an earlier hook or wave")
+}
+
+func (f *Facts) readDefinition(o *kube.Object) {
+	switch spec := o.Root.Get("spec"); {
+	case o.IsCRD():
+		f.defines = spec.Get("names", "kind").Text() + "." + spec.Get("group").Text()
+	case o.IsCustom() && f.in.Tool == kube.Flux:
+		f.at = o.Root.Get("kind").PublicProblem("", "")
+	}
+}
+
+// resourcesBeforeTheirCRD finds the custom resources whose CRD comes only once Flux has applied them. Flux tries all of
+// a Kustomization's objects before it applies any, and so never comes to the release beside such a resource.
+func resourcesBeforeTheirCRD(all []*Facts) (findings []*problem.Problem) {
+	bringers := map[clusterName][]*Deployment{}
+	for _, f := range all {
+		if key := (clusterName{f.in.Cluster, name{kind: f.defines}}); f.defines != "" {
+			bringers[key] = append(bringers[key], f.in)
+		}
+	}
+	awaited := map[*Deployment]map[*Deployment]bool{}
+	isReported := map[deployedName]bool{}
+	for _, f := range all {
+		kind := name{kind: f.GroupKind()}
+		from := bringers[clusterName{f.in.Cluster, kind}]
+		if f.at == nil || len(from) == 0 || isReported[deployedName{f.in, kind}] {
+			continue
+		}
+		isReported[deployedName{f.in, kind}] = true
+		isFree := func(d *Deployment) bool {
+			if awaited[d] == nil {
+				awaited[d] = awaitedBy(d)
+			}
+			return !awaited[d][f.in]
+		}
+		if !slices.ContainsFunc(from, isFree) {
+			p := worded(f.at, Order,
+				fmt.Sprintf("the CRD of %s comes with a deployment that waits for this one", problem.Quote(f.Kind)),
+				"Flux would fail in a new cluster; move this object to a Kustomization that depends on that deployment")
+			p.Key = f.Key
+			findings = append(findings, p.AsWarning())
+		}
+	}
+	return findings
+}
+
+// awaitedBy returns the deployments that must have been applied before one begins.
+func awaitedBy(d *Deployment) map[*Deployment]bool {
+	found := map[*Deployment]bool{}
+	for waiting := []*Deployment{d}; len(waiting) > 0; waiting = waiting[1:] {
+		for _, earlier := range append(slices.Clip(waiting[0].After), waiting[0].Parent) {
+			if earlier != nil && earlier != d && !found[earlier] {
+				found[earlier] = true
+				waiting = append(waiting, earlier)
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,140 @@
+// Package reference finds the references between objects that lead nowhere. Two tables say where a kind names
+// another object (links.go), and what makes one (makers.go). An object that the input lacks may be made by hand, by
+// an operator or by a chart that was not rendered, so it is a finding only on evidence (evidence.go).
+package reference
+
+import (
+	"slices"
+
+	"yamlsplit/internal/kube"
+	"yamlsplit/internal/problem"
+)
+
+// The rules under which this package reports.
+const (
+	Broken   = "broken-reference"
+	Misspelt = "misspelt-reference"
+	Missing  = "missing-object"
+	Order    = problem.ApplyOrder
+)
+
+// Deployment is some objects that are applied together.
+type Deployment struct {
+	kube.Delivery
+	// Parent makes this one's deployer. After are the deployments that it waits for.
+	Parent *Deployment
+	After  []*Deployment
+	// IsPartial is set if it has objects that are not in the input.
+	IsPartial bool
+}
+
+// isDeployed reports whether a controller applies it, so that the repository shows what its cluster has.
+func (d *Deployment) isDeployed() bool { return d.Tool != kube.AnyTool && d.Tool != kube.Helm }
+
+// Gap is a deployment whose objects are not all in the input.
+type Gap struct {
+	Cluster string
+	// Namespace is "" if its objects may be in any.
+	Namespace string
+	// Names are those of a release and its chart, which its objects' names are likely to have.
+	Names []string
+	// MayDeploy is set if it may have deployers and their sources, as another repository may.
+	MayDeploy bool
+}
+
+// name is an object's identity in a cluster. Its namespace is "" if it has none, or if that is not known.
+type name struct{ kind, namespace, name string }
+
+// target is an object that others can refer to.
+type target struct {
+	name
+	// parts are its keys, ports or listeners. With none, a controller is taken to fill them in.
+	parts []string
+	// isCopied is set if a controller may copy it into other namespaces.
+	isCopied bool
+	// isMadeLater is set if it is not itself in the input, but what makes it.
+	isMadeLater bool
+	stage       stage
+	in          *Deployment
+}
+
+// use is a reference to an object, and perhaps to one of its parts.
+type use struct {
+	name
+	strength  strength
+	part      string
+	isSubPath bool
+	// These are the findings that it may become, still without words. A node would keep the document in memory.
+	at, partAt *problem.Problem
+	from       *Facts
+}
+
+// strength says how much depends on a reference.
+type strength uint8
+
+const (
+	needed    strength = iota
+	neededNow          // no Pod starts without it
+	inValues           // a chart is given it, and may not use it
+	optional
+)
+
+// Facts is what one object shows. It holds no nodes.
+type Facts struct {
+	kube.ID
+	Key string
+
+	targets []*target
+	uses    []use
+	// mayMake has the names with which a controller may make objects in its namespace, and mentions has
+	// those that it gives in some field which no table knows.
+	mayMake  []string
+	mentions []string
+	// unknownKinds are those of which it is, or names, an object whose name is not known.
+	unknownKinds []string
+	defines      string // the "Kind.group" of a CRD
+	at           *problem.Problem
+	stage        stage
+	in           *Deployment
+}
+
+// Read returns what an object shows, or nil. It may be called on any goroutine.
+func Read(o *kube.Object, in *Deployment) *Facts {
+	if !o.IsKubernetes() {
+		return nil
+	}
+	f := &Facts{ID: o.ID, in: in, stage: stageOf(o, in.Tool)}
+	f.readTargets(o)
+	if !o.IsEncrypted() {
+		f.readUses(o)
+	}
+	f.readDefinition(o)
+	if f.targets == nil && f.uses == nil && f.mayMake == nil && f.mentions == nil && f.unknownKinds == nil &&
+		f.defines == "" && f.at == nil {
+		return nil
+	}
+	return f
+}
+
+// Check returns the findings in some objects' facts, which are in the order of the input.
+func Check(all []*Facts, gaps []Gap) []*problem.Problem {
+	x := newIndex(all, gaps)
+	var findings []*problem.Problem
+	for _, f := range all {
+		for _, u := range f.uses {
+			if p := x.judge(u); p != nil {
+				p.Key = f.Key
+				findings = append(findings, p.AsWarning())
+			}
+		}
+	}
+	return slices.Concat(findings, resourcesBeforeTheirCRD(all))
+}
+
+func worded(p *problem.Problem, rule, message, hint string) *problem.Problem {
+	worded := *p
+	worded.Rule = rule
+	worded.Message = message
+	worded.Hint = hint
+	return &worded
+}

@@ -1,0 +1,60 @@
+package reference
+
+import (
+	"iter"
+
+	"yamlsplit/internal/kube"
+	"yamlsplit/internal/problem"
+	"yamlsplit/internal/schema"
+)
+
+// findTypos returns, for those of some missing objects that are one typo away from another, that one's name.
+func findTypos(missing []clusterName, all []*Facts) map[clusterName]string {
+	if len(missing) == 0 {
+		return nil
+	}
+	meant := map[clusterName]string{} // by each variant of a missing name
+	isAsked := map[clusterName]bool{} // with no name
+	for _, each := range missing {
+		isAsked[clusterName{each.cluster, name{kind: each.kind, namespace: each.namespace}}] = true
+		for variant := range variantsOf(each) {
+			meant[variant] = ""
+		}
+	}
+	for _, f := range all {
+		for _, t := range f.targets {
+			if !isAsked[clusterName{f.in.Cluster, name{kind: t.kind, namespace: t.namespace}}] {
+				continue
+			}
+			plain := kube.WithoutHash(t.name.name)
+			for variant := range variantsOf(clusterName{f.in.Cluster, name{t.kind, t.namespace, plain}}) {
+				if other, isWanted := meant[variant]; isWanted && other == "" {
+					meant[variant] = plain
+				}
+			}
+		}
+	}
+	typos := map[clusterName]string{}
+	for _, each := range missing {
+		for variant := range variantsOf(each) {
+			if problem.IsMisspeltName(each.name.name, meant[variant]) {
+				typos[each] = meant[variant]
+				break
+			}
+		}
+	}
+	return typos
+}
+
+// variantsOf yields a name, and then the name without each of its letters.
+// Two names that are one edit apart share a variant, so none need be compared with all the others.
+func variantsOf(n clusterName) iter.Seq[clusterName] {
+	return func(yield func(clusterName) bool) {
+		text := n.name.name
+		more := len(text) <= schema.SubdomainName.Longest && yield(n)
+		for i := 0; more && i < len(text); i++ {
+			n.name.name = text[:i] + text[i+1:]
+			more = yield(n)
+		}
+	}
+}

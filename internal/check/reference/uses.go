@@ -1,0 +1,274 @@
+package reference
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/kube"
+	"yamlsplit/internal/placeholder"
+	"yamlsplit/internal/schema"
+)
+
+// This file reads an object's references, by the tables of links.
+
+// each calls visit with every value at a path of keys, through any lists.
+func each(n document.Node, path string, visit func(document.Node)) {
+	switch key, rest, _ := strings.Cut(path, "."); {
+	case n.IsNull():
+	case n.Kind() == document.Sequence:
+		for item := range n.Items() {
+			each(item, path, visit)
+		}
+	case path == "":
+		visit(n)
+	default:
+		each(n.Get(key), rest, visit)
+	}
+}
+
+func (f *Facts) readUses(o *kube.Object) {
+	if spec := o.Pod().Get("spec"); !spec.IsNull() {
+		f.readPod(o, spec)
+	} else {
+		f.follow(o.Root, links[o.GroupKind()])
+	}
+	switch {
+	case o.Is("helm.toolkit.fluxcd.io", "HelmRelease"):
+		spec := o.Root.Get("spec")
+		f.search(spec.Get("values"), cmp.Or(spec.Get("targetNamespace").Text(), f.Namespace), inValues)
+	case o.Is(argo, "Application"):
+		f.readApplication(o.Root.Get("spec"))
+	case o.Is("", "ConfigMap") && f.in.isDeployed():
+		for key, value := range o.Root.Get("data").Pairs() {
+			if strings.HasSuffix(key.Text(), ".yaml") && strings.Contains(key.Text()+o.Name, "values") {
+				f.searchText(value, "") // the release may be for another namespace
+			}
+		}
+	case o.IsCustom() && (f.Namespace == "" || strings.HasPrefix(f.Kind, "Cluster") || f.Group == argo):
+		f.search(o.Root.Get("spec"), "", optional) // its controller, or a template, decides the namespace
+	case o.IsCustom():
+		f.search(o.Root.Get("spec"), f.Namespace, needed)
+	}
+	isSurelyNamespaced := !o.IsCustom() && !o.IsClusterScoped(nil) || strings.HasSuffix(o.Group, ".toolkit.fluxcd.io")
+	if f.in.isDeployed() && f.Namespace != "" && isSurelyNamespaced {
+		at := cmp.Or(o.Root.Get("metadata", "namespace"), o.Root.Get("metadata", "name"))
+		f.add(name{kind: "Namespace", name: f.Namespace}, at, needed)
+	}
+}
+
+func (f *Facts) readPod(o *kube.Object, spec document.Node) {
+	f.follow(spec, podLinks)
+	// A subPath that is no key of its volume's object is mounted as an empty folder.
+	volumes := map[string]*use{}
+	for volume := range spec.Get("volumes").Items() {
+		for _, l := range volumeLinks {
+			if n := volume.Get(l.path); !n.IsNull() {
+				if u := f.take(l, n, f.Namespace); u != nil && n.Get("items").Len() == 0 {
+					volumes[volume.Get("name").Text()] = u
+				}
+			}
+		}
+	}
+	for _, field := range [...]string{"initContainers", "containers"} {
+		for container := range spec.Get(field).Items() {
+			f.follow(container, containerLinks)
+			for mount := range container.Get("volumeMounts").Items() {
+				if u := volumes[string(mount.Get("name").Bytes())]; u != nil {
+					f.addSubPath(*u, mount)
+				}
+			}
+			if o.Kind == "Job" || o.Kind == "CronJob" { // it may run kubectl
+				each(container, "command", f.mentionWords)
+				each(container, "args", f.mentionWords)
+				each(container, "env.value", f.mentionWords)
+			}
+		}
+	}
+	if f.stage.phase == before { // such a hook often makes a password or a certificate
+		f.unknownKinds = append(f.unknownKinds, "Secret")
+	}
+	if o.Kind == "StatefulSet" && o.Root.Get("spec", "volumeClaimTemplates").Len() > 0 { // those may replace volumes
+		f.uses = slices.DeleteFunc(f.uses, func(u use) bool { return u.kind == "PersistentVolumeClaim" })
+		f.unknownKinds = append(f.unknownKinds, "PersistentVolumeClaim")
+	}
+}
+
+func (f *Facts) readApplication(spec document.Node) {
+	namespace := spec.Get("destination", "namespace").Text()
+	for _, field := range [...]string{"source", "sources"} {
+		each(spec.Get(field), "helm", func(helm document.Node) {
+			f.search(helm.Get("valuesObject"), namespace, inValues)
+			f.searchText(helm.Get("values"), namespace)
+			each(helm, "parameters.value", f.mentionWords)
+		})
+	}
+}
+
+func (f *Facts) follow(from document.Node, some []link) {
+	for _, l := range some {
+		each(from, l.path, func(n document.Node) { f.take(l, n, f.Namespace) })
+	}
+}
+
+func (l link) nameIn(n document.Node) document.Node {
+	if l.name == "" {
+		return n
+	}
+	return n.Get(l.name)
+}
+
+// take adds the reference that a link finds in a value. It returns that, unless it is optional.
+func (f *Facts) take(l link, n document.Node, namespace string) *use {
+	at := l.nameIn(n)
+	to := name{cmp.Or(n.Get("kind").Text(), l.kind), cmp.Or(n.Get("namespace").Text(), namespace), at.Text()}
+	k, isKnown := kinds[to.kind]
+	group := cmp.Or(n.Get("group").Text(), n.Get("apiGroup").Text(), k.group)
+	// AWS's controller takes such a backend for an action.
+	if !isKnown || group != k.group || at.Kind() != document.String || n.Get("port", "name").Is("use-annotation") {
+		return nil
+	}
+	if l.name == "host" && !to.takeHost() {
+		return nil
+	}
+	if n.Get("optional").Is("true") {
+		l.strength = optional
+	}
+	if !f.add(to, at, l.strength) || l.strength == optional {
+		return nil
+	}
+	whole := f.uses[len(f.uses)-1]
+	for _, path := range l.parts {
+		each(n, path, func(part document.Node) { f.addPart(whole, part) })
+	}
+	return &whole
+}
+
+func (f *Facts) addPart(u use, part document.Node) {
+	if schema.IsDataKey(part.Text()) && !part.Is("0") { // or else another rule reports it
+		u.part = part.Text()
+		u.partAt = part.PublicProblem("", "")
+		f.uses = append(f.uses, u)
+	}
+}
+
+// takeHost reads the name as a host in a cluster. It reports false for any other host.
+func (n *name) takeHost() bool {
+	short, rest, isLong := strings.Cut(n.name, ".")
+	namespace, isLocal := strings.CutSuffix(rest, ".svc.cluster.local")
+	if isLong {
+		n.name = short
+		n.namespace = namespace
+	}
+	return !isLong || isLocal
+}
+
+func (f *Facts) add(to name, at document.Node, s strength) bool {
+	if kinds[to.kind].isClusterScoped || !schema.IsSubdomain(to.namespace) {
+		to.namespace = ""
+	}
+	if placeholder.HasVariable([]byte(to.name)) || strings.Contains(to.name, "{{") {
+		f.unknownKinds = append(f.unknownKinds, to.kind)
+	}
+	if !schema.IsSubdomain(to.name) || at.IsNull() || always()[name{kind: to.kind, name: to.name}] {
+		return false
+	}
+	f.uses = append(f.uses, use{name: to, strength: s, at: at.PublicProblem("", ""), from: f})
+	return true
+}
+
+// search looks for references at any depth, and notes the other names that may be one.
+func (f *Facts) search(n document.Node, namespace string, s strength) {
+	for item := range n.Items() {
+		if item.Kind() >= document.Sequence {
+			f.search(item, namespace, s)
+		}
+	}
+	if n.Get("enabled").Is("false") {
+		s = optional
+	}
+	for key, value := range n.Pairs() {
+		l, isLink := anywhereLinks[string(key.Bytes())]
+		switch {
+		case key.Is("type") && (value.Is("configMap") || value.Is("secret")):
+			f.takeChartVolume(link{"", upperFirst(value.Text()), "name", someKeys, s}, n, namespace)
+		case isLink && l.nameIn(value).Kind() == document.String:
+			l.strength = s
+			f.take(l, value, namespace)
+		case value.Kind() == document.Mapping:
+			f.search(value, namespace, s)
+		case key.Is("name") && (n.Get("type").Is("configMap") || n.Get("type").Is("secret")):
+		case mayName(key.Bytes()) && links[f.GroupKind()] == nil || s == inValues:
+			each(value, "", f.mention)
+			f.search(value, namespace, s)
+		default:
+			f.search(value, namespace, s)
+		}
+	}
+}
+
+// takeChartVolume takes a volume of bjw-s's common chart, with its mounts.
+func (f *Facts) takeChartVolume(l link, volume document.Node, namespace string) {
+	u := f.take(l, volume, namespace)
+	if u == nil || volume.Get("items").Len() > 0 {
+		return
+	}
+	addMount := func(mount document.Node) { f.addSubPath(*u, mount) }
+	each(volume, "globalMounts", addMount)
+	for _, containers := range volume.Get("advancedMounts").Pairs() {
+		for _, mounts := range containers.Pairs() {
+			each(mounts, "", addMount)
+		}
+	}
+}
+
+func (f *Facts) addSubPath(u use, mount document.Node) {
+	u.isSubPath = true
+	if path := mount.Get("subPath"); path.Kind() == document.String && !strings.HasPrefix(path.Text(), "..") {
+		f.addPart(u, path)
+	}
+}
+
+func upperFirst(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
+
+// mayName reports whether a key suggests that its value is an object's name.
+func mayName(key []byte) bool {
+	key = bytes.ToLower(key)
+	hasWord := func(word string) bool { return bytes.Contains(key, []byte(word)) }
+	return slices.ContainsFunc([]string{"name", "secret", "config", "claim", "pvc", "account", "service", "host"},
+		hasWord)
+}
+
+// searchText is like search, for values that are written as a string. A finding stands at that string.
+func (f *Facts) searchText(text document.Node, namespace string) {
+	const largest = 1 << 20
+	if text.Kind() != document.String || len(text.Bytes()) > largest {
+		return
+	}
+	doc := document.ParseText(text.Bytes(), document.Options{Typing: document.Kubernetes})
+	if doc == nil {
+		return
+	}
+	first := len(f.uses)
+	f.search(doc.Root, namespace, inValues)
+	for i := range f.uses[first:] {
+		u := &f.uses[first+i]
+		u.at = text.ProblemWithin(u.at.Line, "", "")
+		if u.partAt != nil {
+			u.partAt = text.ProblemWithin(u.partAt.Line, "", "")
+		}
+	}
+}
+
+func (f *Facts) mention(n document.Node) {
+	if n.Kind() == document.String && len(n.Bytes()) <= schema.SubdomainName.Longest && schema.IsSubdomain(n.Text()) {
+		f.mentions = append(f.mentions, n.Text())
+	}
+}
+
+func (f *Facts) mentionWords(n document.Node) {
+	isOutside := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '-' && r != '.' }
+	f.mentions = slices.AppendSeq(f.mentions, strings.FieldsFuncSeq(n.Text(), isOutside))
+}

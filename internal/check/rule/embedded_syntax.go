@@ -1,0 +1,98 @@
+package rule
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/pattern"
+	"yamlsplit/internal/problem"
+)
+
+var embeddedSyntax = Rule{
+	Name:      problem.EmbeddedSyntax,
+	Summary:   "A .json or .yaml key of a ConfigMap or Secret does not hold JSON or YAML",
+	Help:      "The server stores any text, and the program that reads it fails. Correct the text.",
+	AppliesTo: wholeObjects,
+	inspect: func(s *subject) {
+		if !s.goesToServer || !s.IsSecret() && !s.Is("", "ConfigMap") {
+			return
+		}
+		for _, field := range [...]string{"data", "stringData"} {
+			for key, value := range s.Root.Get(field).Pairs() {
+				s.checkEmbedded(key, value, field == "data" && s.IsSecret())
+			}
+		}
+	},
+}
+
+// notPlain matches the marks of a template or a variable, and the comments that many readers of JSON allow.
+var notPlain = pattern.Lazy(`\{\{|\{%|<%|\$[{(A-Z_]|%[{A-Z]|@\w+@|<[\w#:/.-]+>|ENC\[|(?m:(^|\s)(//|/\*))`)
+
+func (s *subject) checkEmbedded(key, value document.Node, isEncoded bool) {
+	format, findFault := "YAML", yamlFault
+	switch path.Ext(key.Text()) {
+	case ".json":
+		format, findFault = "JSON", jsonFault
+	case ".yaml", ".yml":
+	default:
+		return
+	}
+	text := value.Bytes()
+	if isEncoded {
+		text, _ = base64.StdEncoding.DecodeString(value.Text()) // another rule reports that
+	}
+	// Any other line is a placeholder.
+	isText := bytes.ContainsAny(bytes.TrimSpace(text), "\n{[") && !bytes.ContainsRune(text, 0)
+	if value.Kind() != document.String || !isText {
+		return
+	}
+	line, reason := findFault(text)
+	// A dashboard is full of templates, but only within its strings. So for JSON, only marks near the fault count.
+	if line == 0 || format == "YAML" && notPlain().Match(text) || notPlain().Match(linesAround(text, line)) {
+		return
+	}
+	message := fmt.Sprintf("the value of %s is not valid %s, at its line %d", problem.Quote(key.Text()), format, line)
+	if !s.IsSecret() && !value.MayBeSecret() && len(s.input.Secrets) == 0 {
+		message += ": " + reason
+	}
+	s.warn(value.ProblemWithin(line, message, "correct it, or give the key another ending if it is a template"))
+}
+
+func linesAround(text []byte, line int) []byte {
+	lines := bytes.SplitAfterN(text, []byte("\n"), line+1)
+	return bytes.Join(lines[max(0, min(line, len(lines))-2):min(line, len(lines))], nil)
+}
+
+// jsonFault allows several values, as in JSON Lines. Its line is 0 if there is no fault.
+func jsonFault(text []byte) (line int, reason string) {
+	if json.Valid(text) {
+		return 0, ""
+	}
+	text = bytes.TrimRight(bytes.TrimPrefix(text, []byte("\ufeff")), " \r\n")
+	for decoder := json.NewDecoder(bytes.NewReader(text)); ; {
+		start := int(decoder.InputOffset())
+		err := decoder.Decode(new(json.RawMessage))
+		if errors.Is(err, io.EOF) {
+			return 0, ""
+		} else if err != nil { // a decoder's offsets leave out the space between values
+			err = json.Unmarshal(text[start:], new(json.RawMessage))
+			syntax, _ := errors.AsType[*json.SyntaxError](err)
+			return 1 + bytes.Count(text[:start+max(0, int(syntax.Offset)-1)], []byte("\n")), err.Error()
+		}
+	}
+}
+
+func yamlFault(text []byte) (line int, reason string) {
+	for _, p := range document.Each(text) {
+		if p != nil && p.Rule == problem.Syntax {
+			return p.Line, p.Redacted().Message
+		}
+	}
+	return 0, ""
+}
