@@ -63,7 +63,7 @@ func (x *index) hashNotFollowed(u use, t *target) *problem.Problem {
 	}
 	hint := "kustomize adds the hash only within one namespace: give the generator this object's"
 	if t.namespace == u.namespace || u.namespace == "" {
-		hint = `kustomize does not know this field: set "disableNameSuffixHash", or list the field under "configurations"`
+		hint = `kustomize does not know this field: set "disableNameSuffixHash", or list it under "configurations"`
 	}
 	return worded(u.at, Misspelt,
 		fmt.Sprintf("the build has no %s, but only %s", u.title(), problem.Quote(t.name.name)), hint)
