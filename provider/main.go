@@ -2,8 +2,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"log"
+	"os"
 
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
@@ -12,7 +14,9 @@ import (
 )
 
 func main() {
-	newProvider := func() provider.Provider { return plugin.Provider{} }
+	newProvider := func() provider.Provider {
+		return plugin.Provider{DataDir: cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform"), Command: os.Getppid()}
+	}
 	options := providerserver.ServeOpts{Address: "terraform.local/local/yamlsplit"}
 	if err := providerserver.Serve(context.Background(), newProvider, options); err != nil {
 		log.Fatal(err)

@@ -22,6 +22,9 @@ import (
 
 // Client is one cluster, shared by all the sets of a run. It is safe for concurrent use.
 type Client struct {
+	// Host is the server's address.
+	Host string
+
 	dynamic   dynamic.Interface
 	metadata  metadata.Interface
 	discovery *discovery.DiscoveryClient
@@ -29,10 +32,7 @@ type Client struct {
 	resourcesLock sync.Mutex
 	resources     map[schema.GroupVersionKind]metav1.APIResource
 
-	labelledOnce sync.Once
-	labelled     []labelled
-
-	claims claims
+	history *history
 }
 
 // NewClient makes no request, so the cluster need not exist yet.
@@ -45,7 +45,7 @@ func NewClient(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{resources: map[schema.GroupVersionKind]metav1.APIResource{}, claims: newClaims()}
+	c := &Client{Host: config.Host, resources: map[schema.GroupVersionKind]metav1.APIResource{}, history: newHistory()}
 	var errs [3]error
 	c.dynamic, errs[0] = dynamic.NewForConfigAndClient(config, connection)
 	c.metadata, errs[1] = metadata.NewForConfigAndClient(config, connection)

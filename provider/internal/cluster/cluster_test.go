@@ -5,7 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
 func decode(text string) map[string]any { return (&Object{Manifest: []byte(text)}).Content() }
@@ -60,5 +63,21 @@ func TestAFieldOfALaterReleaseIsPatched(t *testing.T) {
 	_, patch, err := threeWayPatch(Ref{APIVersion: "v1", Kind: "Service"}, old, wanted, old)
 	if want := `{"spec":{"later":{"gone":null,"inner":{"list":[{"a":2}]}}}}`; string(patch) != want || err != nil {
 		t.Errorf("%s, %v", patch, err)
+	}
+}
+
+func TestARefusalQuotesNoOldValues(t *testing.T) {
+	spec := field.NewPath("spec")
+	refusal := apierrors.NewInvalid(schema.GroupKind{Kind: "Job"}, "a", field.ErrorList{
+		field.Invalid(spec, map[string]string{"old": "tiger"}, "field is immutable"),
+		field.Invalid(spec, `{"old": "tiger"}`, "unknown field"),
+		field.Forbidden(spec, "may not change\n@@ -1 +1 @@\n- tiger"),
+		field.Forbidden(spec, "may not change\n  core.PersistentVolumeClaimSpec{\n- tiger"),
+		field.Invalid(spec, "5Gi", "too large"),
+	})
+	const want = `spec: field is immutable; spec: unknown field; spec: Forbidden: may not change; ` +
+		`spec: Forbidden: may not change; spec: Invalid value: "5Gi": too large`
+	if got := Reason(refusal); got != want {
+		t.Error(got)
 	}
 }

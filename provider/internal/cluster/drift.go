@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"reflect"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -18,11 +19,18 @@ type Drift struct {
 
 // Refresh reads the objects, and returns by key those that an apply would change.
 func (s *Set) Refresh(ctx context.Context) (map[string]*Drift, error) {
-	s.addUnrecorded(ctx)
+	if err := s.checkCluster(ctx); err != nil {
+		return nil, err
+	}
+	s.recordNamespaces(ctx, s.sorted())
+	if err := s.addUnrecorded(ctx, nil); err != nil {
+		return nil, err
+	}
 	drifted := map[string]*Drift{}
-	refresh := func(o *Object) error {
+	return drifted, inParallel(s.sorted(), func(o *Object) error {
 		return failure(o, "cannot be read", retry(ctx, patienceWithConflicts, func() error {
 			drift, err := s.drift(ctx, o)
+			o.IsDrifted = drift != nil
 			if drift != nil {
 				s.lock.Lock()
 				defer s.lock.Unlock()
@@ -30,50 +38,48 @@ func (s *Set) Refresh(ctx context.Context) (map[string]*Drift, error) {
 			}
 			return err
 		}))
-	}
-	var jobs, others []*Object
-	for _, o := range s.sorted() {
-		if o.deletesItself() {
-			jobs = append(jobs, o)
-		} else {
-			others = append(others, o)
-		}
-	}
-	if err := inParallel(others, refresh); err != nil {
-		return nil, err
-	}
-	return drifted, inParallel(jobs, refresh) // which depends on whether others are missing
+	})
 }
 
 func (s *Set) drift(ctx context.Context, o *Object) (*Drift, error) {
 	e, live, err := s.find(ctx, o.Ref)
-	isGone := live == nil || live.GetDeletionTimestamp() != nil
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case o.Manifest == nil && (live == nil || !s.owns(e.Ref, live.GetLabels())):
+	}
+	current := ownersOf(live)
+	isOwner := s.isOwner(e.Ref, o, current)
+	o.NotSoleOwner = !isOwner || current.isShared()
+	if isOwner && o.runsToCompletion() {
+		s.recordOutcome(o, live)
+	}
+	isGone := live == nil || live.GetDeletionTimestamp() != nil
+	switch isUnwanted := o.Manifest == nil || o.IsLeaving; {
+	case isUnwanted && !isOwner:
 		s.forget(o)
 		return nil, nil
-	case o.Manifest == nil:
+	case isUnwanted:
 		return &Drift{}, nil
-	case isGone && o.hasRunItsCourse() && !s.hasLostObjects.Load():
+	case o.isHookRun() && !o.MustRun, isGone && o.isExpiredJob():
 		return nil, nil
 	case isGone:
-		s.hasLostObjects.Store(true)
 		return &Drift{IsMissing: true}, nil
+	case o.MustRun && hasFailed(live):
+		return &Drift{Fields: []Path{{"status"}}}, nil
 	case o.IfMissing:
 		return nil, nil
-	case !hasOwner(live) && !o.HoldsData(): // which another set may have shared, and let go of
+	case !isOwner || current.isLeaving:
 		return &Drift{Fields: []Path{{"metadata", "labels", ownerLabel}}}, nil
 	case o.digest(live) == o.Digest:
 		return nil, nil
 	case e.APIVersion != o.APIVersion:
 		return &Drift{Fields: []Path{{"apiVersion"}}}, nil
 	}
-	c := change{endpoint: e, object: o, previous: o, live: live, validation: s.validation()}
-	if s.owns(e.Ref, live.GetLabels()) {
-		c.labels = s.labels(e.Ref)
-	}
+	return change{e, o, o, live, current, s.validation()}.driftByDryRun(ctx)
+}
+
+// driftByDryRun takes the live object for the applied one from now on, if a patch would not change it.
+func (c change) driftByDryRun(ctx context.Context) (*Drift, error) {
+	o, live := c.object, c.live
 	if c.stopsBeingHeadless() {
 		return &Drift{Fields: []Path{{"spec", "clusterIP"}}}, nil
 	}
@@ -87,15 +93,22 @@ func (s *Set) drift(ctx context.Context, o *Object) (*Drift, error) {
 	if fields := differences(essence(live), essence(patched), nil); fields != nil {
 		return &Drift{Fields: fields}, nil
 	}
-	o.KeepValuesOf(live.Object)
+	o.keepValuesOf(live.Object)
 	o.Digest = o.digest(live)
 	return nil, nil
 }
 
-// essence returns an object without what any patch changes.
+// differsInContent reports whether an update has changed more than the owners.
+func differsInContent(before, after *unstructured.Unstructured) bool {
+	return after != nil && !reflect.DeepEqual(essence(before), essence(after))
+}
+
+// essence returns an object without its owners, and without what any patch changes.
 func essence(o *unstructured.Unstructured) map[string]any {
 	o = o.DeepCopy()
 	addMetadata(o, "annotations", map[string]any{corev1.LastAppliedConfigAnnotation: nil})
+	addMetadata(o, "annotations", owners{}.annotations())
+	addMetadata(o, "labels", owners{}.labels())
 	for _, field := range []string{"generation", "managedFields", "resourceVersion"} {
 		unstructured.RemoveNestedField(o.Object, "metadata", field)
 	}

@@ -117,6 +117,24 @@ func project(live, manifest any) any {
 	return projected
 }
 
+// isPartOf reports whether live has all that the manifest has. It may have more fields, but no more items.
+func isPartOf(manifest, live any) bool {
+	switch manifest := manifest.(type) {
+	case nil:
+		return true
+	case []any:
+		if len(manifest) != len(Steps(live)) {
+			return false
+		}
+	case map[string]any:
+	default:
+		return manifest == live
+	}
+	return !slices.ContainsFunc(Steps(manifest), func(step string) bool {
+		return !isPartOf(Child(manifest, step), Child(live, step))
+	})
+}
+
 // differences returns the paths at which two values differ.
 func differences(a, b any, path Path) (paths []Path) {
 	if reflect.DeepEqual(a, b) {

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 
@@ -34,9 +35,12 @@ func (r Ref) is(kinds ...string) bool { return slices.Contains(kinds, r.ID().Gro
 
 const crdKind = "CustomResourceDefinition.apiextensions.k8s.io"
 
+// isContainer reports whether other objects are deleted along with this one, whoever owns them.
+func (r Ref) isContainer() bool { return r.is("Namespace", crdKind) }
+
 // isDataKind reports whether deleting the object would lose data that no manifest can bring back.
 func (r Ref) isDataKind() bool {
-	return r.is("Namespace", crdKind, "PersistentVolume", "PersistentVolumeClaim")
+	return r.isContainer() || r.is("PersistentVolume", "PersistentVolumeClaim")
 }
 
 // Object is an object as it is wanted, or as it was last applied. Users' state holds it as JSON.
@@ -58,11 +62,31 @@ type Object struct {
 	FirstToken string `json:"firstToken,omitempty"`
 	// Shown is what a plan prints.
 	Shown string `json:"shown"`
+	// MustRun is set for a Job or hook that has not been seen to complete.
+	MustRun bool `json:"mustRun,omitempty"`
+	// IsSkipped is set for a hook that has never been due.
+	IsSkipped bool `json:"skipped,omitempty"`
+	// IsLeaving is set if the object has left the input, and its deletion waits.
+	IsLeaving bool `json:"leaving,omitempty"`
+	// IsDrifted is set if the last refresh found that an apply would change the object.
+	IsDrifted bool `json:"drifted,omitempty"`
+	// NotSoleOwner is set if the object was last seen shared, missing or without the set's token.
+	NotSoleOwner bool `json:"notSoleOwner,omitempty"`
 
 	// Place is the file and line.
 	Place string `json:"-"`
 	// HasCRD is set if the kind's CRD is in the same set.
 	HasCRD bool `json:"-"`
+	// IsUnknown is set if the manifest has a placeholder whose value is not known yet.
+	IsUnknown bool `json:"-"`
+	// WaitFor is the type of a condition that must become true.
+	WaitFor string `json:"-"`
+
+	phase phase
+	// isDue is set for a hook that runs in this apply.
+	isDue bool
+	// resourceVersion is the one that this apply left the object at.
+	resourceVersion string
 }
 
 // Content returns a copy of the manifest. It is nil if there is none.
@@ -73,18 +97,18 @@ func (o *Object) Content() (content map[string]any) {
 	return content
 }
 
-// KeepValuesOf takes the values that Kept names from another copy of the Secret, if it has them.
-func (o *Object) KeepValuesOf(other map[string]any) {
-	if len(o.Kept) == 0 {
-		return
-	}
-	content := o.Content()
-	for _, name := range o.Kept {
-		if value := Child(other["data"], name); value != nil {
-			setChild(content["data"], name, value)
-		}
-	}
-	o.Manifest = ToJSON(content)
+// Names returns what an argument may call the object, from the most general name to the key.
+func (o *Object) Names() []string {
+	return slices.Compact([]string{o.Kind, o.ID().GroupKind(), o.Key})
+}
+
+func (o *Object) hasManifestOf(previous *Object) bool {
+	return previous != nil && bytes.Equal(o.Manifest, previous.Manifest)
+}
+
+func (o *Object) isUnchangedSince(previous *Object) bool {
+	return o.hasManifestOf(previous) &&
+		slices.EqualFunc(o.Ignored, previous.Ignored, slices.Equal) && slices.Equal(o.Kept, previous.Kept)
 }
 
 // hasKeepPolicy reports whether the object asks, in Helm's way, never to be deleted.
@@ -95,30 +119,4 @@ func hasKeepPolicy(o *unstructured.Unstructured) bool {
 // HoldsData reports whether the manifest is that of an object that is not deleted by default.
 func (o *Object) HoldsData() bool {
 	return o.isDataKind() || hasKeepPolicy(&unstructured.Unstructured{Object: o.Content()})
-}
-
-// hasRunItsCourse reports whether it is right that an applied object is gone.
-func (o *Object) hasRunItsCourse() bool { return o.Digest != "" && o.deletesItself() }
-
-// deletesItself reports whether the object is a Job that the cluster deletes once it has finished.
-func (o *Object) deletesItself() bool {
-	return o.is("Job.batch") && Child(o.Content()["spec"], "ttlSecondsAfterFinished") != nil
-}
-
-// Failure is what went wrong with one object. Its text may hold the object's values.
-type Failure struct {
-	Object *Object
-	// What completes a sentence that begins with the object's key, such as "is not ready".
-	What string
-	Err  error
-}
-
-func (f *Failure) Error() string { return f.Object.Key + " " + f.What + ": " + f.Err.Error() }
-
-// failure returns nil if err is nil.
-func failure(o *Object, what string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return &Failure{o, what, err}
 }

@@ -2,23 +2,28 @@ package cluster
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"slices"
-	"sync"
-	"time"
+	"strconv"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// The labels that mark an object as a set's. Users' clusters hold them, so they must never change.
+// An object records its own owners, so the server's check of its resourceVersion orders all changes of ownership.
+// Users' clusters hold these names, so they must never change.
 const (
+	// The labels name the first owner.
 	ownerLabel = "yamlsplit/owner"
 	tokenLabel = "yamlsplit/token"
+	// sharedAnnotation names the others, as "name=token,name=token".
+	sharedAnnotation = "yamlsplit/shared-with"
+	// leavingAnnotation says that the only owner no longer declares the object, so another may take its place.
+	leavingAnnotation = "yamlsplit/leaving"
 )
 
 // Owner is the identity of a set.
@@ -39,123 +44,153 @@ func (o Owner) token(ref Ref) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-func (o Owner) labels(ref Ref) map[string]any {
-	return map[string]any{ownerLabel: o.Name, tokenLabel: o.token(ref)}
+// mark is one owner as an object records it.
+type mark struct{ name, token string }
+
+// owners are the sets that declare an object.
+type owners struct {
+	marks     []mark
+	isLeaving bool
 }
 
-func (o Owner) owns(ref Ref, labels map[string]string) bool {
-	return labels[tokenLabel] == o.token(ref)
-}
-
-func hasOwner(live *unstructured.Unstructured) bool { return live.GetLabels()[tokenLabel] != "" }
-
-// patchLabels fails with a conflict if the object has changed since it was read. A nil value removes a label.
-func (e endpoint) patchLabels(ctx context.Context, live *unstructured.Unstructured, labels map[string]any) error {
-	patch := map[string]any{"metadata": map[string]any{"resourceVersion": live.GetResourceVersion(), "labels": labels}}
-	_, err := e.Patch(ctx, e.Name, types.MergePatchType, ToJSON(patch), metav1.PatchOptions{FieldManager: fieldManager})
-	return err
-}
-
-// labelled is an object that has the owner label.
-type labelled struct {
-	Ref
-	labels map[string]string
-}
-
-// listLabelled searches every kind in the cluster. It passes over one that is down, or that the user may not list.
-func (c *Client) listLabelled(ctx context.Context) (found []labelled) {
-	type kind struct {
-		schema.GroupVersionResource
-		name string
+// ownersOf takes nil for an object that does not exist.
+func ownersOf(live *unstructured.Unstructured) (all owners) {
+	if live == nil {
+		return all
 	}
-	var kinds []kind
-	lists, _ := c.discovery.ServerPreferredResourcesWithContext(ctx)
-	for _, list := range lists {
-		version, _ := schema.ParseGroupVersion(list.GroupVersion)
-		for _, r := range list.APIResources {
-			if slices.Contains(r.Verbs, "list") && slices.Contains(r.Verbs, "delete") && r.Name != "events" {
-				kinds = append(kinds, kind{version.WithResource(r.Name), r.Kind})
-			}
+	labels, annotations := live.GetLabels(), live.GetAnnotations()
+	if labels[tokenLabel] != "" {
+		all.marks = append(all.marks, mark{labels[ownerLabel], labels[tokenLabel]})
+	}
+	for entry := range strings.SplitSeq(annotations[sharedAnnotation], ",") {
+		if name, token, _ := strings.Cut(entry, "="); token != "" {
+			all.marks = append(all.marks, mark{name, token})
 		}
 	}
-	var lock sync.Mutex
-	_ = inParallel(kinds, func(k kind) error {
-		ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-		defer cancel()
-		// Version 0 lets the server answer from its cache.
-		options := metav1.ListOptions{LabelSelector: ownerLabel, ResourceVersion: "0"}
-		list, err := c.metadata.Resource(k.GroupVersionResource).List(ctx, options)
-		if err != nil {
-			return err
+	all.isLeaving = annotations[leavingAnnotation] != ""
+	return all
+}
+
+func (o owners) isShared() bool { return len(o.marks) > 1 }
+
+func (o owners) equal(other owners) bool {
+	return slices.Equal(o.marks, other.marks) && o.isLeaving == other.isLeaving
+}
+
+// String returns the names, quoted.
+func (o owners) String() string {
+	var names []string
+	for _, m := range o.marks {
+		names = append(names, strconv.Quote(m.name))
+	}
+	return strings.Join(names, " and ")
+}
+
+// labels has nil for a label that must go, as a patch does.
+func (o owners) labels() map[string]any {
+	if len(o.marks) == 0 {
+		return map[string]any{ownerLabel: nil, tokenLabel: nil}
+	}
+	return map[string]any{ownerLabel: o.marks[0].name, tokenLabel: o.marks[0].token}
+}
+
+// annotations has nil for an annotation that must go.
+func (o owners) annotations() map[string]any {
+	annotations := map[string]any{sharedAnnotation: nil, leavingAnnotation: nil}
+	if o.isShared() {
+		var entries []string
+		for _, m := range o.marks[1:] {
+			entries = append(entries, m.name+"="+m.token)
 		}
-		lock.Lock()
-		defer lock.Unlock()
-		for _, item := range list.Items {
-			ref := Ref{k.GroupVersion().String(), k.name, item.Namespace, item.Name}
-			found = append(found, labelled{ref, item.Labels})
+		annotations[sharedAnnotation] = strings.Join(entries, ",")
+	}
+	if o.isLeaving {
+		annotations[leavingAnnotation] = "true"
+	}
+	return annotations
+}
+
+// mark writes the owners into an object that is about to be sent. There must be at least one.
+func (o owners) mark(wanted *unstructured.Unstructured) {
+	addMetadata(wanted, "labels", o.labels())
+	for name, value := range o.annotations() {
+		if value != nil {
+			addMetadata(wanted, "annotations", map[string]any{name: value})
 		}
-		return nil
+	}
+}
+
+// setOwners fails with a conflict if the object has changed since it was read.
+func (e endpoint) setOwners(ctx context.Context, live *unstructured.Unstructured, o owners) error {
+	patch := ToJSON(map[string]any{"metadata": map[string]any{
+		"resourceVersion": live.GetResourceVersion(), "labels": o.labels(), "annotations": o.annotations(),
+	}})
+	_, err := e.Patch(ctx, e.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: fieldManager})
+	return ignoreNotFound(err)
+}
+
+func (s *Set) ownMark(ref Ref) mark { return mark{s.Name, Owner{s.Name, s.ID}.token(ref)} }
+
+// isOwnMark returns a test for this set's mark. The recorded object may be nil.
+func (s *Set) isOwnMark(ref Ref, recorded *Object) func(mark) bool {
+	token := s.ownMark(ref).token
+	return func(m mark) bool { return m.token == token || recorded != nil && m.token == recorded.FirstToken }
+}
+
+func (s *Set) isOwner(ref Ref, recorded *Object, current owners) bool {
+	return slices.ContainsFunc(current.marks, s.isOwnMark(ref, recorded))
+}
+
+// otherOwners returns the owners without this set.
+func (s *Set) otherOwners(ref Ref, recorded *Object, current owners) owners {
+	return owners{marks: slices.DeleteFunc(slices.Clone(current.marks), s.isOwnMark(ref, recorded))}
+}
+
+// joined returns the owners that an object has once this set has applied it.
+func (s *Set) joined(ref Ref, recorded *Object, live *unstructured.Unstructured) owners {
+	current := ownersOf(live)
+	if current.isLeaving {
+		current = owners{}
+	}
+	marks := slices.DeleteFunc(current.marks, func(m mark) bool { return s.supersedes(ref, m) })
+	if i := slices.IndexFunc(marks, s.isOwnMark(ref, recorded)); i >= 0 {
+		marks[i].name = s.Name
+		return owners{marks: marks}
+	}
+	return owners{marks: append(marks, s.ownMark(ref))}
+}
+
+// supersedes reports whether a mark is that of an earlier state of the same resource, which will never let go.
+func (s *Set) supersedes(ref Ref, m mark) bool {
+	if !s.isFirstApply() || m.name != s.Name || m == s.ownMark(ref) {
+		return false
+	}
+	return ref.Namespace == s.Namespace || slices.ContainsFunc(s.inventory.ids, func(id string) bool {
+		return Owner{s.Name, id}.token(ref) == m.token
 	})
-	return found
 }
 
-// addUnrecorded adds the objects that an interrupted run applied. One search serves all the sets of a run.
-func (s *Set) addUnrecorded(ctx context.Context) {
-	s.labelledOnce.Do(func() { s.labelled = s.listLabelled(ctx) })
-	recorded := map[string]bool{}
-	for _, o := range s.Objects {
-		recorded[o.ID().Key()] = true
-	}
-	for _, l := range s.labelled {
-		if key := l.ID().Key(); s.owns(l.Ref, l.labels) && !recorded[key] {
-			s.Objects[key] = &Object{Key: key, Ref: l.Ref}
+// takeID ends a first apply. From now on, a new set of the same name cannot take these objects for its leftovers.
+// A policy, or a webhook that is not running yet, may refuse the new label. That is no reason to fail.
+func (s *Set) takeID(ctx context.Context) {
+	first := Owner{Name: s.Name}
+	s.ID = rand.Text()
+	s.writeInventory(ctx, nil)
+	_ = inParallel(s.sorted(), func(o *Object) error {
+		err := retry(ctx, patienceWithConflicts, func() error {
+			e, live, err := s.find(ctx, o.Ref)
+			current := ownersOf(live)
+			i := slices.Index(current.marks, mark{s.Name, first.token(e.Ref)})
+			if i < 0 {
+				return err
+			}
+			current.marks[i] = s.ownMark(e.Ref)
+			return e.setOwners(ctx, live, current)
+		})
+		if err != nil {
+			o.FirstToken = first.token(o.Ref)
 		}
-	}
-}
-
-// Leftovers returns the keys of what a failed first apply has labelled, and the next one would delete.
-func (s *Set) Leftovers(ctx context.Context, wanted []*Object) (keys []string) {
-	s.addUnrecorded(ctx)
-	for _, o := range wanted {
-		delete(s.Objects, o.Key)
-		if e, err := s.endpoint(ctx, o.Ref); err == nil {
-			delete(s.Objects, e.ID().Key())
-		}
-	}
-	for _, o := range s.sorted() {
-		if s.DeleteData || !o.isDataKind() {
-			keys = append(keys, o.Key)
-		}
-	}
-	return keys
-}
-
-// claims are the objects that the sets of this run want. They keep an object
-// that moves between two sets from being deleted before it is taken over.
-type claims struct {
-	since time.Time
-	names *sync.Map
-	keys  *sync.Map
-}
-
-// claimTime is how long a deletion waits for the sets that start along with its own.
-const claimTime = 2 * time.Second
-
-func newClaims() claims { return claims{time.Now(), new(sync.Map), new(sync.Map)} }
-
-func (c claims) add(name string, objects []*Object) error {
-	if _, taken := c.names.LoadOrStore(name, true); taken {
-		return fmt.Errorf("two resources have the name %q; it must be unique in the cluster", name)
-	}
-	for _, o := range objects {
-		c.keys.Store(o.Key, true)
-	}
-	return nil
-}
-
-func (c claims) await(ctx context.Context) { sleep(ctx, claimTime-time.Since(c.since)) }
-
-func (c claims) has(key string) bool {
-	_, claimed := c.keys.Load(key)
-	return claimed
+		return err
+	})
+	s.leaveInventory(ctx, s.Inventory, first.ID)
 }

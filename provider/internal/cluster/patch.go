@@ -31,15 +31,29 @@ type change struct {
 	object   *Object
 	previous *Object                    // nil if the set has not applied it before
 	live     *unstructured.Unstructured // nil if it does not exist
-	// labels are the owner's. They are nil where another set's must stay.
-	labels     map[string]any
+	// owners are those that the object is to have.
+	owners     owners
 	validation string
+}
+
+// change reads the live object.
+func (s *Set) change(ctx context.Context, o *Object) (change, error) {
+	e, err := s.endpoint(ctx, o.Ref)
+	if err != nil {
+		return change{}, err
+	}
+	live, err := e.live(ctx)
+	previous := s.recorded(o)
+	return change{e, o, previous, live, s.joined(e.Ref, previous, live), s.validation()}, err
 }
 
 // wanted returns the object to send.
 func (c change) wanted() *unstructured.Unstructured {
 	wanted := &unstructured.Unstructured{Object: c.object.Content()}
 	wanted.SetNamespace(c.Namespace)
+	for name := range c.owners.annotations() { // a manifest may have been exported from a cluster
+		unstructured.RemoveNestedField(wanted.Object, "metadata", "annotations", name)
+	}
 	applied := lastApplied(wanted.DeepCopy(), c.Ref)
 	if c.live != nil {
 		for _, path := range c.object.Ignored {
@@ -50,9 +64,7 @@ func (c change) wanted() *unstructured.Unstructured {
 		}
 	}
 	addMetadata(wanted, "annotations", map[string]any{corev1.LastAppliedConfigAnnotation: applied})
-	if c.labels != nil {
-		addMetadata(wanted, "labels", c.labels)
-	}
+	c.owners.mark(wanted)
 	return wanted
 }
 
@@ -105,11 +117,11 @@ func withoutValues(value any, listsAreAtomic bool) any {
 func (c change) original() []byte {
 	text := c.live.GetAnnotations()[corev1.LastAppliedConfigAnnotation]
 	switch {
-	case c.is("Namespace") && hasOwner(c.live) && c.live.GetLabels()[tokenLabel] != c.labels[tokenLabel]:
-		return nil // two sets share it, and neither removes the other's labels
+	case c.is("Namespace") && c.owners.isShared(): // neither owner removes the other's labels
 	case text != noLastApplied && json.Valid([]byte(text)):
 		return []byte(text)
-	case c.previous != nil:
+	}
+	if c.previous != nil {
 		return c.previous.Manifest
 	}
 	return nil
@@ -122,10 +134,14 @@ func (c change) update(ctx context.Context, dryRun ...string) (*unstructured.Uns
 		return nil, err
 	}
 	var patch unstructured.Unstructured
-	if err := utiljson.Unmarshal(text, &patch.Object); err != nil || len(patch.Object) == 0 {
+	hasOwners := c.owners.equal(ownersOf(c.live))
+	if err := utiljson.Unmarshal(text, &patch.Object); err != nil || len(patch.Object) == 0 && hasOwners {
 		return c.live, err
 	}
 	patch.SetResourceVersion(c.live.GetResourceVersion())
+	if !hasOwners {
+		addMetadata(&patch, "annotations", c.owners.annotations())
+	}
 	options := metav1.PatchOptions{DryRun: dryRun, FieldManager: fieldManager, FieldValidation: c.validation}
 	return c.Patch(ctx, c.Name, patchType, ToJSON(patch.Object), options)
 }
@@ -133,7 +149,7 @@ func (c change) update(ctx context.Context, dryRun ...string) (*unstructured.Uns
 func (c change) create(ctx context.Context, dryRun ...string) (*unstructured.Unstructured, error) {
 	wanted := c.wanted()
 	// Such an object takes its template's labels if it has none, so the owner's must come afterwards.
-	labelsLater := c.is("Job.batch", "ReplicationController") && len(wanted.GetLabels()) == len(c.labels)
+	labelsLater := c.is("Job.batch", "ReplicationController") && len(wanted.GetLabels()) == len(c.owners.labels())
 	if labelsLater {
 		wanted.SetLabels(nil)
 	}
@@ -142,7 +158,7 @@ func (c change) create(ctx context.Context, dryRun ...string) (*unstructured.Uns
 	if err != nil || !labelsLater || dryRun != nil {
 		return created, err
 	}
-	patch := ToJSON(map[string]any{"metadata": map[string]any{"labels": c.labels}})
+	patch := ToJSON(map[string]any{"metadata": map[string]any{"labels": c.owners.labels()}})
 	_, err = c.Patch(ctx, c.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: fieldManager})
 	return created, ignoreNotFound(err)
 }

@@ -3,24 +3,41 @@ package cluster
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
-	"sync"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// Delete deletes all the objects of the set.
-func (s *Set) Delete(ctx context.Context) error {
-	s.addUnrecorded(ctx)
-	return s.prune(ctx, nil)
+// pruning is the deletions of one apply or destroy.
+type pruning struct {
+	*Set
+	Contract
+	// isDestroy is set if there will be no later apply for a deletion to wait for.
+	isDestroy bool
+	unwanted  []*Object
+	// deleted are those that have gone so far. The set's lock guards it.
+	deleted []*Object
+	guard   *dataGuard
 }
 
-// prune deletes the objects that are not wanted. Custom resources go while their operator still runs.
-func (s *Set) prune(ctx context.Context, wanted []*Object) error {
+// Destroy deletes all the recorded objects, but for those that a guard keeps.
+func (s *Set) Destroy(ctx context.Context, contract Contract) error {
+	if err := s.checkCluster(ctx); err != nil {
+		return err
+	}
+	p := pruning{Set: s, Contract: contract, isDestroy: true, unwanted: s.sorted()}
+	if err := p.run(ctx); err != nil {
+		return err
+	}
+	for _, ref := range s.inventoryRefs() {
+		s.leaveInventory(ctx, ref, s.ID)
+	}
+	return nil
+}
+
+// prune deletes the objects that are not wanted. The wanted ones must have been applied.
+func (s *Set) prune(ctx context.Context, wanted []*Object, contract Contract) error {
 	wantedAs := map[string]string{}
 	for _, o := range wanted {
 		if other, repeats := wantedAs[o.ID().Key()]; repeats {
@@ -28,13 +45,20 @@ func (s *Set) prune(ctx context.Context, wanted []*Object) error {
 		}
 		wantedAs[o.ID().Key()] = o.Key
 	}
-	var custom, builtIn, containers []*Object
 	for _, o := range s.sorted() {
-		switch key, isWanted := wantedAs[o.ID().Key()]; {
-		case isWanted && key != o.Key:
+		if key, isWanted := wantedAs[o.ID().Key()]; isWanted && key != o.Key {
 			s.forget(o)
-		case isWanted:
-		case o.is("Namespace", crdKind):
+		}
+	}
+	return (&pruning{Set: s, Contract: contract, unwanted: s.unwanted(wanted)}).run(ctx)
+}
+
+// run deletes custom resources first, while their operator still runs.
+func (p *pruning) run(ctx context.Context) error {
+	var custom, builtIn, containers []*Object
+	for _, o := range p.unwanted {
+		switch {
+		case o.isContainer():
 			containers = append(containers, o)
 		case o.ID().IsCustom():
 			custom = append(custom, o)
@@ -42,13 +66,12 @@ func (s *Set) prune(ctx context.Context, wanted []*Object) error {
 			builtIn = append(builtIn, o)
 		}
 	}
-	others := sync.OnceValue(func() []labelled { return s.listLabelled(ctx) })
 	remove := func(o *Object) error {
-		err := retry(ctx, patienceToWrite, func() error { return s.remove(ctx, o, others) })
-		return failure(o, "was not deleted", err)
+		return failure(o, "was not deleted", retry(ctx, patienceToWrite, func() error { return p.remove(ctx, o) }))
 	}
 	steps := slices.Concat([][]*Object{containers}, inInstallOrder(builtIn), [][]*Object{custom})
 	for _, step := range slices.Backward(steps) {
+		p.guard = p.newDataGuard()
 		if err := inParallel(step, remove); err != nil {
 			return err
 		}
@@ -56,108 +79,103 @@ func (s *Set) prune(ctx context.Context, wanted []*Object) error {
 	return nil
 }
 
-func (s *Set) forget(o *Object) {
-	s.lock.Lock()
-	defer s.lock.Unlock()
-	delete(s.Objects, o.Key)
-}
-
-// remove deletes an object or lets go of it, unless another set has it or is about to take it.
-func (s *Set) remove(ctx context.Context, o *Object, others func() []labelled) error {
-	s.claims.await(ctx)
-	e, live, err := s.find(ctx, o.Ref)
+// remove deletes an object, lets go of it, or leaves it to wait.
+func (p *pruning) remove(ctx context.Context, o *Object) error {
+	e, live, err := p.find(ctx, o.Ref)
+	if err != nil {
+		return err
+	}
+	current := ownersOf(live)
+	if !p.isOwner(e.Ref, o, current) {
+		if live != nil && len(current.marks) == 0 && !o.IfMissing && !o.IsSkipped {
+			p.warn(LeftInCluster, o.Key, "it does not have this resource's labels")
+		}
+		p.forget(o)
+		return nil
+	}
+	p.history.touch(e.Ref, live)
+	fate, reason, err := p.decide(ctx, o, live)
 	switch {
 	case err != nil:
 		return err
-	case live == nil, s.claims.has(o.Key):
-	case !hasOwner(live):
-		if !o.IfMissing {
-			s.LetGo(o, "it does not have this resource's labels")
+	case fate == waits && !p.isDestroy:
+		if err := e.setOwners(ctx, live, owners{current.marks, true}); err != nil {
+			return err
 		}
-	case s.owns(e.Ref, live.GetLabels()), live.GetLabels()[tokenLabel] == o.FirstToken:
-		err = s.removeOwn(ctx, o, e, live, others)
+		o.IsLeaving = true
+		p.warn(DeletionWaits, o.Key, reason)
+		return nil
+	case fate == goes:
+		err = p.deleteAndAwait(ctx, o, e, live)
+	default:
+		if err = e.setOwners(ctx, live, p.otherOwners(e.Ref, o, current)); err == nil {
+			p.warn(LeftInCluster, o.Key, reason)
+		}
 	}
 	if err == nil {
-		s.forget(o)
+		p.forget(o)
 	}
 	return err
 }
 
-func (s *Set) removeOwn(
-	ctx context.Context, o *Object, e endpoint, live *unstructured.Unstructured, others func() []labelled,
-) (err error) {
-	if reason := s.reasonToKeep(e.Ref, live, others); reason != "" {
-		err = ignoreNotFound(e.patchLabels(ctx, live, map[string]any{ownerLabel: nil, tokenLabel: nil}))
-		if err == nil {
-			s.LetGo(o, reason)
-		}
-		return err
+// fate is what becomes of an object that the set owns and no longer wants.
+type fate int
+
+const (
+	stays fate = iota
+	waits
+	goes
+)
+
+// decide has every guard that stands before a deletion. It gives a reason unless the object goes.
+func (p *pruning) decide(ctx context.Context, o *Object, live *unstructured.Unstructured) (fate, string, error) {
+	if others := p.otherOwners(o.Ref, o, ownersOf(live)); len(others.marks) > 0 {
+		return stays, "it is still declared by " + others.String(), nil
 	}
-	if !s.DeleteData {
-		if err := s.releaseVolumeClaims(ctx, e, live); err != nil {
+	if o.isSystemNamespace() {
+		return stays, "the cluster needs it", nil
+	}
+	if !p.DeleteData {
+		if reason, err := p.guard.reasonToKeep(ctx, o, live); reason != "" || err != nil {
+			return stays, reason, err
+		}
+	}
+	if p.history.isWanted(o.Ref) || slices.Contains(p.AdoptedByOthers, o.ID().Key()) {
+		return waits, "another resource is about to adopt it", nil
+	}
+	if !p.isDestroy && p.Changes.of(o) != Delete {
+		return waits, "it has left the input, but the plan did not name its deletion", nil
+	}
+	// Without the other plans, one apply's delay gives them the time to adopt the object.
+	if p.DeleteData && (p.HasUnknownPeer || p.LacksPeerPlans && !p.isDestroy && !o.IsLeaving) {
+		if reason, err := p.guard.reasonToKeep(ctx, o, live); reason != "" || err != nil || deletesItsClaims(live) {
+			return waits, "it may hold data, and another resource may be about to adopt it", err
+		}
+	}
+	if o.isContainer() {
+		if key, err := p.foreignContent(ctx, o, live); key != "" || err != nil {
+			return stays, key + " would go with it", err
+		}
+	}
+	return goes, "", nil
+}
+
+func (r Ref) isSystemNamespace() bool {
+	return r.is("Namespace") &&
+		slices.Contains([]string{"default", "kube-node-lease", "kube-public", "kube-system"}, r.Name)
+}
+
+func (p *pruning) deleteAndAwait(ctx context.Context, o *Object, e endpoint, live *unstructured.Unstructured) error {
+	if !p.DeleteData {
+		if err := p.releaseVolumeClaims(ctx, e, live); err != nil {
 			return err
 		}
 	}
-	if err := e.delete(ctx, live); err != nil {
+	if err := e.delete(ctx, live, metav1.DeletePropagationBackground); err != nil {
 		return err
 	}
+	p.lock.Lock()
+	p.deleted = append(p.deleted, o)
+	p.lock.Unlock()
 	return e.awaitGone(ctx, live)
-}
-
-var systemNamespaces = []string{"default", "kube-node-lease", "kube-public", "kube-system"}
-
-func (s *Set) reasonToKeep(ref Ref, live *unstructured.Unstructured, others func() []labelled) string {
-	switch {
-	case ref.is("Namespace") && slices.Contains(systemNamespaces, ref.Name):
-		return "the cluster needs it"
-	case !s.DeleteData && ref.isDataKind():
-		return "it may hold data"
-	case !s.DeleteData && hasKeepPolicy(live):
-		return "its resource policy is keep"
-	case !ref.is("Namespace", crdKind):
-		return ""
-	}
-	spec := live.Object["spec"]
-	defined := fmt.Sprint(Child(Child(spec, "names"), "kind"), ".", Child(spec, "group"))
-	for _, other := range others() {
-		isInside := other.is(defined) || ref.is("Namespace") && other.Namespace == ref.Name
-		key, owner := other.ID().Key(), other.labels[ownerLabel]
-		if isInside && (owner != s.Name || s.claims.has(key)) {
-			return fmt.Sprintf("%s of %q would go with it", key, owner)
-		}
-	}
-	return ""
-}
-
-// delete fails with a conflict if the object has changed since it was read: another set may have taken it.
-func (e endpoint) delete(ctx context.Context, live *unstructured.Unstructured) error {
-	unchanged := metav1.Preconditions{UID: new(live.GetUID()), ResourceVersion: new(live.GetResourceVersion())}
-	return ignoreNotFound(e.Delete(ctx, e.Name, metav1.DeleteOptions{
-		Preconditions:     &unchanged,
-		PropagationPolicy: new(metav1.DeletePropagationBackground),
-	}))
-}
-
-func (e endpoint) awaitGone(ctx context.Context, deleted *unstructured.Unstructured) error {
-	return retry(ctx, patienceToWrite, func() error {
-		live, err := e.live(ctx)
-		if live == nil || live.GetUID() != deleted.GetUID() {
-			return err
-		}
-		return stillThere(live)
-	})
-}
-
-func stillThere(live *unstructured.Unstructured) error {
-	if finalizers := live.GetFinalizers(); len(finalizers) > 0 {
-		return pending{errors.New("its deletion waits for the finalizer " + strings.Join(finalizers, " and "))}
-	}
-	return pending{errors.New("it is still being deleted")}
-}
-
-func ignoreNotFound(err error) error {
-	if apierrors.IsNotFound(err) {
-		return nil
-	}
-	return err
 }

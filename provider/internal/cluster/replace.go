@@ -1,107 +1,109 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"sync"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
 
-// tryUpdate updates the object, or else names the immutable field for which it must be replaced.
-func (c change) tryUpdate(ctx context.Context, dryRun ...string) (*unstructured.Unstructured, string, error) {
-	field := "spec.clusterIP"
-	var refusal error
-	if !c.stopsBeingHeadless() {
-		var updated *unstructured.Unstructured
-		updated, refusal = c.update(ctx, dryRun...)
-		field = invalidField(refusal)
-		if field == "" || c.isDataKind() || c.ID().IsCustom() || hasKeepPolicy(c.live) {
-			return updated, "", refusal
-		}
-		// If the whole object is a valid update, the fault is in a field that someone else has added.
-		whole := c.wanted()
-		whole.SetResourceVersion(c.live.GetResourceVersion())
-		_, err := c.Update(ctx, whole, metav1.UpdateOptions{DryRun: []string{metav1.DryRunAll}})
-		if invalidField(err) == "" {
-			return nil, "", cmp.Or(err, refusal)
-		}
+// servingKinds cannot be replaced without an outage.
+var servingKinds = []string{"Deployment.apps", statefulSetKind, "DaemonSet.apps", "ReplicaSet.apps", "Service"}
+
+// checkReplacement returns an error if the object may not be replaced.
+func (s *Set) checkReplacement(ctx context.Context, c change, reason string) error {
+	isAllowed := slices.ContainsFunc(c.object.Names(), func(name string) bool {
+		return slices.Contains(s.AllowReplace, name)
+	})
+	if c.is(servingKinds...) && !isAllowed {
+		return publicErrorf("%s, so the object would have to be deleted and created again; undo the "+
+			"change, give the object a new name, or add %q to allow_replace", reason, c.object.Key)
 	}
-	// The server looks for an object of the same name last of all.
-	if _, err := c.create(ctx, metav1.DryRunAll); err != nil && !apierrors.IsAlreadyExists(err) {
-		return nil, "", err
+	claims, err := s.findClaims(ctx, c.Namespace)
+	if err != nil {
+		return cannotTell(err)
 	}
-	return nil, field, nil
+	if claim := claims.byOwner[c.live.GetUID()]; claim != "" {
+		return publicErrorf("%s, and replacing the object would delete %s, which it owns", reason, claim)
+	}
+	if c.is(statefulSetKind) && slices.Contains(c.changedStatefulSetFields(), "spec.volumeClaimTemplates") {
+		s.warn(ClaimsStay, c.object.Key, "its new volumeClaimTemplates apply only to new claims. "+
+			"To resize an existing claim, edit the claim.")
+	}
+	return nil
 }
 
-// stopsBeingHeadless reports a change that the server would pass over in silence.
-func (c change) stopsBeingHeadless() bool {
-	if !c.is("Service") || Child(c.live.Object["spec"], "clusterIP") != "None" || hasKeepPolicy(c.live) {
-		return false
-	}
-	var original map[string]any
-	_ = utiljson.Unmarshal(c.original(), &original) // there may be none
-	spec := c.wanted().Object["spec"]
-	return Child(original["spec"], "clusterIP") != nil && Child(spec, "clusterIP") == nil &&
-		Child(spec, "clusterIPs") == nil && Child(spec, "type") != "ExternalName"
-}
+// replaceGrace is how long a replacement may go on after a timeout or Ctrl-C, so that no object is left missing.
+const replaceGrace = 20 * time.Second
 
-// invalidField returns a field that the server's own validation refuses. It is empty for any
-// other error, such as a policy's or a webhook's refusal, which a replacement must not get around.
-func invalidField(err error) string {
-	refusal, ok := errors.AsType[*apierrors.StatusError](err)
-	if !ok || !apierrors.IsInvalid(err) || refusal.ErrStatus.Details == nil ||
-		strings.HasPrefix(refusal.ErrStatus.Message, "admission webhook") {
-		return ""
-	}
-	for _, cause := range refusal.ErrStatus.Details.Causes {
-		if cause.Field != "patch" { // which is a patch that cannot be decoded
-			return cause.Field
-		}
-	}
-	return ""
-}
-
-// replace deletes the object and creates it again. A StatefulSet's claims stay.
+// replace deletes the object and creates it again. If that fails, it puts the old one back.
 func (s *Set) replace(ctx context.Context, c change) (*unstructured.Unstructured, error) {
 	if err := s.releaseVolumeClaims(ctx, c.endpoint, c.live); err != nil {
 		return nil, err
 	}
-	if err := c.delete(ctx, c.live); err != nil {
+	propagation := metav1.DeletePropagationBackground
+	if c.keepsItsPods() {
+		propagation = metav1.DeletePropagationOrphan
+	}
+	ctx, cancel := withGrace(ctx, replaceGrace)
+	defer cancel()
+	s.history.noteReplaced(c.Ref)
+	if err := c.delete(ctx, c.live, propagation); err != nil {
 		return nil, err
 	}
 	if err := c.awaitGone(ctx, c.live); err != nil {
 		return nil, err
 	}
-	return c.create(ctx)
-}
-
-// Replacements says which objects an apply would replace, as far as a dry run can tell now.
-func (s *Set) Replacements(ctx context.Context, wanted []*Object) (notes []string) {
-	var lock sync.Mutex
-	_ = inParallel(wanted, func(o *Object) error { // the apply reports a refusal, if it still holds by then
-		if o.isUnchangedSince(s.Objects[o.Key]) || o.isDataKind() || o.ID().IsCustom() {
-			return nil
-		}
-		c, err := s.change(ctx, o, s.Objects[o.Key])
-		if err != nil || c.live == nil {
-			return err
-		}
-		_, field, err := c.tryUpdate(ctx, metav1.DryRunAll)
-		if field != "" {
-			lock.Lock()
-			defer lock.Unlock()
-			notes = append(notes, fmt.Sprintf("%s: %s cannot be updated", o.Key, field))
-		}
+	var created *unstructured.Unstructured
+	briefly := func(err error) time.Duration { return min(patienceToWrite(err), replaceGrace/4) }
+	refusal := retry(ctx, briefly, func() (err error) {
+		created, err = c.create(ctx)
 		return err
 	})
-	slices.Sort(notes)
-	return notes
+	if refusal == nil || apierrors.IsAlreadyExists(refusal) { // another owner may have been quicker
+		return created, refusal
+	}
+	outcome := errors.New("the old object was put back")
+	if err := retry(ctx, briefly, func() error { return c.restore(ctx) }); err != nil {
+		outcome = fmt.Errorf("the old object is gone, and could not be put back: %s", Reason(err))
+	}
+	return nil, permanent{fmt.Errorf("%s; %w", Reason(refusal), outcome)}
+}
+
+// withGrace returns a context that ends some time after its parent.
+func withGrace(parent context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(context.WithoutCancel(parent))
+	stop := context.AfterFunc(parent, func() {
+		sleep(ctx, grace)
+		cancel(context.Cause(parent))
+	})
+	return ctx, func() {
+		stop()
+		cancel(nil)
+	}
+}
+
+// restore creates the deleted object again. A Job that had completed comes back suspended, so that it does not run.
+func (c change) restore(ctx context.Context) error {
+	old := c.live.DeepCopy()
+	for _, field := range []string{"uid", "resourceVersion", "creationTimestamp", "generation", "managedFields"} {
+		unstructured.RemoveNestedField(old.Object, "metadata", field)
+	}
+	delete(old.Object, "status")
+	if c.is(jobKind) && Child(old.Object["spec"], "manualSelector") != true { // its selector has the old UID
+		unstructured.RemoveNestedField(old.Object, "spec", "selector")
+		for _, label := range []string{"controller-uid", "batch.kubernetes.io/controller-uid"} {
+			unstructured.RemoveNestedField(old.Object, "spec", "template", "metadata", "labels", label)
+		}
+	}
+	if c.is(jobKind) && hasCompleted(c.live) {
+		setChild(old.Object["spec"], "suspend", true)
+	}
+	_, err := c.Create(ctx, old, metav1.CreateOptions{FieldManager: fieldManager})
+	return err
 }

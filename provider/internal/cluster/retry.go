@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,8 +37,13 @@ func sleep(ctx context.Context, duration time.Duration) {
 	}
 }
 
-// pending is an error that time will mend, such as an object that is still being deleted.
+// pending is an error that will pass, such as an object that is still being deleted.
 type pending struct{ error }
+
+// permanent is an error that is not retried, whatever it wraps.
+type permanent struct{ error }
+
+func (p permanent) Unwrap() error { return p.error }
 
 // retry repeats a step for as long as its error deserves. If the context ends, the error says why it waited.
 func retry(ctx context.Context, patience func(error) time.Duration, step func() error) error {
@@ -57,7 +63,7 @@ func retry(ctx context.Context, patience func(error) time.Duration, step func() 
 		if errors.As(last, new(pending)) {
 			failingSince = time.Now()
 		}
-		if time.Since(failingSince) >= patience(err) {
+		if errors.As(err, new(permanent)) || time.Since(failingSince) >= patience(err) {
 			return err
 		}
 		last = err
@@ -78,15 +84,14 @@ func patienceToWrite(err error) time.Duration {
 	case errors.Is(err, errNotServed), apierrors.IsConflict(err), apierrors.IsAlreadyExists(err),
 		apierrors.IsInternalError(err), apierrors.IsServiceUnavailable(err), apierrors.IsTooManyRequests(err),
 		apierrors.IsServerTimeout(err), apierrors.IsTimeout(err),
-		utilnet.IsConnectionRefused(err), utilnet.IsProbableEOF(err):
+		utilnet.IsConnectionRefused(err), utilnet.IsProbableEOF(err), isPassingRefusal(err):
 		return forAControllerOrWebhook
 	}
-	for _, refusal := range passingRefusals {
-		if strings.Contains(err.Error(), refusal) {
-			return forAControllerOrWebhook
-		}
-	}
 	return 0
+}
+
+func isPassingRefusal(err error) bool {
+	return slices.ContainsFunc(passingRefusals, func(text string) bool { return strings.Contains(err.Error(), text) })
 }
 
 // patienceWithConflicts puts up with nothing but an object that has changed since it was read.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -21,7 +22,7 @@ type stalled struct{ error }
 
 var errAnotherFailed = errors.New("the wait ended because another object failed")
 
-// awaitReady polls, since a watch may close at any time. A CRD is waited for even without s.Wait.
+// awaitReady polls, since a watch may close at any time.
 func (s *Set) awaitReady(ctx context.Context, objects []*Object) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -35,7 +36,7 @@ func (s *Set) awaitReady(ctx context.Context, objects []*Object) error {
 	requests := make(chan struct{}, parallelRequests)
 	var group sync.WaitGroup
 	for i, o := range objects {
-		if !s.Wait && !o.is(crdKind) || !hasStatus(o) {
+		if !s.waitsFor(o) {
 			continue
 		}
 		group.Go(func() {
@@ -58,22 +59,32 @@ func (s *Set) awaitReady(ctx context.Context, objects []*Object) error {
 	return errors.Join(errs...)
 }
 
+// waitsFor is true of a CRD, and of an object with a condition to meet, even without s.Wait.
+func (s *Set) waitsFor(o *Object) bool {
+	if o.runsToCompletion() {
+		return o.MustRun
+	}
+	return o.WaitFor != "" || o.is(crdKind) || s.Wait && hasStatus(o)
+}
+
 // hasStatus reports whether there is something to wait for. A claim may stay unbound until a Pod uses it.
 func hasStatus(o *Object) bool {
 	return !scheme.Scheme.Recognizes(o.groupVersionKind()) || o.is("Deployment.apps", "StatefulSet.apps",
-		"DaemonSet.apps", "ReplicaSet.apps", "Job.batch", "Pod")
+		"DaemonSet.apps", "ReplicaSet.apps", "Pod")
 }
 
 func (s *Set) whyNotReady(ctx context.Context, o *Object) error {
-	_, live, err := s.find(ctx, o.Ref)
+	e, live, err := s.find(ctx, o.Ref)
 	switch {
 	case err != nil:
 		return err
-	case live == nil && o.deletesItself():
-		return nil
+	case o.runsToCompletion():
+		return s.whyNotComplete(ctx, o, e, live)
 	case live == nil:
 		return errors.New("something has deleted it")
-	case !o.ID().IsCustom() && isOnHold(live.Object["spec"]):
+	case o.WaitFor != "":
+		return whyNotTrue(live, o.WaitFor)
+	case isOnHold(live.Object["spec"]):
 		return nil
 	case o.is("Pod") && Child(live.Object["status"], "phase") == "Failed":
 		return stalled{errors.New("the Pod has failed")}
@@ -91,7 +102,46 @@ func (s *Set) whyNotReady(ctx context.Context, o *Object) error {
 	return pending{reason}
 }
 
-// isOnHold reports whether a workload's spec tells its controller not to roll it out.
+// whyNotTrue returns nil if the condition is true of the object's current generation.
+func whyNotTrue(live *unstructured.Unstructured, conditionType string) error {
+	c := condition(live, conditionType)
+	switch {
+	case c == nil:
+		return pending{fmt.Errorf("it has no condition %s", conditionType)}
+	case isStale(c, live), isStale(live.Object["status"], live):
+		return pending{fmt.Errorf("its condition %s is about an earlier generation", conditionType)}
+	case c["status"] != "True":
+		return pending{fmt.Errorf("its condition %s is %v%s", conditionType, c["status"], explanation(c))}
+	}
+	return nil
+}
+
+// condition returns nil if the object has none of that type. As in kubectl wait, letter case does not count.
+func condition(live *unstructured.Unstructured, conditionType string) map[string]any {
+	conditions, _ := Child(live.Object["status"], "conditions").([]any)
+	for _, item := range conditions {
+		if c, _ := item.(map[string]any); strings.EqualFold(fmt.Sprint(c["type"]), conditionType) {
+			return c
+		}
+	}
+	return nil
+}
+
+// explanation returns a condition's message, ready to be appended to a sentence.
+func explanation(c map[string]any) string {
+	if message, _ := c["message"].(string); message != "" {
+		return "; " + message
+	}
+	return ""
+}
+
+// isStale reports whether a status or a condition says that it is about an earlier generation of the object.
+func isStale(report any, live *unstructured.Unstructured) bool {
+	seen, ok := Child(report, "observedGeneration").(int64)
+	return ok && seen < live.GetGeneration()
+}
+
+// isOnHold reports whether an object's spec tells its controller not to roll it out.
 func isOnHold(spec any) bool {
 	return Child(spec, "paused") == true || Child(spec, "suspend") == true ||
 		Child(Child(spec, "updateStrategy"), "type") == "OnDelete"
@@ -99,11 +149,8 @@ func isOnHold(spec any) bool {
 
 // cause adds what a workload's counts do not say: why it has no Pods, or why one of them is not ready.
 func (s *Set) cause(ctx context.Context, o *Object, live *unstructured.Unstructured) string {
-	conditions, _ := Child(live.Object["status"], "conditions").([]any)
-	for _, c := range conditions {
-		if Child(c, "type") == "ReplicaFailure" {
-			return fmt.Sprint("; ", Child(c, "message"))
-		}
+	if c := condition(live, "ReplicaFailure"); c != nil {
+		return explanation(c)
 	}
 	labels, _, _ := unstructured.NestedStringMap(live.Object, "spec", "template", "metadata", "labels")
 	if len(labels) == 0 || o.ID().IsCustom() {

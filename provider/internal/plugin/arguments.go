@@ -32,6 +32,8 @@ type model struct {
 	SensitiveValues   types.Map      `tfsdk:"sensitive_values"`
 	IgnoreFields      types.Map      `tfsdk:"ignore_fields"`
 	KeepSecrets       types.Map      `tfsdk:"keep_secrets"`
+	WaitFor           types.Map      `tfsdk:"wait_for"`
+	AllowReplace      types.Set      `tfsdk:"allow_replace"`
 	DeleteData        types.Bool     `tfsdk:"delete_data"`
 	DisableRules      types.Set      `tfsdk:"disable_rules"`
 	TrimSecrets       types.Bool     `tfsdk:"trim_secrets"`
@@ -40,6 +42,7 @@ type model struct {
 	Timeouts          timeouts.Value `tfsdk:"timeouts"`
 
 	Objects types.Map    `tfsdk:"objects"`
+	Changes types.Map    `tfsdk:"changes"`
 	Status  types.String `tfsdk:"status"`
 }
 
@@ -79,6 +82,14 @@ func (*manifests) Schema(ctx context.Context, _ resource.SchemaRequest, resp *re
 			"disable_rules": schema.SetAttribute{
 				Optional: true, ElementType: types.StringType, Description: "Rules of yamlsplit check to turn off.",
 			},
+			"allow_replace": schema.SetAttribute{
+				Optional: true, ElementType: types.StringType,
+				Description: "The kinds or keys of the workloads and Services that may be deleted and created again.",
+			},
+			"wait_for": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType,
+				Description: "By key or kind: the type of a condition that must become true.",
+			},
 			"path":               text("A file, or a folder with its subfolders, in place of yaml."),
 			"namespace":          text(`The namespace of objects that name none. It is "default" by default.`),
 			"kubernetes_version": text("The release to check against, in place of the cluster's."),
@@ -92,6 +103,10 @@ func (*manifests) Schema(ctx context.Context, _ resource.SchemaRequest, resp *re
 
 			"objects": schema.MapAttribute{
 				Computed: true, ElementType: types.StringType, Description: "By key: what a plan shows of the object.",
+			},
+			"changes": schema.MapAttribute{
+				Computed: true, ElementType: types.StringType,
+				Description: "By key: adopt, replace or delete. The apply replaces and deletes nothing else.",
 			},
 			"status": schema.StringAttribute{Computed: true, Description: "applied, failed or unverified."},
 		},
@@ -128,7 +143,7 @@ func (*manifests) ValidateConfig(
 	if _, err := lifecycle.ParseRelease(m.KubernetesVersion.ValueString()); isGiven(m.KubernetesVersion) && err != nil {
 		refuse("kubernetes_version", err.Error())
 	}
-	if err := terraform.KnownRules(m.disabledRules()); err != nil {
+	if err := terraform.KnownRules(textsOf(m.DisableRules)); err != nil {
 		refuse("disable_rules", err.Error())
 	}
 	for name := range m.Values.Elements() {
@@ -138,25 +153,33 @@ func (*manifests) ValidateConfig(
 	}
 }
 
-func (m *model) disabledRules() (rules []string) {
-	for _, element := range m.DisableRules.Elements() {
-		if rule, _ := element.(types.String); rule.ValueString() != "" {
-			rules = append(rules, rule.ValueString())
+// textsOf leaves out what is null or unknown.
+func textsOf(set types.Set) (texts []string) {
+	for _, element := range set.Elements() {
+		if text, _ := element.(types.String); text.ValueString() != "" {
+			texts = append(texts, text.ValueString())
 		}
 	}
-	return rules
+	return texts
+}
+
+func areKnown(ctx context.Context, arguments ...attr.Value) bool {
+	return !slices.ContainsFunc(arguments, func(argument attr.Value) bool {
+		value, err := argument.ToTerraformValue(ctx)
+		return err != nil || !value.IsFullyKnown()
+	})
 }
 
 // canBeRead reports whether all that the objects depend on is known, but for single values.
 func (m *model) canBeRead(ctx context.Context) bool {
-	isUnknown := func(argument attr.Value) bool {
-		value, err := argument.ToTerraformValue(ctx)
-		return err != nil || !value.IsFullyKnown()
-	}
-	return !m.Values.IsUnknown() && !m.SensitiveValues.IsUnknown() && !slices.ContainsFunc([]attr.Value{
-		m.YAML, m.Path, m.Namespace, m.CreateNamespace, m.IgnoreFields, m.KeepSecrets, m.DisableRules,
-		m.TrimSecrets, m.KubernetesVersion, m.ShowContent,
-	}, isUnknown)
+	return !m.Values.IsUnknown() && !m.SensitiveValues.IsUnknown() && areKnown(ctx,
+		m.YAML, m.Path, m.Namespace, m.CreateNamespace, m.IgnoreFields, m.KeepSecrets, m.WaitFor, m.DisableRules,
+		m.TrimSecrets, m.KubernetesVersion, m.ShowContent)
+}
+
+// hasKnownPolicy reports whether all that decides what becomes of the objects is known.
+func (m *model) hasKnownPolicy(ctx context.Context) bool {
+	return areKnown(ctx, m.Name, m.Wait, m.DeleteData, m.AllowReplace)
 }
 
 // input needs a model that canBeRead.
@@ -169,6 +192,7 @@ func (m *model) input(ctx context.Context, diags *diag.Diagnostics) stream.Input
 	}
 	diags.Append(m.IgnoreFields.ElementsAs(ctx, &in.IgnoreFields, false)...)
 	diags.Append(m.KeepSecrets.ElementsAs(ctx, &in.KeepSecrets, false)...)
+	diags.Append(m.WaitFor.ElementsAs(ctx, &in.WaitFor, false)...)
 	for isSensitive, values := range map[bool]types.Map{false: m.Values, true: m.SensitiveValues} {
 		for name, element := range values.Elements() {
 			value, _ := element.(types.String)

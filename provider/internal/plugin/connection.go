@@ -22,7 +22,7 @@ import (
 	"yamlsplit/terraform-provider-yamlsplit/internal/cluster"
 )
 
-// settings have the names, meanings and environment variables of hashicorp/kubernetes.
+// settings have the names, meanings and environment variables of those with which hashicorp/kubernetes connects.
 type settings struct {
 	Host                  types.String   `tfsdk:"host"`
 	Username              types.String   `tfsdk:"username"`
@@ -121,11 +121,6 @@ func (s *settings) restConfig() (*rest.Config, error) {
 		insecure = s.Insecure.ValueBool()
 	}
 	overrides := clientcmd.ConfigOverrides{
-		CurrentContext: orEnv(s.ConfigContext, "KUBE_CTX"),
-		Context: api.Context{
-			AuthInfo: orEnv(s.ConfigContextAuthInfo, "KUBE_CTX_AUTH_INFO"),
-			Cluster:  orEnv(s.ConfigContextCluster, "KUBE_CTX_CLUSTER"),
-		},
 		ClusterInfo: api.Cluster{
 			Server:                   orEnv(s.Host, "KUBE_HOST"),
 			InsecureSkipTLSVerify:    insecure,
@@ -140,6 +135,12 @@ func (s *settings) restConfig() (*rest.Config, error) {
 			ClientCertificateData: []byte(orEnv(s.ClientCertificate, "KUBE_CLIENT_CERT_DATA")),
 			ClientKeyData:         []byte(orEnv(s.ClientKey, "KUBE_CLIENT_KEY_DATA")),
 		},
+	}
+	kubeconfigs := s.kubeconfigs()
+	if len(kubeconfigs.Precedence) > 0 { // or else there is no context to choose
+		overrides.CurrentContext = orEnv(s.ConfigContext, "KUBE_CTX")
+		overrides.Context.AuthInfo = orEnv(s.ConfigContextAuthInfo, "KUBE_CTX_AUTH_INFO")
+		overrides.Context.Cluster = orEnv(s.ConfigContextCluster, "KUBE_CTX_CLUSTER")
 	}
 	if host := overrides.ClusterInfo.Server; host != "" && !strings.Contains(host, "://") {
 		overrides.ClusterInfo.Server = "https://" + host
@@ -157,7 +158,7 @@ func (s *settings) restConfig() (*rest.Config, error) {
 		}
 		overrides.AuthInfo.Exec = config
 	}
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(s.kubeconfigs(), &overrides).ClientConfig()
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(kubeconfigs, &overrides).ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, errors.New("the provider has no cluster: set KUBE_CONFIG_PATH, or its config_path or host")
 	}
@@ -201,6 +202,15 @@ func (c *connection) client() (*cluster.Client, error) {
 	}
 	c.opened = client
 	return client, nil
+}
+
+// host is empty if it is not known.
+func (c *connection) host() string {
+	client, err := c.client()
+	if err != nil {
+		return ""
+	}
+	return client.Host
 }
 
 func (c *connection) askRelease() lifecycle.Release {

@@ -5,13 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/terraform"
@@ -103,78 +102,37 @@ func addFailures(diags *diag.Diagnostics, err error, redactor func() *terraform.
 			diags.AddError(fmt.Sprintf("%d more objects failed", len(failures)-i), "")
 			return
 		case f.Object == nil:
-			diags.AddError("Cannot apply the manifests", f.Err.Error())
+			diags.AddError("Cannot go on", f.Err.Error())
 		case errors.Is(f.Err, context.Canceled) && i > 0:
 		default:
 			place := cmp.Or(f.Object.Place, f.Object.Key)
 			diags.AddError(problem.Printable(f.Object.Key)+" "+f.What,
-				problem.Printable(place+": "+redactor().Redact(reason(f.Err))))
+				problem.Printable(place+": "+redactReason(f.Err, redactor)))
 		}
 	}
 }
 
-// dumpedValue is a whole object or a large part of one, which the server prints with its old values.
-var dumpedValue = regexp.MustCompile(`(?s)Invalid value: (?:"?(?:\{|\[|map\[|[\w.]+\{).*[}\]]"?|"[^"]{200,}"): `)
-
-// reason returns an error on one line, without what the server quotes at length.
-func reason(err error) string {
-	lines := strings.Split(strings.ReplaceAll(err.Error(), context.Canceled.Error(), "Terraform was interrupted"), "\n")
-	if refusal, ok := errors.AsType[*apierrors.StatusError](err); ok {
-		lines = causes(refusal)
+// redactReason leaves an error as it is if it holds only keys and field names.
+func redactReason(err error, redactor func() *terraform.Redactor) string {
+	if public, ok := errors.AsType[cluster.PublicError](err); ok {
+		return string(public)
 	}
-	return strings.Join(lines, "; ")
+	return redactor().Redact(cluster.Reason(err))
 }
 
-func causes(refusal *apierrors.StatusError) (lines []string) {
-	messages := []string{refusal.Error()}
-	details := refusal.ErrStatus.Details
-	if details != nil && len(details.Causes) > 0 && details.Causes[0].Field != "" {
-		messages = nil
-		for _, cause := range details.Causes {
-			message, _, _ := strings.Cut(cause.Message, "\n") // the rest is a diff against the old values
-			messages = append(messages, cause.Field+": "+message)
+// addWarnings gives one warning for each topic.
+func addWarnings(diags *diag.Diagnostics, warnings []cluster.Warning, redactor func() *terraform.Redactor) {
+	byTopic := map[cluster.Topic][]string{}
+	for _, w := range warnings {
+		if w.Topic.QuotesServer() {
+			w.Text = redactor().Redact(w.Text)
 		}
+		byTopic[w.Topic] = append(byTopic[w.Topic], problem.Printable(w.Key+": "+w.Text))
 	}
-	for _, message := range messages {
-		lines = append(lines, dumpedValue.ReplaceAllString(message, ""))
-	}
-	return lines
-}
-
-// notes are what a set has to say, other than its failures.
-type notes struct {
-	lock            sync.Mutex
-	warnings, letGo []note
-}
-
-type note struct{ key, text string }
-
-func collectNotes(set *cluster.Set) *notes {
-	n := &notes{}
-	addTo := func(list *[]note) func(*cluster.Object, string) {
-		return func(o *cluster.Object, text string) {
-			n.lock.Lock()
-			defer n.lock.Unlock()
-			*list = append(*list, note{o.Key, text})
-		}
-	}
-	set.Warn = addTo(&n.warnings)
-	set.LetGo = addTo(&n.letGo)
-	return n
-}
-
-func (n *notes) report(diags *diag.Diagnostics, redactor func() *terraform.Redactor) {
-	var warnings, letGo []string
-	for _, each := range n.warnings {
-		warnings = append(warnings, problem.Printable(each.key+": "+redactor().Redact(each.text)))
-	}
-	for _, each := range n.letGo {
-		letGo = append(letGo, problem.Printable(each.key+": "+each.text))
-	}
-	if warnings != nil {
-		diags.AddWarning("The server gave warnings", listed(warnings))
-	}
-	if letGo != nil {
-		diags.AddWarning("Objects were left in the cluster, and are no longer managed", listed(letGo))
+	for _, topic := range slices.Sorted(maps.Keys(byTopic)) {
+		diags.AddWarning(string(topic), listed(byTopic[topic]))
 	}
 }
+
+// hideNothing is for the errors of requests that send no manifest.
+func hideNothing() *terraform.Redactor { return &terraform.Redactor{} }

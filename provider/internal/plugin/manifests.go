@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,15 +10,16 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"yamlsplit/internal/terraform"
 	"yamlsplit/terraform-provider-yamlsplit/internal/cluster"
 	"yamlsplit/terraform-provider-yamlsplit/internal/stream"
 )
 
 // manifests is the resource yamlsplit_manifests.
-type manifests struct{ *connection }
+type manifests struct {
+	*connection
+	plans planStore
+}
 
 const defaultTimeout = 10 * time.Minute
 
@@ -29,14 +31,19 @@ func (r *manifests) Configure(_ context.Context, req resource.ConfigureRequest, 
 	r.connection, _ = req.ProviderData.(*connection) // there is none during validation
 }
 
-// newSet returns a set that keeps the record's objects up to date.
-func (r *manifests) newSet(m *model, rec *record) (*cluster.Set, error) {
-	client, err := r.client()
+// newSet returns a set that keeps the record up to date. Without a client, it can only plan from the record.
+func newSet(client *cluster.Client, m *model, rec *record) *cluster.Set {
 	return &cluster.Set{
-		Client: client, Owner: cluster.Owner{Name: m.Name.ValueString(), ID: rec.ID}, Objects: rec.Objects,
+		Client: client, Record: &rec.Record,
+		Name: m.Name.ValueString(), Namespace: cmp.Or(m.Namespace.ValueString(), "default"),
 		Wait: m.Wait.IsNull() || m.Wait.ValueBool(), DeleteData: m.DeleteData.ValueBool(),
-		AllowUnknownFields: slices.Contains(m.disabledRules(), "unknown-field"),
-	}, err
+		AllowReplace:       textsOf(m.AllowReplace),
+		AllowUnknownFields: slices.Contains(textsOf(m.DisableRules), "unknown-field"),
+	}
+}
+
+func (r *manifests) noteNames(m *model, rec *record) []noteName {
+	return noteNames(rec, m.Name.ValueString(), r.host())
 }
 
 // Create saves no state if it fails. Terraform would taint the resource, and the retry would begin by destroying it.
@@ -47,7 +54,7 @@ func (r *manifests) Create(ctx context.Context, req resource.CreateRequest, resp
 	timeout, more := plan.Timeouts.Create(ctx, defaultTimeout)
 	diags.Append(more...)
 	rec := newRecord()
-	r.apply(ctx, &plan, plan.input(ctx, diags), rec, timeout, diags)
+	r.apply(ctx, &plan, rec, timeout, diags)
 	if !diags.HasError() {
 		rec.save(ctx, resp.Private, diags)
 		diags.Append(resp.State.Set(ctx, &plan)...)
@@ -57,20 +64,19 @@ func (r *manifests) Create(ctx context.Context, req resource.CreateRequest, resp
 	}
 }
 
-// Update saves what it has done, whether or not it fails.
+// Update saves what it has done, whether or not it fails. It goes by the plan, since the configuration
+// also has what ignore_changes leaves out.
 func (r *manifests) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	diags := &resp.Diagnostics
-	var plan, config model
+	var plan model
 	diags.Append(req.Plan.Get(ctx, &plan)...)
-	diags.Append(req.Config.Get(ctx, &config)...) // the plan may have kept an older yaml
 	timeout, more := plan.Timeouts.Update(ctx, defaultTimeout)
 	diags.Append(more...)
 	rec := loadRecord(ctx, req.Private, diags)
-	in := config.input(ctx, diags)
 	if diags.HasError() {
 		return
 	}
-	r.apply(ctx, &plan, in, rec, timeout, diags)
+	r.apply(ctx, &plan, rec, timeout, diags)
 	if diags.HasError() {
 		plan.Status = failed
 		plan.Objects = recordedObjects(rec, nil)
@@ -80,8 +86,10 @@ func (r *manifests) Update(ctx context.Context, req resource.UpdateRequest, resp
 }
 
 func (r *manifests) apply(
-	ctx context.Context, plan *model, in stream.Input, rec *record, timeout time.Duration, diags *diag.Diagnostics,
+	ctx context.Context, plan *model, rec *record, timeout time.Duration, diags *diag.Diagnostics,
 ) {
+	notes := r.noteNames(plan, rec)
+	in := plan.input(ctx, diags)
 	if diags.HasError() {
 		return
 	}
@@ -94,17 +102,17 @@ func (r *manifests) apply(
 		diags.AddError("Invalid manifests", describe(err))
 		return
 	}
-	set, err := r.newSet(plan, rec)
+	client, err := r.client()
 	if err != nil {
 		diags.AddError("Cannot reach the cluster", err.Error())
 		return
 	}
 	ctx, cancel := withTimeout(ctx, timeout)
 	defer cancel()
-	notes := collectNotes(set)
-	err = set.Apply(ctx, s.Objects)
-	rec.ID = set.ID
-	notes.report(diags, s.Redactor)
+	set := newSet(client, plan, rec)
+	err = set.Apply(ctx, s.Objects, r.plans.contract(notes, changesOf(plan.Changes)))
+	r.plans.remove(notes...)
+	addWarnings(diags, set.Warnings, s.Redactor)
 	addFailures(diags, err, s.Redactor)
 }
 
@@ -112,7 +120,8 @@ func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, c
 	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the timeout of %s has passed", timeout))
 }
 
-// Read shows drift as a difference between objects and what the next plan makes of it.
+// Read shows drift as a difference between objects and what the next plan makes of it. It begins a new plan,
+// so it clears the last one's changes.
 func (r *manifests) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
 	var state model
@@ -121,7 +130,9 @@ func (r *manifests) Read(ctx context.Context, req resource.ReadRequest, resp *re
 	if diags.HasError() {
 		return
 	}
-	set, err := r.newSet(&state, rec)
+	r.plans.remove(r.noteNames(&state, rec)...)
+	state.Changes = changesValue(nil)
+	client, err := r.client()
 	if errors.Is(err, errUnknownCluster) { // it may be a new one, so the apply must look
 		if !state.Status.Equal(failed) {
 			state.Status = unverified
@@ -132,7 +143,7 @@ func (r *manifests) Read(ctx context.Context, req resource.ReadRequest, resp *re
 		diags.AddError("Cannot reach the cluster", err.Error())
 		return
 	}
-	drifted, err := set.Refresh(ctx)
+	drifted, err := newSet(client, &state, rec).Refresh(ctx)
 	if err != nil {
 		addFailures(diags, err, hideNothing)
 		return
@@ -145,28 +156,14 @@ func (r *manifests) Read(ctx context.Context, req resource.ReadRequest, resp *re
 	diags.Append(resp.State.Set(ctx, &state)...)
 }
 
-func recordedObjects(rec *record, drifted map[string]*cluster.Drift) types.Map {
-	shown := shownObjects{}
-	for key, o := range rec.Objects {
-		if drift := drifted[key]; drift == nil {
-			shown.set(key, types.StringValue(o.Shown))
-		} else if !drift.IsMissing {
-			shown.set(key, types.StringValue(stream.ShowDrift(o, drift)))
-		}
-	}
-	return shown.value()
-}
-
-// hideNothing is for the errors of requests that send no manifest.
-func hideNothing() *terraform.Redactor { return &terraform.Redactor{} }
-
 func (r *manifests) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	diags := &resp.Diagnostics
 	var state model
 	diags.Append(req.State.Get(ctx, &state)...)
 	timeout, more := state.Timeouts.Delete(ctx, defaultTimeout)
 	diags.Append(more...)
-	set, err := r.newSet(&state, loadRecord(ctx, req.Private, diags))
+	rec := loadRecord(ctx, req.Private, diags)
+	client, err := r.client()
 	if err != nil {
 		diags.AddError("Cannot reach the cluster", err.Error())
 	}
@@ -175,8 +172,10 @@ func (r *manifests) Delete(ctx context.Context, req resource.DeleteRequest, resp
 	}
 	ctx, cancel := withTimeout(ctx, timeout)
 	defer cancel()
-	notes := collectNotes(set)
-	err = set.Delete(ctx)
-	notes.report(diags, hideNothing)
+	set := newSet(client, &state, rec)
+	notes := r.noteNames(&state, rec)
+	err = set.Destroy(ctx, r.plans.contract(notes, nil))
+	r.plans.remove(notes...)
+	addWarnings(diags, set.Warnings, hideNothing)
 	addFailures(diags, err, hideNothing)
 }

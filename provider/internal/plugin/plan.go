@@ -5,116 +5,164 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"yamlsplit/internal/schema/lifecycle"
-	"yamlsplit/terraform-provider-yamlsplit/internal/cluster"
 	"yamlsplit/terraform-provider-yamlsplit/internal/stream"
 )
 
-// ModifyPlan works out the objects. Terraform calls it again during the apply, when all is known,
-// and requires whatever was known the first time to stay the same.
+// ModifyPlan works out the objects and the changes. Terraform calls it again during the apply, when all is known,
+// and requires whatever was known the first time to stay the same. The changes are always known.
 func (r *manifests) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	diags := &resp.Diagnostics
 	var plan, state model
-	rec := newRecord()
-	if !req.State.Raw.IsNull() {
+	rec := loadRecord(ctx, req.Private, diags)
+	isReplacement := req.State.Raw.IsNull() && rec.ID != "" // as by -replace
+	if req.State.Raw.IsNull() {
+		rec = newRecord()
+	} else {
 		diags.Append(req.State.Get(ctx, &state)...)
-		rec = loadRecord(ctx, req.Private, diags)
 	}
 	if req.Plan.Raw.IsNull() {
-		warnOfKept(&state, rec.Objects, diags)
+		r.planDestroy(&state, rec, diags)
 		return
 	}
 	diags.Append(req.Plan.Get(ctx, &plan)...)
+	if diags.HasError() {
+		return
+	}
 	plan.Status = applied
 	plan.Objects = types.MapUnknown(types.StringType)
-	if !diags.HasError() && plan.canBeRead(ctx) {
-		in := plan.input(ctx, diags)
-		r.planObjects(ctx, &plan, in, rec, diags)
-		// A chart makes its random passwords anew at every plan. Terraform lets a provider call two values equal.
-		isNewText := !plan.YAML.IsNull() && !state.YAML.IsNull() && !plan.YAML.Equal(state.YAML)
-		if isNewText && len(in.KeepSecrets) > 0 && in.DiffersOnlyInKeptValues(state.YAML.ValueString()) {
-			plan.YAML = state.YAML
-		}
+	var s *stream.Stream
+	if plan.canBeRead(ctx) {
+		keepEquivalentYAML(ctx, &plan, &state)
+		s = r.read(ctx, &plan, rec, diags)
 	}
-	diags.Append(resp.Plan.Set(ctx, &plan)...)
+	if diags.HasError() {
+		return
+	}
+	if s != nil {
+		plan.Objects = plannedObjects(s)
+	}
+	isAsInState := func() bool {
+		diags.Append(resp.Plan.Set(ctx, &plan)...)
+		return resp.Plan.Raw.Equal(req.State.Raw)
+	}
+	names := r.noteNames(&plan, rec)
+	earlier := r.plans.load(names...)
+	plan.Changes = state.Changes // which are the last apply's under -refresh=false
+	if isAsInState() && earlier == nil && !rec.hasLeavingObjects() {
+		return
+	}
+	note := r.planChanges(ctx, &plan, s, rec, earlier, diags)
+	if isReplacement { // the destroy that comes first must not wait for this
+		note.Adopted, note.HasUnknownObjects = nil, false
+	}
+	plan.Changes = changesValue(note.Changes)
+	if isAsInState() { // no apply follows
+		r.plans.remove(names...)
+	} else if !diags.HasError() {
+		r.plans.save(names[0], note)
+	}
 }
 
-func (r *manifests) planObjects(
-	ctx context.Context, plan *model, in stream.Input, rec *record, diags *diag.Diagnostics,
-) {
-	s, err := stream.Read(in, rec.Objects, rec.Revision+1)
+func (r *manifests) planDestroy(state *model, rec *record, diags *diag.Diagnostics) {
+	set := newSet(nil, state, rec)
+	set.PlanDestroy()
+	addWarnings(diags, set.Warnings, hideNothing)
+	r.plans.save(r.noteNames(state, rec)[0], planNote{Input: "destroy"})
+}
+
+// keepEquivalentYAML keeps the text of the state, if a chart has only made its random passwords anew.
+// Terraform lets a provider call two values equal.
+func keepEquivalentYAML(ctx context.Context, plan, state *model) {
+	in := plan.input(ctx, new(diag.Diagnostics)) // read reports them
+	isNewText := !plan.YAML.IsNull() && !state.YAML.IsNull() && !plan.YAML.Equal(state.YAML)
+	if isNewText && len(in.KeepSecrets) > 0 && in.DiffersOnlyInKeptValues(state.YAML.ValueString()) {
+		plan.YAML = state.YAML
+	}
+}
+
+// read checks the input. It returns nil if that has an error, or if the objects' names are not known yet.
+func (r *manifests) read(ctx context.Context, plan *model, rec *record, diags *diag.Diagnostics) *stream.Stream {
+	s, err := stream.Read(plan.input(ctx, diags), rec.Objects, rec.Revision+1)
 	if err != nil {
 		if !errors.Is(err, stream.ErrUnknownNames) {
 			diags.AddError("Invalid manifests", describe(err))
 		}
-		return
+		return nil
 	}
 	release, err := lifecycle.ParseRelease(plan.KubernetesVersion.ValueString())
 	if err != nil { // there is none
 		release = r.release()
 	}
-	findings, err := s.Check(release, plan.disabledRules())
+	findings, err := s.Check(release, textsOf(plan.DisableRules))
 	if err != nil {
 		diags.AddError("Cannot check the manifests", describe(err))
 	}
 	addFindings(diags, slices.Concat(s.Warnings, findings))
-	if diags.HasError() {
-		return
-	}
-	plan.Objects = plannedObjects(s)
-
-	leaving := maps.Clone(rec.Objects)
-	for _, o := range s.Objects {
-		delete(leaving, o.Key)
-	}
-	warnOfKept(plan, leaving, diags)
-	if set, err := r.newSet(plan, rec); err == nil && r.release() != 0 { // the cluster answers
-		warnOfDeletions(ctx, set, s, diags)
-	}
+	return s
 }
 
-// warnOfDeletions names those that the change of objects does not show.
-func warnOfDeletions(ctx context.Context, set *cluster.Set, s *stream.Stream, diags *diag.Diagnostics) {
-	known := slices.DeleteFunc(slices.Clone(s.Objects), func(o *cluster.Object) bool { return s.Unknown[o.Key] })
-	if notes := set.Replacements(ctx, known); notes != nil {
-		diags.AddWarning("Objects will be deleted and created again", strings.Join(notes, "\n"))
+// planChanges takes nil for a stream that is not known yet, and for an earlier note that there is not.
+func (r *manifests) planChanges(
+	ctx context.Context, plan *model, s *stream.Stream, rec *record, earlier *planNote, diags *diag.Diagnostics,
+) planNote {
+	client, err := r.client()
+	set := newSet(client, plan, rec)
+	if s == nil || !plan.hasKnownPolicy(ctx) {
+		return planNote{Changes: set.PlanUnknown().Changes, HasUnknownObjects: true}
 	}
-	if set.ID != "" {
-		return
+	defer func() { addWarnings(diags, set.Warnings, s.Redactor) }()
+	if errors.Is(err, errUnknownCluster) {
+		return planNote{Changes: set.PlanFromRecord(s.Objects).Changes, Adopted: newKeys(s, rec)}
 	}
-	if keys := set.Leftovers(ctx, s.Objects); keys != nil {
-		diags.AddWarning("Objects of a failed first apply will be deleted",
-			"These have this resource's name, and are not in its input:\n"+strings.Join(keys, "\n"))
+	input := ""
+	if areKnown(ctx, plan.Objects) {
+		input = digest(plan.Objects.String(), plan.Wait.String(), plan.DeleteData.String(), plan.AllowReplace.String())
 	}
+	fits := earlier != nil && input != "" && (earlier.Input == "" || earlier.Input == input)
+	// Read removes the note of an earlier run. A resource without state is not read, so its note may be old.
+	if fits && (rec.ID != "" || earlier.Input == "") {
+		return *earlier
+	}
+	if err != nil || r.release() == 0 { // the cluster does not answer yet
+		return planNote{Input: input, Changes: set.PlanFromRecord(s.Objects).Changes, Adopted: newKeys(s, rec)}
+	}
+	found, err := set.Plan(ctx, s.Objects)
+	addFailures(diags, err, s.Redactor)
+	note := planNote{Input: input, Changes: found.Changes, Adopted: found.Adopted}
+	if fits {
+		note.disregard(found.Recent, earlier)
+	}
+	return note
 }
 
-func plannedObjects(s *stream.Stream) types.Map {
-	shown := shownObjects{}
-	for _, o := range s.Objects {
-		if s.Unknown[o.Key] {
-			shown.set(o.Key, types.StringUnknown())
+// disregard keeps an earlier plan's actions for the objects that this run has made or changed.
+func (n *planNote) disregard(keys []string, earlier *planNote) {
+	n.Commands = earlier.Commands
+	current := maps.Clone(n.Changes)
+	for _, key := range keys {
+		if action, isNamed := earlier.Changes[key]; isNamed {
+			n.Changes[key] = action
 		} else {
-			shown.set(o.Key, types.StringValue(o.Shown))
+			delete(n.Changes, key)
 		}
 	}
-	return shown.value()
+	if !maps.Equal(n.Changes, current) { // a later command would not know them to be recent
+		n.Input = ""
+	}
 }
 
-func warnOfKept(m *model, leaving map[string]*cluster.Object, diags *diag.Diagnostics) {
-	var keys []string
-	for key, o := range leaving {
-		if o.HoldsData() && !o.IfMissing {
-			keys = append(keys, key)
+// newKeys returns those of all the objects that the resource may turn out to adopt.
+func newKeys(s *stream.Stream, rec *record) (keys []string) {
+	for _, o := range s.Objects {
+		if rec.Objects[o.Key] == nil {
+			keys = append(keys, o.Key)
 		}
 	}
-	if keys != nil && !m.DeleteData.ValueBool() && !m.DeleteData.IsUnknown() {
-		diags.AddWarning("Objects that may hold data will stay in the cluster",
-			listed(keys)+"\n\nTo have them deleted, first apply delete_data = true.")
-	}
+	return keys
 }

@@ -9,9 +9,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
 type storedRecord []byte
@@ -21,16 +18,17 @@ func (storedRecord) SetKey(context.Context, string, []byte) diag.Diagnostics    
 
 // Users' state holds such records.
 func TestVersion1OfTheRecordIsReadWhole(t *testing.T) {
-	const stored = `{"version":1,"id":"ABC","revision":2,"objects":{"Secret/a/b":{"key":"Secret/a/b",` +
+	const objects = `"objects":{"Secret/a/b":{"key":"Secret/a/b",` +
 		`"apiVersion":"v1","kind":"Secret","namespace":"a","name":"b","manifest":{"kind":"Secret"},` +
 		`"ignored":[["type"]],"kept":["c"],"ifMissing":true,"digest":"00","firstToken":"11",` +
 		`"shown":"(hidden, revision 1)"}}}`
+	const stored = `{"version":1,"id":"ABC","revision":2,` + objects
 	var diags diag.Diagnostics
 	again, err := json.Marshal(loadRecord(t.Context(), storedRecord(stored), &diags))
-	if string(again) != stored || err != nil || diags.HasError() {
+	if string(again) != `{"version":2,"revision":2,"id":"ABC",`+objects || err != nil || diags.HasError() {
 		t.Errorf("%s, %v, %v", again, err, diags)
 	}
-	if loadRecord(t.Context(), storedRecord(`{"version":2}`), &diags); !diags.HasError() {
+	if loadRecord(t.Context(), storedRecord(`{"version":3}`), &diags); !diags.HasError() {
 		t.Error("a later version was read")
 	}
 }
@@ -63,6 +61,18 @@ func TestSettingsComeBeforeVariablesAndKubeconfigs(t *testing.T) {
 	}
 }
 
+func TestAContextCountsOnlyWithAKubeconfig(t *testing.T) {
+	t.Setenv("KUBE_CONFIG_PATH", "")
+	t.Setenv("KUBE_CONFIG_PATHS", "")
+	for _, variable := range []string{"KUBE_CTX", "KUBE_CTX_AUTH_INFO", "KUBE_CTX_CLUSTER"} {
+		t.Setenv(variable, "other")
+	}
+	config, err := (&settings{Host: types.StringValue("127.0.0.1:3")}).restConfig()
+	if err != nil || config.Host != "https://127.0.0.1:3" {
+		t.Errorf("%v, %v", config, err)
+	}
+}
+
 func TestHintsNameNoFlags(t *testing.T) {
 	for hint, want := range map[string]string{
 		"add metadata.name, or leave it out with --exclude":         "add metadata.name",
@@ -75,21 +85,5 @@ func TestHintsNameNoFlags(t *testing.T) {
 		if got := withoutFlags(hint); got != want {
 			t.Errorf("%q becomes %q", hint, got)
 		}
-	}
-}
-
-func TestARefusalQuotesNoOldValues(t *testing.T) {
-	spec := field.NewPath("spec")
-	refusal := apierrors.NewInvalid(schema.GroupKind{Kind: "Job"}, "a", field.ErrorList{
-		field.Invalid(spec, map[string]string{"old": "tiger"}, "field is immutable"),
-		field.Invalid(spec, `{"old": "tiger"}`, "unknown field"),
-		field.Forbidden(spec, "may not change\n@@ -1 +1 @@\n- tiger"),
-		field.Forbidden(spec, "may not change\n  core.PersistentVolumeClaimSpec{\n- tiger"),
-		field.Invalid(spec, "5Gi", "too large"),
-	})
-	const want = `spec: field is immutable; spec: unknown field; spec: Forbidden: may not change; ` +
-		`spec: Forbidden: may not change; spec: Invalid value: "5Gi": too large`
-	if got := reason(refusal); got != want {
-		t.Error(got)
 	}
 }

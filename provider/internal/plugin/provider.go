@@ -3,6 +3,7 @@ package plugin
 
 import (
 	"context"
+	"path/filepath"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/function"
@@ -11,7 +12,12 @@ import (
 )
 
 // Provider is the yamlsplit provider.
-type Provider struct{}
+type Provider struct {
+	// DataDir is Terraform's folder for the working directory's own files.
+	DataDir string
+	// Command is the same for all the providers that one Terraform command starts.
+	Command int
+}
 
 // Metadata implements provider.Provider.
 func (Provider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
@@ -35,8 +41,9 @@ func (Provider) Configure(ctx context.Context, req provider.ConfigureRequest, re
 }
 
 // Resources implements provider.Provider.
-func (Provider) Resources(context.Context) []func() resource.Resource {
-	return []func() resource.Resource{func() resource.Resource { return &manifests{} }}
+func (p Provider) Resources(context.Context) []func() resource.Resource {
+	plans := planStore{filepath.Join(p.DataDir, "yamlsplit"), p.Command}
+	return []func() resource.Resource{func() resource.Resource { return &manifests{plans: plans} }}
 }
 
 // DataSources implements provider.Provider.

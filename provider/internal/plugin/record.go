@@ -4,11 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/types"
-	"golang.org/x/text/unicode/norm"
 
 	"yamlsplit/terraform-provider-yamlsplit/internal/cluster"
 )
@@ -16,16 +15,15 @@ import (
 // record is the resource's private state, which Terraform stores and never prints. Every later release must read it.
 type record struct {
 	Version int `json:"version"`
-	// ID is the cluster.Owner's.
-	ID string `json:"id"`
 	// Revision counts the applies.
-	Revision int                        `json:"revision"`
-	Objects  map[string]*cluster.Object `json:"objects"`
+	Revision int `json:"revision"`
+	cluster.Record
 }
 
 const (
-	recordKey     = "record"
-	recordVersion = 1
+	recordKey = "record"
+	// recordVersion was 1 in release 0.3.0, which must not read a later record: it would delete shared objects.
+	recordVersion = 2
 )
 
 type privateState interface {
@@ -34,17 +32,19 @@ type privateState interface {
 }
 
 func newRecord() *record {
-	return &record{Version: recordVersion, Objects: map[string]*cluster.Object{}}
+	return &record{Version: recordVersion, Record: cluster.Record{Objects: map[string]*cluster.Object{}}}
 }
 
 func loadRecord(ctx context.Context, private privateState, diags *diag.Diagnostics) *record {
 	r := newRecord()
 	text, more := private.GetKey(ctx, recordKey)
 	diags.Append(more...)
-	if text != nil && (json.Unmarshal(text, r) != nil || r.Version != recordVersion) {
+	if text != nil && (json.Unmarshal(text, r) != nil || r.Version < 1 || r.Version > recordVersion) {
 		diags.AddError("Unreadable state",
-			fmt.Sprintf("It is damaged, or a later provider wrote it. This one reads version %d.", recordVersion))
+			fmt.Sprintf("It is damaged, or a later provider wrote it. This one reads up to version %d.", recordVersion))
 	}
+	r.PredatesInventory = r.Version == 1
+	r.Version = recordVersion
 	return r
 }
 
@@ -57,10 +57,6 @@ func (r *record) save(ctx context.Context, private privateState, diags *diag.Dia
 	diags.Append(private.SetKey(ctx, recordKey, text)...)
 }
 
-// shownObjects is the attribute objects.
-type shownObjects map[string]attr.Value
-
-// set composes the key's accents, as Terraform would.
-func (s shownObjects) set(key string, shown types.String) { s[norm.NFC.String(key)] = shown }
-
-func (s shownObjects) value() types.Map { return types.MapValueMust(types.StringType, s) }
+func (r *record) hasLeavingObjects() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(r.Objects)), func(o *cluster.Object) bool { return o.IsLeaving })
+}

@@ -3,6 +3,7 @@ package stream
 import (
 	"encoding/base64"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"yamlsplit/internal/problem"
@@ -14,22 +15,36 @@ import (
 // Check runs check's rules for a release, which is 0 if it is not known.
 func (s *Stream) Check(release lifecycle.Release, disabled []string) ([]*problem.Problem, error) {
 	findings, err := terraform.Options{Release: release, Disabled: disabled}.Check(s.options)
-	// What an unknown value may mend can wait. Terraform plans again during the apply, when every value is known.
+	isUnknown := map[string]bool{}
+	for _, o := range s.Objects {
+		isUnknown[o.Key] = o.IsUnknown
+	}
+	// What an unknown value may fix can wait. Terraform plans again during the apply, when every value is known.
 	findings = slices.DeleteFunc(findings, func(p *problem.Problem) bool {
 		if p.Rule == "unknown-field" || p.Rule == "secret-whitespace" {
 			return s.filler.unknownLines[lineOf(p.Place)]
 		}
-		return s.Unknown[p.Key] || s.filler.unknownLines[lineOf(p.Place)]
+		return isUnknown[p.Key] || s.filler.unknownLines[lineOf(p.Place)]
 	})
-	s.redactAll(findings)
+	for _, p := range findings {
+		s.Redactor().RedactProblem(p)
+	}
 	return findings, err
 }
 
-func (s *Stream) redactAll(problems []*problem.Problem) {
-	for _, p := range problems {
+// redactWarnings leaves the message about a hook readable. It holds only a key and the names of Helm's events.
+func (s *Stream) redactWarnings() {
+	for _, p := range s.Warnings {
+		message := p.Message
 		s.Redactor().RedactProblem(p)
+		if leftOutHook.MatchString(message) {
+			p.Message = message
+		}
 	}
 }
+
+var leftOutHook = regexp.MustCompile(`^left out \S+, a Helm hook that runs only on "` +
+	`(?i:(?:pre|post)-(?:delete|rollback)|test(?:-success|-failure)?|[, ])+"$`)
 
 // Redactor hides all that the stream may not show. A value that is not in sensitive_values may be sensitive too.
 func (s *Stream) Redactor() *terraform.Redactor {

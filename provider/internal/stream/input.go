@@ -7,13 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"yamlsplit/internal/discover"
 	"yamlsplit/internal/edit"
-	"yamlsplit/internal/output/folder"
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/terraform"
@@ -29,6 +25,7 @@ type Input struct {
 	Values          map[string]Value
 	IgnoreFields    map[string][]string
 	KeepSecrets     map[string][]string
+	WaitFor         map[string]string
 	TrimSecrets     bool
 	// ShowContent is set if no value is sensitive but those of Secrets and Values.
 	ShowContent bool
@@ -39,8 +36,6 @@ type Stream struct {
 	Input
 	// Objects are sorted by key. Each is new, and the caller may change it.
 	Objects []*cluster.Object
-	// Unknown has the keys of the objects that hold an unknown value.
-	Unknown map[string]bool
 	// Warnings are about what the reading did, such as leaving a Helm hook out.
 	Warnings []*problem.Problem
 
@@ -54,7 +49,7 @@ var ErrUnknownNames = errors.New("an object's name is not known yet")
 
 // Read converts the input. Each object is shown as its change from the previous one of its key.
 func Read(in Input, previous map[string]*cluster.Object, revision int) (*Stream, error) {
-	s := &Stream{Input: in, Unknown: map[string]bool{}, filler: newFiller(in.Values, false)}
+	s := &Stream{Input: in, filler: newFiller(in.Values, false)}
 	if err := s.open(); err != nil {
 		return nil, err
 	}
@@ -73,33 +68,46 @@ func Read(in Input, previous map[string]*cluster.Object, revision int) (*Stream,
 	for _, o := range filled {
 		defined[o.Defines] = true
 	}
-	for i, o := range filled {
+	for _, o := range filled {
 		object, err := s.object(o)
 		if err != nil {
 			return nil, err
 		}
 		object.HasCRD = defined[o.GroupKind()]
-		object.KeepValuesOf(previous[object.Key].Content())
-		object.Shown = s.show(object, templates[i], previous[object.Key], revision)
+		object.IsUnknown = s.filler.unknownObjects[o.Place]
 		s.Objects = append(s.Objects, object)
-		s.Unknown[object.Key] = s.filler.unknownObjects[o.Place]
 	}
-	s.redactAll(s.Warnings)
+	keptFields := s.keepValues(previous)
+	for i, o := range s.Objects {
+		o.Shown = s.show(o, templates[i], keptFields[o.Key], previous[o.Key], revision)
+	}
+	s.redactWarnings()
+	s.warnOfUnusedArguments()
 	return s, s.checkKeys()
+}
+
+// keepValues puts in the kept values of the previous objects. It returns, by key, the other places that have one.
+func (s *Stream) keepValues(previous map[string]*cluster.Object) map[string][]cluster.KeptField {
+	copies := map[string]map[string]any{}
+	var values []cluster.KeptValue
+	for _, o := range s.Objects {
+		if len(o.Kept) > 0 {
+			copies[o.Key] = previous[o.Key].Content()
+			values = append(values, o.KeptValues(copies[o.Key])...)
+		}
+	}
+	fields := map[string][]cluster.KeptField{}
+	for _, o := range s.Objects {
+		fields[o.Key] = o.FindKept(values)
+	}
+	cluster.KeepValues(s.Objects, copies)
+	return fields
 }
 
 func (s *Stream) open() (err error) {
 	sources := []pipeline.Source{pipeline.FromText("yaml", []byte(s.YAML))}
 	if s.Path != "" {
-		finder := discover.Finder{
-			Stdin: strings.NewReader(""), Recurse: true, Extensions: []string{".yaml", ".yml", ".json"},
-			Index: folder.OwnKustomization, Warn: func(*problem.Problem) {},
-			// Such as .terraform and .github.
-			Skip: func(c discover.Candidate) bool {
-				return c.Path != c.Argument && strings.HasPrefix(filepath.Base(c.Path), ".")
-			},
-		}
-		sources, err = finder.Find([]string{s.Path})
+		sources, err = findSources(s.Path)
 		if err != nil {
 			return err
 		}
@@ -144,9 +152,10 @@ func (s *Stream) object(o terraform.Object) (*cluster.Object, error) {
 	}
 	content := object.Content()
 	object.Manifest = cluster.ToJSON(content) // so that the order of fields is no change
-	var paths []string
-	for _, name := range slices.Compact([]string{"*", o.Kind, o.GroupKind(), o.Key()}) {
+	paths := slices.Clone(s.IgnoreFields["*"])
+	for _, name := range object.Names() {
 		paths = append(paths, s.IgnoreFields[name]...)
+		object.WaitFor = cmp.Or(s.WaitFor[name], object.WaitFor)
 	}
 	if o.Autoscaled {
 		paths = append(paths, "spec.replicas")
@@ -167,29 +176,6 @@ func (s *Stream) object(o terraform.Object) (*cluster.Object, error) {
 		}
 	}
 	return object, nil
-}
-
-// checkKeys refuses a key that names no object, since a typo would silently rotate a password or undo a change.
-func (s *Stream) checkKeys() error {
-	keys := slices.Sorted(maps.Keys(s.Unknown))
-	missing := func(argument, key string) string {
-		message := fmt.Sprintf("%s names %s, which is not in the input", argument, key)
-		if nearest := problem.Nearest(key, keys); nearest != "" {
-			return message + "; did you mean " + nearest + "?"
-		}
-		return message + `; a key is written "Kind.group/namespace/name"`
-	}
-	for _, key := range slices.Sorted(maps.Keys(s.KeepSecrets)) {
-		if !slices.Contains(keys, key) {
-			return errors.New(missing("keep_secrets", key))
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(s.IgnoreFields)) {
-		if strings.Contains(key, "/") && !slices.Contains(keys, key) {
-			return errors.New(missing("ignore_fields", key))
-		}
-	}
-	return nil
 }
 
 // DiffersOnlyInKeptValues reports whether another text has the same objects, but for the values in KeepSecrets.

@@ -30,13 +30,15 @@ type filler struct {
 	lock sync.Mutex
 	// unknownObjects and unknownLines have a placeholder whose value is unknown. A line has no column.
 	unknownObjects, unknownLines map[problem.Place]bool
-	hasUnknownName               bool
-	fault                        *problem.Problem
+	// used has the names of the values that have a placeholder.
+	used           map[string]bool
+	hasUnknownName bool
+	fault          *problem.Problem
 }
 
 func newFiller(values map[string]Value, forDisplay bool) *filler {
 	return &filler{
-		values: values, forDisplay: forDisplay,
+		values: values, forDisplay: forDisplay, used: map[string]bool{},
 		unknownObjects: map[problem.Place]bool{}, unknownLines: map[problem.Place]bool{},
 	}
 }
@@ -97,12 +99,15 @@ func (f *filler) fill(o *kube.Object, n document.Node, text string) string {
 	isName := n == metadata.Get("name") || n == metadata.Get("namespace") ||
 		n == o.Root.Get("kind") || n == o.Root.Get("apiVersion")
 	return placeholder.ReplaceAllStringFunc(text, func(match string) string {
-		value, isGiven := f.values[strings.Trim(match, "${}")]
-		switch {
-		case !isGiven:
+		name := strings.Trim(match, "${}")
+		value, isGiven := f.values[name]
+		if !isGiven {
 			return match
-		case strings.HasPrefix(match, "$$"):
+		} else if strings.HasPrefix(match, "$$") {
 			return match[1:]
+		}
+		f.noteUsed(name)
+		switch {
 		case value.IsUnknown, value.IsSensitive && isName:
 			f.noteUnfilled(o, n, value, isName)
 			return match
@@ -111,6 +116,12 @@ func (f *filler) fill(o *kube.Object, n document.Node, text string) string {
 		}
 		return value.Text
 	})
+}
+
+func (f *filler) noteUsed(name string) {
+	f.lock.Lock()
+	defer f.lock.Unlock()
+	f.used[name] = true
 }
 
 func (f *filler) noteUnfilled(o *kube.Object, n document.Node, value Value, isName bool) {

@@ -17,7 +17,9 @@ import (
 const hiddenText = "(hidden, revision %d)"
 
 // show returns JSON, which Terraform compares field by field, or else a stand-in for the whole object.
-func (s *Stream) show(o *cluster.Object, template terraform.Object, previous *cluster.Object, revision int) string {
+func (s *Stream) show(
+	o *cluster.Object, template terraform.Object, kept []cluster.KeptField, previous *cluster.Object, revision int,
+) string {
 	if previous == nil {
 		previous = &cluster.Object{}
 	}
@@ -28,6 +30,9 @@ func (s *Stream) show(o *cluster.Object, template terraform.Object, previous *cl
 		return fmt.Sprintf(hiddenText, revision)
 	}
 	shown := (&cluster.Object{Manifest: template.JSON}).Content()
+	for _, field := range kept {
+		field.Path.Set(shown, hidden{})
+	}
 	for _, secret := range secretsIn(shown) {
 		annotations := cluster.Child(secret["metadata"], "annotations")
 		for _, field := range []any{secret["data"], secret["stringData"], annotations} {
@@ -91,6 +96,9 @@ func ShowDrift(o *cluster.Object, drift *cluster.Drift) string {
 	const changed = "(changed in the cluster)"
 	if o.Manifest == nil {
 		return "(left by an interrupted apply)"
+	}
+	if o.IsLeaving {
+		return "(waiting to be deleted)"
 	}
 	shown := (&cluster.Object{Manifest: []byte(o.Shown)}).Content()
 	if shown == nil || len(drift.Fields) == 0 {

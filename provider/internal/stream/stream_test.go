@@ -88,8 +88,8 @@ spec:
 	if findings, err := read(t, selecting, nil, 1).Check(0, nil); len(findings) != 0 || err != nil {
 		t.Errorf("the label may turn out right: %v, %v", findings, err)
 	}
-	if !s.Unknown["Pod/default/a"] || s.Unknown["ConfigMap/default/a"] {
-		t.Errorf("unknown: %v", s.Unknown)
+	if configMap, pod := s.Objects[0], s.Objects[1]; configMap.IsUnknown || !pod.IsUnknown {
+		t.Error("only the Pod has an unknown value")
 	}
 
 	in.YAML = strings.Replace(pod, "{name: a}", `{name: "${NAME}"}`, 1)
