@@ -87,15 +87,11 @@ func (s *Set) addUnrecorded(ctx context.Context, wanted []*Object) error {
 	return inParallel(listed, func(ref Ref) error {
 		e, live, err := s.find(ctx, ref)
 		current := ownersOf(live)
-		o := &Object{Key: e.ID().Key(), Ref: e.Ref, NotSoleOwner: current.isShared()}
-		switch {
-		case err != nil && !apierrors.IsForbidden(err): // which would have stopped the interrupted run too
+		if err != nil && !apierrors.IsForbidden(err) { // which would have stopped the interrupted run too
 			return failure(&Object{Key: ref.ID().Key()}, "cannot be read", err)
-		case known[o.Key], !s.isOwner(e.Ref, nil, current):
-		case s.isFirstApply() && e.Namespace != s.Namespace: // another state's first apply gives the same token
-			s.warn(LeftInCluster, o.Key, "an unfinished first apply labelled it, but it is outside the namespace")
-		default:
-			s.record(o)
+		}
+		if key := e.ID().Key(); !known[key] && s.isOwner(e.Ref, nil, current) {
+			s.record(&Object{Key: key, Ref: e.Ref, NotSoleOwner: current.isShared()})
 		}
 		return nil
 	})

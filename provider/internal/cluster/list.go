@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -56,7 +57,9 @@ func (c *Client) list(ctx context.Context, kinds []listableKind, namespace, sele
 		defer cancel()
 		options := metav1.ListOptions{LabelSelector: selector}
 		list, err := c.metadata.Resource(k.GroupVersionResource).Namespace(namespace).List(ctx, options)
-		if err != nil {
+		if apierrors.IsNotFound(err) && (Ref{APIVersion: k.GroupVersion().String(), Kind: k.name}).ID().IsCustom() {
+			return nil // its CRD has just been deleted
+		} else if err != nil {
 			return fmt.Errorf("cannot list %s: %w", k.GroupResource(), err)
 		}
 		lock.Lock()

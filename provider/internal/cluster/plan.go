@@ -65,7 +65,7 @@ func (s *Set) planDeletions(unwanted []*Object) Plan {
 	plan := Plan{Changes: Changes{}}
 	for _, o := range unwanted {
 		switch {
-		case o.NotSoleOwner, o.isSystemNamespace():
+		case o.NotSoleOwner, o.isSystemNamespace(), s.mayBeAnothersLeftover(o):
 		case s.DeleteData || !o.HoldsData():
 			plan.Changes[o.Key] = Delete
 		case !o.IfMissing:

@@ -55,11 +55,13 @@ func (s *Set) prune(ctx context.Context, wanted []*Object, contract Contract) er
 
 // run deletes custom resources first, while their operator still runs.
 func (p *pruning) run(ctx context.Context) error {
-	var custom, builtIn, containers []*Object
+	var custom, builtIn, crds, namespaces []*Object
 	for _, o := range p.unwanted {
 		switch {
-		case o.isContainer():
-			containers = append(containers, o)
+		case o.is("Namespace"):
+			namespaces = append(namespaces, o)
+		case o.is(crdKind):
+			crds = append(crds, o)
 		case o.ID().IsCustom():
 			custom = append(custom, o)
 		default:
@@ -69,7 +71,7 @@ func (p *pruning) run(ctx context.Context) error {
 	remove := func(o *Object) error {
 		return failure(o, "was not deleted", retry(ctx, patienceToWrite, func() error { return p.remove(ctx, o) }))
 	}
-	steps := slices.Concat([][]*Object{containers}, inInstallOrder(builtIn), [][]*Object{custom})
+	steps := slices.Concat([][]*Object{namespaces, crds}, inInstallOrder(builtIn), [][]*Object{custom})
 	for _, step := range slices.Backward(steps) {
 		p.guard = p.newDataGuard()
 		if err := inParallel(step, remove); err != nil {
@@ -135,6 +137,9 @@ func (p *pruning) decide(ctx context.Context, o *Object, live *unstructured.Unst
 	if o.isSystemNamespace() {
 		return stays, "the cluster needs it", nil
 	}
+	if p.mayBeAnothersLeftover(o) {
+		return stays, "an unfinished first apply labelled it, but it is outside the namespace", nil
+	}
 	if !p.DeleteData {
 		if reason, err := p.guard.reasonToKeep(ctx, o, live); reason != "" || err != nil {
 			return stays, reason, err
@@ -158,6 +163,11 @@ func (p *pruning) decide(ctx context.Context, o *Object, live *unstructured.Unst
 		}
 	}
 	return goes, "", nil
+}
+
+// mayBeAnothersLeftover allows for another state of the same name, whose first apply gives the same token.
+func (s *Set) mayBeAnothersLeftover(o *Object) bool {
+	return s.isFirstApply() && o.Namespace != s.Namespace
 }
 
 func (r Ref) isSystemNamespace() bool {

@@ -53,7 +53,9 @@ func (r *manifests) ModifyPlan(ctx context.Context, req resource.ModifyPlanReque
 	}
 	names := r.noteNames(&plan, rec)
 	earlier := r.plans.load(names...)
-	plan.Changes = state.Changes // which are the last apply's under -refresh=false
+	if !req.State.Raw.IsNull() {
+		plan.Changes = state.Changes // which are the last apply's under -refresh=false
+	}
 	if isAsInState() && earlier == nil && !rec.hasLeavingObjects() {
 		return
 	}
@@ -143,7 +145,7 @@ func (r *manifests) planChanges(
 
 // disregard keeps an earlier plan's actions for the objects that this run has made or changed.
 func (n *planNote) disregard(keys []string, earlier *planNote) {
-	n.Commands = earlier.Commands
+	n.Commands, n.Process = earlier.Commands, earlier.Process
 	current := maps.Clone(n.Changes)
 	for _, key := range keys {
 		if action, isNamed := earlier.Changes[key]; isNamed {

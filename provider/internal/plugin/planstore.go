@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -22,6 +23,8 @@ import (
 type planNote struct {
 	// Commands are the Terraform commands that have planned this. Notes with one in common are of the same run.
 	Commands []int `json:"commands"`
+	// Process is the provider that first wrote the note. If an apply finds its own, the plan's notes were lost.
+	Process string `json:"process"`
 	// Input stands for the arguments. It is empty if they were not all known, and the note then fits any.
 	Input   string          `json:"input"`
 	Changes cluster.Changes `json:"changes"`
@@ -35,6 +38,7 @@ type planNote struct {
 type planStore struct {
 	folder  string
 	command int
+	process string
 }
 
 // noteName is the name of a note's file.
@@ -72,6 +76,7 @@ func (s planStore) save(name noteName, note planNote) {
 	if !slices.Contains(note.Commands, s.command) {
 		note.Commands = append(note.Commands, s.command)
 	}
+	note.Process = cmp.Or(note.Process, s.process)
 	text, _ := json.Marshal(note) // it has only strings and numbers
 	draft := s.path(name) + ".new"
 	if os.MkdirAll(s.folder, 0o700) == nil && os.WriteFile(draft, text, 0o600) == nil {
@@ -89,7 +94,7 @@ func (s planStore) remove(names ...noteName) {
 func (s planStore) contract(names []noteName, changes cluster.Changes) cluster.Contract {
 	own := s.load(names...)
 	files, err := os.ReadDir(s.folder)
-	contract := cluster.Contract{Changes: changes, LacksPeerPlans: own == nil || err != nil}
+	contract := cluster.Contract{Changes: changes, LacksPeerPlans: err != nil || own == nil || own.Process == s.process}
 	if contract.LacksPeerPlans {
 		return contract
 	}

@@ -3,6 +3,7 @@ package plugin
 
 import (
 	"context"
+	"crypto/rand"
 	"path/filepath"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
@@ -42,7 +43,7 @@ func (Provider) Configure(ctx context.Context, req provider.ConfigureRequest, re
 
 // Resources implements provider.Provider.
 func (p Provider) Resources(context.Context) []func() resource.Resource {
-	plans := planStore{filepath.Join(p.DataDir, "yamlsplit"), p.Command}
+	plans := planStore{filepath.Join(p.DataDir, "yamlsplit"), p.Command, rand.Text()}
 	return []func() resource.Resource{func() resource.Resource { return &manifests{plans: plans} }}
 }
 

@@ -155,3 +155,53 @@ func TestAFolderIsReadWithItsSubfolders(t *testing.T) {
 	_, err := Read(Input{Path: t.TempDir()}, nil, 1)
 	requireParts(t, fmt.Sprint(err), "no documents")
 }
+
+func TestALinkedSubfolderIsFollowedOnce(t *testing.T) {
+	root, elsewhere := t.TempDir(), t.TempDir()
+	err := errors.Join(
+		os.WriteFile(filepath.Join(elsewhere, "a.yaml"), []byte(object("ConfigMap", "data: {}")), 0o600),
+		os.WriteFile(filepath.Join(root, "b.yaml"), []byte(object("Secret", "data: {}")), 0o600),
+		os.Symlink(elsewhere, filepath.Join(root, "linked")), os.Symlink(elsewhere, filepath.Join(root, "again")),
+		os.Symlink(root, filepath.Join(elsewhere, "loop")))
+	if err != nil {
+		t.Skip(err) // Windows may not allow links
+	}
+	if s := read(t, Input{Path: root}, nil, 1); len(s.Objects) != 2 {
+		t.Errorf("%+v", s.Objects)
+	}
+	if err := os.RemoveAll(elsewhere); err != nil {
+		t.Fatal(err)
+	}
+	_, err = Read(Input{Path: root}, nil, 1)
+	requireParts(t, fmt.Sprint(err), "cannot read", "again")
+}
+
+func TestAnUnusedValueGivesAWarning(t *testing.T) {
+	s := read(t, Input{
+		YAML:    object("Secret", `stringData: {a: "${PW}", b: "${USER}"}`),
+		Values:  map[string]Value{"PASSWORD": {Text: "tiger", IsSensitive: true}, "USER": {IsUnknown: true}},
+		WaitFor: map[string]string{"Deploymnet": "Available"},
+	}, nil, 1)
+	if len(s.Warnings) != 2 {
+		t.Fatal(s.Warnings)
+	}
+	requireParts(t, fmt.Sprint(s.Warnings), "the input has no ${PASSWORD}", "the input has no Deploymnet")
+}
+
+func TestAWarningAboutAHookReadsPlainly(t *testing.T) {
+	s := read(t, Input{YAML: object("ConfigMap", "data: {a: uninstall, b: tiger}") + `---
+{apiVersion: v1, kind: Pod, metadata: {name: storage-uninstall, annotations: {helm.sh/hook: pre-delete}}}`}, nil, 1)
+	requireParts(t, fmt.Sprint(s.Warnings), `Pod/default/storage-uninstall, a Helm hook that runs only on "pre-delete"`)
+}
+
+func TestAKeptValueThatIsAWordChangesNoNameOrImage(t *testing.T) {
+	input := func(user, password string) Input {
+		return Input{
+			KeepSecrets: map[string][]string{"Secret/default/a": {"user", "password"}},
+			YAML: object("Secret", "stringData: {user: "+user+", password: "+password+"}") +
+				object("Pod", `spec: {containers: [{name: postgres, image: "postgres:17", args: [short]}]}`),
+		}
+	}
+	s := read(t, input("postgres", "short"), read(t, input("administrator", "other"), nil, 1), 2)
+	requireParts(t, string(s.Objects[0].Manifest), `{"args":["short"],"image":"postgres:17","name":"postgres"}`)
+}

@@ -1,0 +1,232 @@
+package plugin
+
+import (
+	"maps"
+	"net/http"
+	"strings"
+	"testing"
+
+	"yamlsplit/terraform-provider-yamlsplit/internal/mockcluster"
+)
+
+func tenant(name string, more ...string) block { return app(name, append(more, configMap(name))...) }
+
+func TestASharedObjectStaysUntilTheLastHasLetGo(t *testing.T) {
+	withAndWithoutNotes(t, func(w *workspace) {
+		w.requireChanges(w.settle(tenant("a", role), tenant("b", role), tenant("c", role)))
+		w.requireChanges(w.settle(removed("a"), tenant("b", role), tenant("c", role)))
+		w.requireUntouched(roleKey)
+		w.requireChanges(w.settle(tenant("b", role), tenant("c")))
+		w.requireUntouched(roleKey)
+		w.requireField(roleKey, "b", "metadata", "labels", "yamlsplit/owner")
+		w.requireChanges(w.settle(tenant("b"), tenant("c")), "b: delete "+roleKey)
+		w.requireGone(roleKey)
+	})
+}
+
+func TestOwnersChangeASharedObjectTogether(t *testing.T) {
+	withAndWithoutNotes(t, func(w *workspace) {
+		w.cluster.Put(binding)
+		w.requireChanges(w.settle(tenant("a", binding), tenant("b", binding)),
+			"a: adopt "+bindingKey, "b: adopt "+bindingKey)
+		next := edited(binding, "view", "edit")
+		w.settle(tenant("a", next), tenant("b", next))
+		w.requireCreated(bindingKey)
+		w.requireChanges(w.apply(tenant("a"), tenant("b")))
+		w.requireChanges(w.settle(tenant("a"), tenant("b")), "b: delete "+bindingKey)
+	})
+}
+
+func TestDifferentContentNamesTheOtherResource(t *testing.T) {
+	w := newWorkspace(t)
+	w.settle(tenant("a", role), tenant("b", role))
+	if strings.Contains(w.said, "other content") {
+		t.Error(w.said)
+	}
+	blocks := []block{tenant("a", role), tenant("b", edited(role, "get", "list"))}
+	w.apply(blocks...)
+	w.requireSaid("other content", roleKey+`: it is also declared by "a"`)
+	w.plan(blocks...)
+	w.requireSaid(roleKey + `: it is also declared by "b"`)
+}
+
+func TestAMoveKeepsEveryObject(t *testing.T) {
+	moving := []string{configMap("moving"), claim("data"), database, web}
+	for name, after := range map[string]block{"update": deletingData(tenant("a")), "destroy": removed("a")} {
+		t.Run(name, func(t *testing.T) {
+			inBothOrders(t, func(w *workspace, ordered func(...block) []block) {
+				w.cluster.Put(crd)
+				w.settle(deletingData(tenant("a", moving...)))
+				w.settle(ordered(after, tenant("b", moving...))...)
+				w.requireUntouched("ConfigMap/shop/moving", claimKey, databaseKey, webKey)
+				w.settle(removed("b"))
+				w.requireGone("ConfigMap/shop/moving", databaseKey, webKey)
+			})
+		})
+	}
+}
+
+func TestAMoveToAnUnknownInputOrOnAnotherMachineKeepsData(t *testing.T) {
+	for _, deletesData := range []bool{false, true} {
+		for _, isLate := range []bool{false, true} {
+			inBothOrders(t, func(w *workspace, ordered func(...block) []block) {
+				w.cluster.Put(crd)
+				w.settle(tenant("a", claim("data"), database).with("delete_data", deletesData))
+				w.cluster.Put(claim("owned"), databaseKey)
+				b := tenant("b", claim("data"), database)
+				if isLate {
+					b = b.late("yaml")
+				}
+				w.losesNotes = !isLate
+				w.settle(ordered(tenant("a").with("delete_data", deletesData), b)...)
+				w.requireUntouched(claimKey, "PersistentVolumeClaim/shop/owned")
+			})
+		}
+	}
+}
+
+func TestAnObjectStaysForAResourceThatFailedToAdoptIt(t *testing.T) {
+	w := newWorkspace(t)
+	w.settle(tenant("a", web))
+	w.refuse(http.StatusForbidden, func(r mockcluster.Request) bool { return r.Key == "ConfigMap/shop/b" })
+	plan := w.plan(tenant("b", web), tenant("a"))
+	server := w.startProvider()
+	if w.planAgainAndApply(server, plan[0]) == nil {
+		t.Fatal("b should have failed")
+	}
+	w.must(w.planAgainAndApply(server, plan[1]))
+	w.requireUntouched(webKey)
+}
+
+func TestAnObjectThatGainsAnOwnerAtTheLastMomentStays(t *testing.T) {
+	w := newWorkspace(t)
+	w.settle(tenant("a", role))
+	live := w.cluster.Get(roleKey)
+	w.cluster.Refuse = func(r mockcluster.Request) error {
+		if r.Verb == "delete" && r.Key == roleKey {
+			live.SetAnnotations(map[string]string{"yamlsplit/shared-with": "b=0123"})
+			live.SetResourceVersion("1000")
+		}
+		return nil
+	}
+	w.settle(removed("a"))
+	w.requireUntouched(roleKey)
+}
+
+func TestAnObjectThatIsNoLongerItsOwnStays(t *testing.T) {
+	w := newWorkspace(t)
+	w.settle(tenant("a", web))
+	w.cluster.Delete(webKey)
+	w.cluster.Put(web)
+	w.cluster.Log = nil
+	w.settle(removed("a"))
+	w.requireUntouched(webKey)
+}
+
+func TestAStateStopsAtAnotherClustersObjects(t *testing.T) {
+	for _, c := range []struct{ name, password string }{{"app", "staging"}, {"live", "production"}, {"live", "staging"}} {
+		staging, production := newWorkspace(t), newWorkspace(t)
+		production.settle(app(c.name, secret(c.password)))
+		staging.settle(app("app", secret("staging")))
+		saved := []savedPlan{staging.plan(app("app", secret("new"))), staging.plan(removed("app"))}
+
+		staging.cluster = production.cluster
+		staging.cluster.Log = nil
+		staging.refuses(app("app", secret("staging")))
+		staging.requireSaid("made for another cluster", secretKey+` belongs to "`+c.name+`"`)
+		staging.refuses(removed("app"))
+		for _, plan := range saved {
+			if staging.tryApply(plan) == nil || len(staging.state) != 1 {
+				t.Error("a saved plan was applied")
+			}
+		}
+		if staging.cluster.Log != nil {
+			t.Errorf("production has changed: %q", staging.cluster.Log)
+		}
+	}
+}
+
+func TestANewClusterIsFilled(t *testing.T) {
+	withAndWithoutNotes(t, func(w *workspace) {
+		a := tenant("a", role, withTTL(job("once", "app"), 0), hook(job("install", "app"), "post-install", 0))
+		b := app("b", role)
+		w.settle(a, b)
+		w.cluster = mockcluster.Start(t)
+		w.settle(a, b)
+		w.requireCreated("ConfigMap/shop/a", roleKey, jobKey("once"), jobKey("install"))
+
+		w.cluster = mockcluster.Start(t)
+		w.settle(b)
+		w.settle(a, b)
+	})
+}
+
+func TestAFirstApplyDeletesOnlyItsOwnNamespacesLeftovers(t *testing.T) {
+	w := newWorkspace(t)
+	w.cluster.Put(web)
+	elsewhere := withMetadata(configMap("elsewhere"), "namespace: default")
+	w.failsToApply(app("app", web, role, elsewhere, job("a", "fails")))
+
+	other := workspaceFor(t, w.cluster)
+	other.requireChanges(other.settle(app("app", configMap("other")).with("namespace", "default")))
+	other.requireUntouched(webKey, roleKey, "ConfigMap/default/elsewhere")
+
+	w.requireChanges(w.settle(app("app", web)), "app: delete "+jobKey("a"))
+	w.requireSaid(roleKey + ": an unfinished first apply labelled it")
+	w.requireUntouched(webKey, roleKey, "ConfigMap/default/elsewhere")
+}
+
+func TestAKilledApplyIsFoundWithoutAList(t *testing.T) {
+	w := newWorkspace(t)
+	w.settle(tenant("a"))
+	state := maps.Clone(w.state)
+	w.settle(tenant("a", role))
+	w.state = state
+	w.cluster.Refuse = func(r mockcluster.Request) error {
+		if r.Verb == "list" && r.Kind != "PersistentVolumeClaim" {
+			t.Errorf("%s was listed", r.Kind)
+		}
+		return nil
+	}
+	w.requireChanges(w.settle(tenant("a")), "a: delete "+roleKey)
+	w.requireGone(roleKey)
+}
+
+func TestAResourceTakesOverFromItsLostState(t *testing.T) {
+	w := newWorkspace(t)
+	w.settle(tenant("a", role))
+	clear(w.state)
+	w.requireChanges(w.settle(tenant("a", role)), "a: adopt "+roleKey, "a: adopt ConfigMap/shop/a")
+	w.settle(removed("a"))
+	w.requireGone(roleKey, "ConfigMap/shop/a")
+}
+
+func TestTwoStatesOfOneNameShareAcrossNamespaces(t *testing.T) {
+	w := newWorkspace(t)
+	w.settle(tenant("a", role))
+	other := workspaceFor(t, w.cluster)
+	other.settle(tenant("a", role).with("namespace", "default"))
+	other.settle(removed("a"))
+	w.requireUntouched(roleKey)
+}
+
+func TestTheInventoryFollowsItsResource(t *testing.T) {
+	w := newWorkspace(t)
+	w.settle(app("app", role))
+	w.settle(app("app", role).with("name", "New_Name").with("namespace", "default"))
+	w.requireGone("ConfigMap/shop/yamlsplit-app")
+	w.requireField("ConfigMap/default/yamlsplit-new-name", "reader", "data")
+	w.settle(removed("app"))
+	w.requireGone("ConfigMap/default/yamlsplit-new-name", roleKey)
+}
+
+func TestAnApplyGoesOnWithoutAnInventory(t *testing.T) {
+	w := newWorkspace(t)
+	w.refuse(http.StatusForbidden, func(r mockcluster.Request) bool {
+		return r.Kind == "ConfigMap" || r.Kind == "Namespace"
+	})
+	w.settle(app("app", web, binding))
+	w.requireSaid("the inventory cannot be written")
+	w.settle(app("app", web))
+	w.requireGone(bindingKey)
+}
