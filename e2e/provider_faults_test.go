@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -86,6 +87,17 @@ func (s scene) requireGone(names ...string) {
 	}
 }
 
+// requireRuns counts the Jobs of one name that have made a Pod.
+func (s scene) requireRuns(job string, want int) {
+	s.t.Helper()
+	uids := strings.Fields(s.kubectl("get", "events", "-o", "jsonpath={..involvedObject.uid}",
+		"--field-selector", "reason=SuccessfulCreate,involvedObject.name="+job))
+	slices.Sort(uids)
+	if got := len(slices.Compact(uids)); got != want {
+		s.t.Errorf("%s has run %d times, not %d", job, got, want)
+	}
+}
+
 const briefly = "timeouts {\ncreate = \"4s\"\nupdate = \"4s\"\n}"
 
 // TestBadDays is what the provider must get right when something goes wrong.
@@ -111,6 +123,16 @@ func TestBadDays(t *testing.T) {
 		{"drift", false, aPlanNamesFields},
 		{"unrecorded", false, anUnrecordedApplyIsUndone},
 		{"twins", false, aNameUsedTwiceDeletesNothing},
+		{"contract", true, aSavedPlanIsTheContract},
+		{"elsewhere", false, aPlanIsAppliedOnAnotherMachine},
+		{"tenants", false, tenantsShareAClusterRole},
+		{"slow", false, aSlowMoveKeepsItsData},
+		{"foreign", false, aNamespaceStaysForAnothersClaim},
+		{"password", false, aReplacedResourceKeepsItsPassword},
+		{"ignored", false, ignoreChangesIsHonoured},
+		{"hooks", true, hooksCompleteInOrder},
+		{"expired", false, aJobThatFailedAndExpiredRunsAgain},
+		{"restored", false, aFailedReplacementIsUndone},
 	} {
 		t.Run(day.name, func(t *testing.T) {
 			if !day.isQuick {
@@ -139,7 +161,7 @@ func aFailedFirstApplyLosesNothing(s scene) {
 	names := []string{"pvc/data", "configmap/stays", "deployment/web"}
 	old := s.uids(names...)
 	s.set(s.app("app", text))
-	requireSaid(s.t, s.settle(), "are not in its input: ConfigMap/first/leaves")
+	requireSaid(s.t, s.settle(), `"ConfigMap/first/leaves" = "delete"`)
 	s.requireSame(old, names...)
 	s.requireGone("configmap/leaves")
 }
@@ -239,8 +261,8 @@ func dataStays(s scene) {
 	s.requireGone(append(names, "namespace/data")...)
 }
 
-func aStatefulSetLeavesItsClaims(s scene) {
-	const text = `apiVersion: apps/v1
+const statefulSetText = `---
+apiVersion: apps/v1
 kind: StatefulSet
 metadata: {name: db}
 spec:
@@ -252,11 +274,18 @@ spec:
     - metadata: {name: data}
       spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
 `
+
+func aStatefulSetLeavesItsClaims(s scene) {
+	const text = statefulSetText
 	s.set(s.app("app", text))
 	s.settle()
 	old := s.uids("pvc/data-db-0")
-	s.put("app", edited(text, "one", "two"))
-	requireSaid(s.t, s.settle(), "will be deleted and created again", "StatefulSet.apps/claims/db: spec cannot")
+	pod := s.uids("pod/db-0")
+	s.put("app", edited(text, "1Gi", "2Gi"))
+	s.refuses("spec.volumeClaimTemplates cannot be updated", "allow_replace")
+	s.set(s.app("app", edited(text, "1Gi", "2Gi"), `allow_replace = ["StatefulSet"]`))
+	requireSaid(s.t, s.settle(), `"StatefulSet.apps/claims/db" = "replace"`, "Existing claims do not change")
+	s.requireSame(pod, "pod/db-0")
 	s.run("destroy", "-auto-approve")
 	s.kubectl("wait", "--for=delete", "pod/db-0")
 	s.requireSame(old, "pvc/data-db-0")
@@ -322,7 +351,7 @@ func nothingIsDeletedForARefusedReplacement(s scene) {
 		time.Sleep(200 * time.Millisecond)
 	}
 	s.put("app", edited(deploymentText, "good", "better"))
-	s.failsToApply("this namespace is frozen")
+	s.failsToApply("refused a dry run", "this namespace is frozen")
 	s.requireSame(old, "deployment/web")
 
 	// Nor does it keep a new object from being created and deleted.
@@ -369,7 +398,7 @@ func aPlanNamesFields(s scene) {
 	text := deploymentText + secret + configMapText("deleted") + job
 	s.set(s.app("app", text))
 	s.settle()
-	s.kubectl("delete", "job/once")
+	s.kubectl("wait", "--for=delete", "job/once")
 	s.kubectl("annotate", "deployment/web", "others=theirs")
 	s.run("plan", "-detailed-exitcode")
 
@@ -378,21 +407,17 @@ func aPlanNamesFields(s scene) {
 	s.kubectl("patch", "secret/a", "-p", `{"stringData": {"b": "other-placeholder"}}`)
 	requireSaid(s.t, s.settle(), `~ image = "(changed in the cluster)" -> "good"`, `+ "ConfigMap/drift/deleted"`,
 		`~ b = "(changed in the cluster)" -> "(hidden, revision 1)"`)
-	if s.uids("job/once") == "" {
-		s.t.Error("an object was missing, as in a new cluster, so the Job should have run again")
-	}
-	s.kubectl("delete", "job/once")
 
 	s.put("app", edited(text, "replicas: 1", "replicas: 2", "placeholder", "new-placeholder"))
 	requireSaid(s.t, s.settle(), "~ replicas = 1 -> 2", `~ b = "(hidden, revision 1)" -> "(hidden, revision 3)"`)
-	s.requireGone("job/once")
+	s.requireRuns("once", 1)
 	s.requireHidden("placeholder", "new-placeholder", "other-placeholder")
 }
 
 // anUnrecordedApplyIsUndone puts the old state back, as a killed Terraform leaves it.
 func anUnrecordedApplyIsUndone(s scene) {
 	const service = "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 80}]}}\n"
-	s.set(s.app("app", service))
+	s.set(s.app("app", service, allowAll))
 	s.settle()
 	state, err := s.command("state", "pull").Output()
 	must(s.t, err)

@@ -98,7 +98,7 @@ func TestBlindMishaps(t *testing.T) {
 	g, address := c.openGate()
 	t.Setenv("KUBE_CONFIG_PATH", "")
 	w := newWorkspace(t, "terraform", fmt.Sprintf("provider \"yamlsplit\" { host = %q }\n", address)+
-		byProvider.givenBlock())
+		byProvider.replacingBlock())
 	releases := mishapReleases(t, w)
 
 	// An undisturbed apply shows how many writes there are, and what each release is in the cluster.

@@ -15,6 +15,16 @@ import (
 	"yamlsplit/internal/testkit"
 )
 
+const allowAll = `allow_replace = ["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Service"]`
+
+// replacingBlock is a givenBlock that may replace any object.
+func (a applier) replacingBlock() string {
+	if a == byProvider {
+		return a.givenBlock(allowAll)
+	}
+	return a.givenBlock()
+}
+
 const lateObjects = `
 apiVersion: v1
 kind: ConfigMap
