@@ -203,7 +203,8 @@ func ignoreChangesIsHonoured(s scene) {
 func hooksCompleteInOrder(s scene) {
 	chart := func(image, migration string) string {
 		return s.app("app", edited(deploymentText, "good", image)+
-			jobText("seed", image, "helm.sh/hook: post-install")+jobText("migrate", migration, "helm.sh/hook: pre-upgrade"))
+			jobText("seed", image, "helm.sh/hook: post-install")+
+			jobText("migrate", migration, "helm.sh/hook: pre-upgrade"))
 	}
 	s.set(chart("one", "one"))
 	s.settle()

@@ -41,7 +41,8 @@ func TestCarryingOnFromRelease030(t *testing.T) {
 		secret := "---\n{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {password: " + password + "}}\n"
 		jobs := jobText("seed", "good", "helm.sh/hook: post-install") +
 			edited(jobText("once", "good", ""), "backoffLimit", "ttlSecondsAfterFinished")
-		s.set(s.app("one", secret+claimText+deploymentText+jobs+own, `keep_secrets = { "Secret/old/a" = ["password"] }`),
+		const keep = `keep_secrets = { "Secret/old/a" = ["password"] }`
+		s.set(s.app("one", secret+claimText+deploymentText+jobs+own, keep),
 			s.app("two", configMapText("two")+configMapText("shared"), "depends_on = [yamlsplit_manifests.one]"))
 	}
 	own := configMapText("shared") + configMapText("pruned")
@@ -91,7 +92,8 @@ func TestAStateStopsInAnotherCluster(t *testing.T) {
 // TestMovingFromOtherResources follows the manual's recipes.
 func TestMovingFromOtherResources(t *testing.T) {
 	skipIfShort(t)
-	const manifest = `merge(yamldecode(file("web/templates/web.yaml")), {metadata = {name = "web", namespace = "shop"}})`
+	const manifest = `merge(yamldecode(file("web/templates/web.yaml")),
+  {metadata = {name = "web", namespace = "shop"}})`
 	for _, from := range []struct{ resource, block, recipe string }{
 		{"helm_release", `provider "helm" {}
 resource "helm_release" "web" {
@@ -133,7 +135,8 @@ func TestReadingALiveValue(t *testing.T) {
 	startFullCluster(t)
 	s := scene{newWorkspace(t, "terraform", needsProvider+recipe(t, "terraform.md", "Applying manifests")+
 		recipe(t, "terraform.md", "Reading a live value")), "shop"}
-	s.put("app", "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {type: LoadBalancer, ports: [{port: 80}]}}")
+	s.put("app", "{apiVersion: v1, kind: Service, metadata: {name: web}, "+
+		"spec: {type: LoadBalancer, ports: [{port: 80}]}}")
 	s.settle()
 	s.kubectl("patch", "service/web", "--subresource=status", "--type=merge", "-p",
 		`{"status": {"loadBalancer": {"ingress": [{"ip": "192.0.2.1"}]}}}`)

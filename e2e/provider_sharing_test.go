@@ -106,7 +106,8 @@ func TestBlindSharing(t *testing.T) {
 	for day := range *sharingDays {
 		blocks, declared := s.randomResources(random, sharedObjects(s, random.IntN(2)))
 		s.set(append(blocks, provider)...)
-		listStatus.Store([]int32{0, 0, 0, 0, 0, 0, http.StatusForbidden, http.StatusInternalServerError}[random.IntN(8)])
+		statuses := []int32{0, 0, 0, 0, 0, 0, http.StatusForbidden, http.StatusInternalServerError}
+		listStatus.Store(statuses[random.IntN(len(statuses))])
 		before := s.liveUIDs()
 		mayGo := s.savePlan().mayGo()
 		out, err := s.try("apply", fmt.Sprint("-parallelism=", []int{1, 10}[random.IntN(2)]), "plan")

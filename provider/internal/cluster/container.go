@@ -17,7 +17,7 @@ func (p *pruning) foreignContent(ctx context.Context, o *Object, live *unstructu
 	contents, listErr := p.contents(ctx, o, live)
 	tree := p.newOwnerTree()
 	for _, item := range contents {
-		if item.metadata.GetDeletionTimestamp() != nil || p.isRemnant(item) || o.is("Namespace") && isHousekeeping(item) {
+		if item.metadata.GetDeletionTimestamp() != nil || p.isRemnant(item) || isHousekeeping(item) {
 			continue
 		}
 		references := item.metadata.GetOwnerReferences()
@@ -59,11 +59,12 @@ func definedKind(crd *unstructured.Unstructured) (listableKind, error) {
 	versions, _ := Child(spec, "versions").([]any)
 	for _, version := range versions {
 		if Child(version, "served") == true {
-			return listableKind{name: fmt.Sprint(Child(names, "kind")), GroupVersionResource: schema.GroupVersionResource{
+			resource := schema.GroupVersionResource{
 				Group:    fmt.Sprint(Child(spec, "group")),
 				Version:  fmt.Sprint(Child(version, "name")),
 				Resource: fmt.Sprint(Child(names, "plural")),
-			}}, nil
+			}
+			return listableKind{GroupVersionResource: resource, name: fmt.Sprint(Child(names, "kind"))}, nil
 		}
 	}
 	return listableKind{}, errors.New("none of its versions is served")

@@ -49,7 +49,7 @@ func (s *Set) drift(ctx context.Context, o *Object) (*Drift, error) {
 	current := ownersOf(live)
 	isOwner := s.isOwner(e.Ref, o, current)
 	o.NotSoleOwner = !isOwner || current.isShared()
-	if isOwner && o.runsToCompletion() {
+	if isOwner && o.runsToCompletion() && !o.IsSkipped {
 		s.recordOutcome(o, live)
 	}
 	isGone := live == nil || live.GetDeletionTimestamp() != nil

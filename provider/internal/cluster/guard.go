@@ -86,7 +86,8 @@ func (c *Client) findClaims(ctx context.Context, namespace string) (claims, erro
 		direct := claim.metadata.GetOwnerReferences()
 		references := direct
 		if namespace == "" {
-			references = append(references, metav1.OwnerReference{APIVersion: "v1", Kind: "Namespace", Name: claim.Namespace})
+			container := metav1.OwnerReference{APIVersion: "v1", Kind: "Namespace", Name: claim.Namespace}
+			references = append(references, container)
 		}
 		ancestors, err := tree.ancestors(ctx, claim.Namespace, references)
 		if err != nil {

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 	"sync"
 	"time"
@@ -16,6 +17,7 @@ type history struct {
 	wanted   map[string]bool
 	found    map[string]sighting
 	replaced map[string]bool
+	writing  map[string]*sync.Mutex
 }
 
 // sighting is an object as the run found it.
@@ -29,7 +31,8 @@ var runStart = time.Now().Truncate(time.Second)
 
 func newHistory() *history {
 	return &history{
-		names: map[string]bool{}, wanted: map[string]bool{}, found: map[string]sighting{}, replaced: map[string]bool{},
+		names: map[string]bool{}, wanted: map[string]bool{}, found: map[string]sighting{},
+		replaced: map[string]bool{}, writing: map[string]*sync.Mutex{},
 	}
 }
 
@@ -51,6 +54,16 @@ func (h *history) isWanted(ref Ref) bool {
 	h.lock.Lock()
 	defer h.lock.Unlock()
 	return h.wanted[ref.ID().Key()]
+}
+
+// lockObject keeps the other sets from an object. In the middle of a replacement, they would not see its owners.
+func (h *history) lockObject(ref Ref) (unlock func()) {
+	h.lock.Lock()
+	writing := cmp.Or(h.writing[ref.ID().Key()], new(sync.Mutex))
+	h.writing[ref.ID().Key()] = writing
+	h.lock.Unlock()
+	writing.Lock()
+	return writing.Unlock
 }
 
 // touch must be called before an object is written.

@@ -146,11 +146,26 @@ func (s *Set) findRelease(ctx context.Context, release []*Object) (adoption, err
 	return adoption{isInstalled, isInstalled && differs}, nil
 }
 
-// skipHook records a hook that is not due, and leaves the cluster as it is.
-func (s *Set) skipHook(o *Object) {
-	previous := cmp.Or(s.recorded(o), &Object{IsSkipped: true, NotSoleOwner: true})
-	o.IsSkipped = previous.IsSkipped
-	o.NotSoleOwner = previous.NotSoleOwner
-	o.FirstToken = previous.FirstToken
-	s.record(o)
+// skipHook records a hook that is not due. If an earlier installer has left it, the set only becomes its owner.
+func (s *Set) skipHook(ctx context.Context, o *Object) error {
+	if previous := s.recorded(o); previous != nil {
+		o.IsSkipped = previous.IsSkipped
+		o.NotSoleOwner = previous.NotSoleOwner
+		o.FirstToken = previous.FirstToken
+		s.record(o)
+		return nil
+	}
+	return failure(o, "was not adopted", retry(ctx, patienceToWrite, func() error {
+		c, err := s.change(ctx, o)
+		if c.live != nil {
+			s.history.touch(c.Ref, c.live)
+			err = c.setOwners(ctx, c.live, c.owners)
+		}
+		if err == nil {
+			o.IsSkipped = true
+			o.NotSoleOwner = c.live == nil || c.owners.isShared()
+			s.record(o)
+		}
+		return err
+	}))
 }

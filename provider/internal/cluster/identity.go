@@ -32,6 +32,10 @@ func (s *Set) checkCluster(ctx context.Context) error {
 		if isEmpty, err = s.checkOwners(ctx, len(isNew) > 0); err != nil {
 			return err
 		}
+		if err := s.readInventory(ctx); err != nil {
+			return err
+		}
+		isEmpty = isEmpty && len(s.inventory.entry.Objects) == 0
 	}
 	for _, o := range s.Objects {
 		if o.runsOnInstall() && (isNew[o.Namespace] || isEmpty) {

@@ -83,6 +83,7 @@ func (p *pruning) run(ctx context.Context) error {
 
 // remove deletes an object, lets go of it, or leaves it to wait.
 func (p *pruning) remove(ctx context.Context, o *Object) error {
+	defer p.history.lockObject(o.Ref)()
 	e, live, err := p.find(ctx, o.Ref)
 	if err != nil {
 		return err
@@ -129,6 +130,8 @@ const (
 	goes
 )
 
+const mayBeAdopted = "it may hold data, and another resource may be about to adopt it"
+
 // decide has every guard that stands before a deletion. It gives a reason unless the object goes.
 func (p *pruning) decide(ctx context.Context, o *Object, live *unstructured.Unstructured) (fate, string, error) {
 	if others := p.otherOwners(o.Ref, o, ownersOf(live)); len(others.marks) > 0 {
@@ -151,10 +154,13 @@ func (p *pruning) decide(ctx context.Context, o *Object, live *unstructured.Unst
 	if !p.isDestroy && p.Changes.of(o) != Delete {
 		return waits, "it has left the input, but the plan did not name its deletion", nil
 	}
+	if p.HasUnknownPeer && !p.isDestroy && o.ID().IsCustom() { // whose operator may delete data with it
+		return waits, mayBeAdopted, nil
+	}
 	// Without the other plans, one apply's delay gives them the time to adopt the object.
 	if p.DeleteData && (p.HasUnknownPeer || p.LacksPeerPlans && !p.isDestroy && !o.IsLeaving) {
 		if reason, err := p.guard.reasonToKeep(ctx, o, live); reason != "" || err != nil || deletesItsClaims(live) {
-			return waits, "it may hold data, and another resource may be about to adopt it", err
+			return waits, mayBeAdopted, err
 		}
 	}
 	if o.isContainer() {

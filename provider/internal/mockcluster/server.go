@@ -92,7 +92,8 @@ func (c *Cluster) parse(r *http.Request) (call, error) {
 	}
 	body, err := io.ReadAll(r.Body)
 	query := r.URL.Query()
-	parsed := call{Request{Verb: verbs[r.Method], Kind: k.name, IsDryRun: query.Has("dryRun")}, r, body, k, parts[3], parts[5]}
+	request := Request{Verb: verbs[r.Method], Kind: k.name, IsDryRun: query.Has("dryRun")}
+	parsed := call{request, r, body, k, parts[3], parts[5]}
 	switch {
 	case parsed.Verb == "create":
 		parsed.Body = &Object{}
@@ -181,7 +182,8 @@ func (c *Cluster) delete(call call, live *Object) error {
 	if err := json.Unmarshal(call.body, &options); err != nil {
 		return err
 	}
-	if p := options.Preconditions; p != nil && p.ResourceVersion != nil && *p.ResourceVersion != live.GetResourceVersion() {
+	if p := options.Preconditions; p != nil && p.ResourceVersion != nil &&
+		*p.ResourceVersion != live.GetResourceVersion() {
 		return apierrors.NewConflict(call.resource(), call.name, errors.New("it has changed"))
 	}
 	if p := options.PropagationPolicy; p != nil && *p == metav1.DeletePropagationOrphan {

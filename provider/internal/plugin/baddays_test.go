@@ -102,7 +102,8 @@ func (w *workspace) liveThrough(day badDay, random *rand.Rand) {
 	w.cluster.Refuse, w.cluster.Log = nil, nil
 	failsLists := random.IntN(4) == 0
 	if failsLists {
-		w.refuse(listFailures[random.IntN(len(listFailures))], func(r mockcluster.Request) bool { return r.Verb == "list" })
+		code := listFailures[random.IntN(len(listFailures))]
+		w.refuse(code, func(r mockcluster.Request) bool { return r.Verb == "list" })
 	}
 	w.losesNotes = random.IntN(5) == 0
 	plan := w.plan(day.blocks...)

@@ -159,7 +159,9 @@ func TestACRDStaysForAnyoneElsesObject(t *testing.T) {
 
 func TestANamespaceOrCRDStaysIfAListFails(t *testing.T) {
 	for _, code := range listFailures {
-		for _, c := range []struct{ text, key, kind string }{{shop, "Namespace/shop", "Secret"}, {crd, crdKey, "Database"}} {
+		for _, c := range []struct{ text, key, kind string }{
+			{shop, "Namespace/shop", "Secret"}, {crd, crdKey, "Database"},
+		} {
 			w := newWorkspace(t)
 			w.settle(deletingData(app("app", c.text)))
 			w.refuse(code, listsOf(c.kind))
@@ -194,5 +196,22 @@ func TestAKeptValueIsKeptWhereverTheInputHasIt(t *testing.T) {
 	w.settle(chart("tiger-number-3"))
 	if !w.plan(chart("tiger-number-4"))[0].isEmpty() {
 		t.Error("a new random password is a change")
+	}
+}
+
+func TestAnErrorHidesAValueThatOnlyTheClusterKnew(t *testing.T) {
+	w := newWorkspace(t)
+	w.cluster.Put(edited(secret(encode("tiger-of-helm")), "stringData", "data"))
+	w.cluster.Refuse = func(r mockcluster.Request) error {
+		if r.Key != "ConfigMap/shop/a" || r.Body == nil {
+			return nil
+		}
+		return fmt.Errorf("a policy refuses %v", r.Body.Object["data"])
+	}
+	w.failsToApply(app("app", secret("new-password"), edited(configMap("a"), "one", "new-password"),
+		hook(pod("test"), "test", 0)).with("keep_secrets", keepsPassword))
+	w.requireSaid("a policy refuses")
+	if strings.Contains(w.said, "tiger") {
+		t.Error(w.said)
 	}
 }

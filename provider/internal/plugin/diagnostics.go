@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
@@ -95,6 +96,7 @@ func addFindings(diags *diag.Diagnostics, findings []*problem.Problem) {
 }
 
 func addFailures(diags *diag.Diagnostics, err error, redactor func() *terraform.Redactor) {
+	redactor = sync.OnceValue(redactor)
 	failures := cluster.Failures(err)
 	for i, f := range failures {
 		switch {
@@ -122,6 +124,7 @@ func redactReason(err error, redactor func() *terraform.Redactor) string {
 
 // addWarnings gives one warning for each topic.
 func addWarnings(diags *diag.Diagnostics, warnings []cluster.Warning, redactor func() *terraform.Redactor) {
+	redactor = sync.OnceValue(redactor)
 	byTopic := map[cluster.Topic][]string{}
 	for _, w := range warnings {
 		if w.Topic.QuotesServer() {

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -61,12 +62,15 @@ func TestAJobThatExpiredUnseenIsNotDone(t *testing.T) {
 }
 
 func TestARepairLeavesAnExpiredJob(t *testing.T) {
-	w := newWorkspace(t)
-	b := app("app", configMap("a"), withTTL(job("a", "app"), 0))
-	w.settle(b)
-	w.cluster.Delete("ConfigMap/shop/a")
-	w.settle(b)
-	w.requireCreated("ConfigMap/shop/a")
+	for _, forbidden := range []string{"Namespace/shop", "ConfigMap/shop/yamlsplit-app"} {
+		w := newWorkspace(t)
+		w.refuse(http.StatusForbidden, func(r mockcluster.Request) bool { return r.Key == forbidden })
+		b := app("app", configMap("a"), withTTL(job("a", "app"), 0))
+		w.settle(b)
+		w.cluster.Delete("ConfigMap/shop/a")
+		w.settle(b)
+		w.requireCreated("ConfigMap/shop/a")
+	}
 }
 
 func release(image string) block {
@@ -126,9 +130,11 @@ func TestAnAdoptedReleaseRunsNoInstallHook(t *testing.T) {
 	} {
 		w := newWorkspace(t)
 		w.cluster.Put(web)
-		w.cluster.Put(job("seed", "app:0"))
-		w.requireChanges(w.settle(release(image)), "app: adopt "+webKey)
+		w.cluster.Put(job("seed", "fails"))
+		w.requireChanges(w.settle(release(image)), "app: adopt "+webKey, "app: adopt "+jobKey("seed"))
 		w.requireCreated(created...)
+		w.settle(removed("app"))
+		w.requireGone(jobKey("seed"))
 	}
 }
 
@@ -138,7 +144,9 @@ func TestTheRetryOfAFirstApplyIsTheSameEvent(t *testing.T) {
 		if isAdopted {
 			w.cluster.Put(edited(web, "app:1", "app:0"))
 		}
-		hooks := []string{web, hook(job("install", "app"), "post-install", 0), hook(job("upgrade", "app"), "post-upgrade", 0)}
+		hooks := []string{
+			web, hook(job("install", "app"), "post-install", 0), hook(job("upgrade", "app"), "post-upgrade", 0),
+		}
 		w.failsToApply(app("app", append(hooks, job("a", "fails"))...))
 		w.settle(app("app", hooks...))
 		w.requireCreated(jobKey(want))

@@ -76,7 +76,8 @@ func withMetadata(object, fields string) string {
 }
 
 func hook(object, events string, weight int) string {
-	return withMetadata(object, fmt.Sprintf(`annotations: {helm.sh/hook: %q, helm.sh/hook-weight: "%d"}`, events, weight))
+	return withMetadata(object,
+		fmt.Sprintf(`annotations: {helm.sh/hook: %q, helm.sh/hook-weight: "%d"}`, events, weight))
 }
 
 func edited(text string, oldAndNew ...string) string {

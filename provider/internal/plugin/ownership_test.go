@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 
 	"yamlsplit/terraform-provider-yamlsplit/internal/mockcluster"
@@ -35,6 +36,43 @@ func TestOwnersChangeASharedObjectTogether(t *testing.T) {
 		w.requireChanges(w.apply(tenant("a"), tenant("b")))
 		w.requireChanges(w.settle(tenant("a"), tenant("b")), "b: delete "+bindingKey)
 	})
+}
+
+func TestOwnersReplaceASharedObjectInParallel(t *testing.T) {
+	w := newWorkspace(t)
+	w.settle(tenant("a", binding), tenant("b", binding), tenant("c", binding))
+	next := edited(binding, "view", "edit")
+	blocks := []block{tenant("a", next), tenant("b", next), tenant("c", next)}
+	w.cluster.Log = nil
+	plan, server := w.plan(blocks...), w.startProvider()
+	var applies sync.WaitGroup
+	for _, s := range plan {
+		own := *w
+		own.state = map[string]instance{}
+		applies.Go(func() {
+			if err := own.planAgainAndApply(server, s); err != nil {
+				t.Errorf("%v\n%s", err, own.said)
+			}
+		})
+	}
+	applies.Wait()
+	w.requireCreated(bindingKey)
+	w.requireField(bindingKey, ",c=", "metadata", "annotations", "yamlsplit/shared-with")
+}
+
+func TestAnObjectThatVanishesDuringItsUpdateIsReadAgain(t *testing.T) {
+	w := newWorkspace(t)
+	w.settle(app("app", web))
+	patches := 0
+	w.refuse(http.StatusNotFound, func(r mockcluster.Request) bool {
+		if r.Verb != "patch" || r.IsDryRun {
+			return false
+		}
+		patches++
+		return patches == 1
+	})
+	w.settle(app("app", edited(web, "app:1", "app:2")))
+	w.requireField(webKey, "app:2", "spec")
 }
 
 func TestDifferentContentNamesTheOtherResource(t *testing.T) {
@@ -85,6 +123,14 @@ func TestAMoveToAnUnknownInputOrOnAnotherMachineKeepsData(t *testing.T) {
 	}
 }
 
+func TestACustomResourceWaitsForAnUnknownInput(t *testing.T) {
+	w := newWorkspace(t)
+	w.cluster.Put(crd)
+	w.settle(tenant("a", database))
+	w.settle(tenant("a"), tenant("b", database).late("yaml"))
+	w.requireUntouched(databaseKey)
+}
+
 func TestAnObjectStaysForAResourceThatFailedToAdoptIt(t *testing.T) {
 	w := newWorkspace(t)
 	w.settle(tenant("a", web))
@@ -124,7 +170,9 @@ func TestAnObjectThatIsNoLongerItsOwnStays(t *testing.T) {
 }
 
 func TestAStateStopsAtAnotherClustersObjects(t *testing.T) {
-	for _, c := range []struct{ name, password string }{{"app", "staging"}, {"live", "production"}, {"live", "staging"}} {
+	for _, c := range []struct{ name, password string }{
+		{"app", "staging"}, {"live", "production"}, {"live", "staging"},
+	} {
 		staging, production := newWorkspace(t), newWorkspace(t)
 		production.settle(app(c.name, secret(c.password)))
 		staging.settle(app("app", secret("staging")))

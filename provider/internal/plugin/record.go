@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
@@ -58,5 +56,10 @@ func (r *record) save(ctx context.Context, private privateState, diags *diag.Dia
 }
 
 func (r *record) hasLeavingObjects() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(r.Objects)), func(o *cluster.Object) bool { return o.IsLeaving })
+	for _, o := range r.Objects {
+		if o.IsLeaving {
+			return true
+		}
+	}
+	return false
 }

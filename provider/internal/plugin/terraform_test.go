@@ -148,7 +148,8 @@ func (w *workspace) startProvider(unknown ...string) tfprotov6.ProviderServer {
 	w.must(err)
 	w.objectType = schemas.ResourceSchemas[resourceType].ValueType()
 	settings := w.valueOf(arguments{"host": w.cluster.URL}, schemas.Provider.ValueType(), unknown)
-	resp, err := server.ConfigureProvider(w.t.Context(), &tfprotov6.ConfigureProviderRequest{Config: w.encode(settings)})
+	request := &tfprotov6.ConfigureProviderRequest{Config: w.encode(settings)}
+	resp, err := server.ConfigureProvider(w.t.Context(), request)
 	w.must(errors.Join(err, w.hear(resp.Diagnostics)))
 	return server
 }

@@ -57,14 +57,13 @@ func (w *workspace) refuses(blocks ...block) {
 	}
 }
 
-func (w *workspace) failsToApply(blocks ...block) savedPlan {
+func (w *workspace) failsToApply(blocks ...block) {
 	w.t.Helper()
 	w.cluster.Log = nil
 	plan := w.plan(blocks...)
 	if err := w.tryApply(plan); err == nil || errors.Is(err, errInconsistent) {
 		w.t.Fatalf("the apply should have failed: %v\n%s", err, w.said)
 	}
-	return plan
 }
 
 func (w *workspace) requireChanges(plan savedPlan, want ...string) {
@@ -105,7 +104,8 @@ func (w *workspace) requireGone(keys ...string) {
 // logged returns the keys that the log has with these verbs, in order, but for inventories.
 func (w *workspace) logged(verbs ...string) (keys []string) {
 	for _, line := range w.cluster.Log {
-		if verb, key, _ := strings.Cut(line, " "); slices.Contains(verbs, verb) && !strings.Contains(key, "/yamlsplit-") {
+		verb, key, _ := strings.Cut(line, " ")
+		if slices.Contains(verbs, verb) && !strings.Contains(key, "/yamlsplit-") {
 			keys = append(keys, key)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sync"
 
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/schema/lifecycle"
@@ -26,17 +27,19 @@ func (s *Stream) Check(release lifecycle.Release, disabled []string) ([]*problem
 		}
 		return isUnknown[p.Key] || s.filler.unknownLines[lineOf(p.Place)]
 	})
+	redactor := sync.OnceValue(s.Redactor)
 	for _, p := range findings {
-		s.Redactor().RedactProblem(p)
+		redactor().RedactProblem(p)
 	}
 	return findings, err
 }
 
 // redactWarnings leaves the message about a hook readable. It holds only a key and the names of Helm's events.
 func (s *Stream) redactWarnings() {
+	redactor := sync.OnceValue(s.Redactor)
 	for _, p := range s.Warnings {
 		message := p.Message
-		s.Redactor().RedactProblem(p)
+		redactor().RedactProblem(p)
 		if leftOutHook.MatchString(message) {
 			p.Message = message
 		}
@@ -46,35 +49,36 @@ func (s *Stream) redactWarnings() {
 var leftOutHook = regexp.MustCompile(`^left out \S+, a Helm hook that runs only on "` +
 	`(?i:(?:pre|post)-(?:delete|rollback)|test(?:-success|-failure)?|[, ])+"$`)
 
-// Redactor hides all that the stream may not show. A value that is not in sensitive_values may be sensitive too.
+// Redactor hides all that the stream may not show, as its objects are now: the cluster may have given them kept
+// values. A value that is not in sensitive_values may be sensitive too.
 func (s *Stream) Redactor() *terraform.Redactor {
-	if s.redactor != nil {
-		return s.redactor
-	}
-	s.redactor = &terraform.Redactor{}
+	redactor := &terraform.Redactor{}
 	for _, value := range s.Values {
-		s.redactor.Hide(value.Text)
+		redactor.Hide(value.Text)
+	}
+	for _, value := range s.keptValues {
+		redactor.Hide(value.InInput)
 	}
 	for _, o := range s.Objects {
 		for _, secret := range secretsIn(o.Content()) {
-			s.hideValuesOf(secret)
+			hideValuesOf(secret, redactor)
 		}
 	}
 	if !s.ShowContent {
-		s.redactor.HideInput(s.options)
+		redactor.HideInput(s.options)
 	}
-	return s.redactor
+	return redactor
 }
 
-func (s *Stream) hideValuesOf(secret map[string]any) {
+func hideValuesOf(secret map[string]any, redactor *terraform.Redactor) {
 	for _, name := range cluster.Steps(secret["stringData"]) {
-		s.redactor.Hide(fmt.Sprint(cluster.Child(secret["stringData"], name)))
+		redactor.Hide(fmt.Sprint(cluster.Child(secret["stringData"], name)))
 	}
 	for _, name := range cluster.Steps(secret["data"]) {
 		text := fmt.Sprint(cluster.Child(secret["data"], name))
 		if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
 			text = string(decoded)
 		}
-		s.redactor.Hide(text)
+		redactor.Hide(text)
 	}
 }

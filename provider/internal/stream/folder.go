@@ -48,7 +48,8 @@ func subfolders(root string) ([]string, error) {
 		if err != nil { // a link that leads nowhere may have been a folder, whose objects would be deleted
 			return nil, fmt.Errorf("cannot read %s: %w", path, problem.Cause(err))
 		}
-		if !info.IsDir() || slices.ContainsFunc(seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
+		isSame := func(other os.FileInfo) bool { return os.SameFile(info, other) }
+		if !info.IsDir() || slices.ContainsFunc(seen, isSame) {
 			continue
 		}
 		seen = append(seen, info)

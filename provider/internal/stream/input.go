@@ -39,9 +39,10 @@ type Stream struct {
 	// Warnings are about what the reading did, such as leaving a Helm hook out.
 	Warnings []*problem.Problem
 
-	options  *pipeline.Options
-	filler   *filler
-	redactor *terraform.Redactor // made when first needed
+	options *pipeline.Options
+	filler  *filler
+	// keptValues are those of Input.KeepSecrets.
+	keptValues []cluster.KeptValue
 }
 
 // ErrUnknownNames means that the keys depend on a value that is not known yet.
@@ -89,16 +90,15 @@ func Read(in Input, previous map[string]*cluster.Object, revision int) (*Stream,
 // keepValues puts in the kept values of the previous objects. It returns, by key, the other places that have one.
 func (s *Stream) keepValues(previous map[string]*cluster.Object) map[string][]cluster.KeptField {
 	copies := map[string]map[string]any{}
-	var values []cluster.KeptValue
 	for _, o := range s.Objects {
 		if len(o.Kept) > 0 {
 			copies[o.Key] = previous[o.Key].Content()
-			values = append(values, o.KeptValues(copies[o.Key])...)
+			s.keptValues = append(s.keptValues, o.KeptValues(copies[o.Key])...)
 		}
 	}
 	fields := map[string][]cluster.KeptField{}
 	for _, o := range s.Objects {
-		fields[o.Key] = o.FindKept(values)
+		fields[o.Key] = o.FindKept(s.keptValues)
 	}
 	cluster.KeepValues(s.Objects, copies)
 	return fields
