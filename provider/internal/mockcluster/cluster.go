@@ -44,9 +44,9 @@ type Cluster struct {
 
 // Request is what Refuse is asked about.
 type Request struct {
-	// Verb is get, list, watch, create, update, patch or delete.
+	// Verb is discover, get, list, watch, create, update, patch or delete.
 	Verb, Kind string
-	// Key is empty for a list.
+	// Key is empty for a list, and the path for discovery.
 	Key      string
 	IsDryRun bool
 	// Body is the object to create.

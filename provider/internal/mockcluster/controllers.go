@@ -84,6 +84,7 @@ var immutableFields = map[string][]string{
 	"Job":                   {"spec.template"},
 	"RoleBinding":           {"roleRef"},
 	"PersistentVolumeClaim": {"spec"},
+	"Database":              {"spec.engine"},
 }
 
 func checkUpdate(old, updated *Object) error {

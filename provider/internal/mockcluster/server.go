@@ -52,11 +52,11 @@ func (c *Cluster) serve(w http.ResponseWriter, r *http.Request) {
 
 func (c *Cluster) answer(r *http.Request) (any, error) {
 	if answer := c.discover(r.URL.Path); answer != nil {
-		return answer, nil
+		return answer, c.refusalOf(Request{Verb: "discover", Key: r.URL.Path})
 	}
 	call, err := c.parse(r)
-	if err == nil && c.Refuse != nil {
-		err = c.Refuse(call.Request)
+	if err == nil {
+		err = c.refusalOf(call.Request)
 	}
 	live := c.objects[call.Key]
 	switch {
@@ -76,6 +76,13 @@ func (c *Cluster) answer(r *http.Request) (any, error) {
 		return live, c.delete(call, live)
 	}
 	return c.update(call, live)
+}
+
+func (c *Cluster) refusalOf(r Request) error {
+	if c.Refuse == nil {
+		return nil
+	}
+	return c.Refuse(r)
 }
 
 var verbs = map[string]string{"GET": "get", "POST": "create", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}

@@ -198,6 +198,29 @@ func TestWhatHoldsOrOwnsDataIsNeverReplaced(t *testing.T) {
 	w.requireSaid("would delete PersistentVolumeClaim/shop/owned")
 }
 
+func TestACustomResourceOrAKeptObjectIsNeverReplaced(t *testing.T) {
+	for key, text := range map[string]string{
+		databaseKey: edited(database, "spec: {}", "spec: {engine: view}"),
+		bindingKey:  withMetadata(binding, "annotations: {helm.sh/resource-policy: keep}"),
+	} {
+		w := newWorkspace(t)
+		w.cluster.Put(crd)
+		w.settle(app("app", text))
+		w.failsToApply(app("app", edited(text, "view", "edit")))
+		w.requireUntouched(key)
+	}
+}
+
+func TestNothingIsReplacedUnlessOnlyThatWouldWork(t *testing.T) {
+	for _, refusedVerb := range []string{"create", "update"} {
+		w := newWorkspace(t)
+		w.settle(app("app", binding))
+		w.refuse(http.StatusForbidden, func(r mockcluster.Request) bool { return r.Verb == refusedVerb && r.IsDryRun })
+		w.failsToApply(app("app", edited(binding, "view", "edit")))
+		w.requireUntouched(bindingKey)
+	}
+}
+
 func TestARefusedDryRunIsShown(t *testing.T) {
 	w := newWorkspace(t)
 	w.settle(app("app", web))

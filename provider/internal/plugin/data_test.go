@@ -3,6 +3,7 @@ package plugin
 import (
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -171,6 +172,29 @@ func TestANamespaceOrCRDStaysIfAListFails(t *testing.T) {
 			w.settle(removed("app"))
 			w.requireGone(c.key)
 		}
+	}
+}
+
+func TestANamespaceStaysIfAGroupOrAnOwnerCannotBeRead(t *testing.T) {
+	for _, unreadable := range []string{"/apis/batch/v1", roleKey} {
+		w := newWorkspace(t)
+		w.settle(deletingData(app("app", shop)))
+		if unreadable == roleKey {
+			w.cluster.Put(role)
+			w.cluster.Put(pod("owned"), roleKey)
+		}
+		w.refuse(listFailures[0], func(r mockcluster.Request) bool { return r.Key == unreadable })
+		w.failsToApply(removed("app"))
+		w.requireUntouched("Namespace/shop")
+	}
+}
+
+func TestAStatefulSetIsToldToRetainItsClaimsBeforeItGoes(t *testing.T) {
+	w := newWorkspace(t)
+	w.settle(app("app", dbThatDeletesClaims))
+	w.settle(removed("app"))
+	if got := w.logged("update", "delete"); !slices.Equal(got, []string{dbKey, dbKey}) {
+		t.Errorf("it should be updated and then deleted: %q", w.cluster.Log)
 	}
 }
 

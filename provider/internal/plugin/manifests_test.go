@@ -42,6 +42,9 @@ const (
 
 var keepsPassword = map[string][]string{secretKey: {"password"}}
 
+var dbThatDeletesClaims = edited(db, "serviceName",
+	"persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}, serviceName")
+
 func configMap(name string) string {
 	return fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: {a: one}}", name)
 }

@@ -131,6 +131,14 @@ func TestACustomResourceWaitsForAnUnknownInput(t *testing.T) {
 	w.requireUntouched(databaseKey)
 }
 
+func TestAStatefulSetThatDeletesItsClaimsWaitsForAnUnknownInput(t *testing.T) {
+	w := newWorkspace(t)
+	w.settle(deletingData(tenant("a", dbThatDeletesClaims)))
+	w.cluster.Put(claim("data"), dbKey)
+	w.settle(deletingData(tenant("a")), tenant("b", dbThatDeletesClaims).late("yaml"))
+	w.requireUntouched(claimKey)
+}
+
 func TestAnObjectStaysForAResourceThatFailedToAdoptIt(t *testing.T) {
 	w := newWorkspace(t)
 	w.settle(tenant("a", web))
@@ -176,20 +184,21 @@ func TestAStateStopsAtAnotherClustersObjects(t *testing.T) {
 		staging, production := newWorkspace(t), newWorkspace(t)
 		production.settle(app(c.name, secret(c.password)))
 		staging.settle(app("app", secret("staging")))
-		saved := []savedPlan{staging.plan(app("app", secret("new"))), staging.plan(removed("app"))}
-
-		staging.cluster = production.cluster
-		staging.cluster.Log = nil
-		staging.refuses(app("app", secret("staging")))
-		staging.requireSaid("made for another cluster", secretKey+` belongs to "`+c.name+`"`)
-		staging.refuses(removed("app"))
-		for _, plan := range saved {
+		own := staging.cluster
+		production.cluster.Log = nil
+		for _, b := range []block{app("app", secret("new")), removed("app")} {
+			staging.cluster = own
+			plan := staging.plan(b)
+			staging.cluster = production.cluster
 			if staging.tryApply(plan) == nil || len(staging.state) != 1 {
 				t.Error("a saved plan was applied")
 			}
+			staging.requireSaid("made for another cluster")
+			staging.refuses(b)
+			staging.requireSaid("made for another cluster", secretKey+` belongs to "`+c.name+`"`)
 		}
-		if staging.cluster.Log != nil {
-			t.Errorf("production has changed: %q", staging.cluster.Log)
+		if production.cluster.Log != nil {
+			t.Errorf("production has changed: %q", production.cluster.Log)
 		}
 	}
 }
