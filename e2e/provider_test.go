@@ -187,7 +187,8 @@ func TestMovingFromTheKubectlModule(t *testing.T) {
 		t.Error("Pods were restarted")
 	}
 	w.run("destroy", "-auto-approve")
-	c.awaitGone(without(objects, objects[:1]))
+	crd, keptSecret := objects[0], objects[len(objects)-1] // a StatefulSet has left a claim
+	c.awaitGone(without(objects, []object{crd, keptSecret}))
 }
 
 var planObjects = flag.Int("plan-objects", 0, "how many objects TestEmptyPlanTimes plans")

@@ -59,7 +59,7 @@ func (s *Set) drift(ctx context.Context, o *Object) (*Drift, error) {
 		return nil, nil
 	case isUnwanted:
 		return &Drift{}, nil
-	case o.isHookRun() && !o.MustRun, isGone && o.isExpiredJob():
+	case o.isIdleHook(), isGone && o.isExpiredJob():
 		return nil, nil
 	case isGone:
 		return &Drift{IsMissing: true}, nil

@@ -64,6 +64,11 @@ func (h hook) phase(event hookEvent) phase {
 // isHookRun reports whether the object is a hook that runs. Other hooks are ordinary objects but for their order.
 func (o *Object) isHookRun() bool { return o.is(jobKind, "Pod") && o.hook().isHook() }
 
+// isIdleHook reports whether a recorded hook is left as the cluster has it: it has never been due, or runs only once.
+func (o *Object) isIdleHook() bool {
+	return o.isHookRun() && !o.MustRun && (o.IsSkipped || !o.hook().runsOn(upgradeEvent))
+}
+
 // inHookOrder sorts by weight. Among equals, a Job comes after what it may need.
 func inHookOrder(hooks []*Object) []*Object {
 	return slices.SortedFunc(slices.Values(hooks), func(a, b *Object) int {
@@ -110,7 +115,7 @@ func (s *Set) scheduleHooks(ctx context.Context, wanted []*Object) (hookEvent, e
 		case s.isFirstApply():
 			o.isDue = isChanged
 		default:
-			o.isDue = !o.hasManifestOf(previous) || previous.IsSkipped && isChanged
+			o.isDue = !o.hasManifestOf(previous) || previous.IsDrifted || previous.IsSkipped && isChanged
 		}
 	}
 	return event, nil
@@ -152,6 +157,7 @@ func (s *Set) skipHook(ctx context.Context, o *Object) error {
 		o.IsSkipped = previous.IsSkipped
 		o.NotSoleOwner = previous.NotSoleOwner
 		o.FirstToken = previous.FirstToken
+		o.Digest = previous.Digest
 		s.record(o)
 		return nil
 	}

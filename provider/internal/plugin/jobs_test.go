@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -106,6 +107,20 @@ func TestNothingChangesUntilAPreHookHasCompleted(t *testing.T) {
 		w.settle(release("app:2"))
 		w.requireField(webKey, "app:2", "spec")
 	}
+}
+
+func TestARollbackUndoesTheHookOfAKilledApply(t *testing.T) {
+	w := newWorkspace(t)
+	chart := func(image string) block {
+		return app("app", web, hook(job("migrate", image), "pre-install,pre-upgrade", 0),
+			hook(withTTL(job("notify", "app"), 0), "post-install,post-upgrade", 0))
+	}
+	w.settle(chart("app:1"))
+	state := maps.Clone(w.state)
+	w.settle(chart("app:2"))
+	w.state = state
+	w.requireChanges(w.settle(chart("app:1")), "app: replace "+jobKey("migrate"))
+	w.requireCreated(jobKey("migrate"))
 }
 
 func TestAPostHookFollowsTheRollout(t *testing.T) {
