@@ -286,8 +286,8 @@ func aStatefulSetLeavesItsClaims(s scene) {
 	s.set(s.app("app", edited(text, "1Gi", "2Gi"), `allow_replace = ["StatefulSet"]`))
 	requireSaid(s.t, s.settle(), `"StatefulSet.apps/claims/db" = "replace"`, "Existing claims do not change")
 	s.requireSame(pod, "pod/db-0")
-	s.set(s.app("app", text)) // a refused change does not stand in the way of a destroy
-	s.run("destroy", "-auto-approve")
+	s.set(s.app("app", text)) // which a plan would refuse
+	s.run("destroy", "-auto-approve", "-refresh=false")
 	s.kubectl("wait", "--for=delete", "pod/db-0")
 	s.requireSame(old, "pvc/data-db-0")
 }
