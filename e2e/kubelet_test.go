@@ -8,7 +8,8 @@ import (
 	"time"
 )
 
-// runPods plays the kubelet until the test ends. A Pod becomes ready unless its image is "broken".
+// runPods plays the kubelet until the test ends. A Pod becomes ready, and a Job's Pod succeeds,
+// unless its image is "broken", which never starts, or "fails".
 func (c *cluster) runPods() {
 	ended := make(chan struct{})
 	ctx := c.t.Context()
@@ -30,9 +31,14 @@ func (c *cluster) runPods() {
 func (c *cluster) startPod(pod object) {
 	status := `{"phase": "Running", "conditions": [{"type": "Ready", "status": "True",
 		"lastTransitionTime": "2020-01-01T00:00:00Z"}]}`
-	if strings.Contains(string(pod.at("spec").json()), `"image":"broken"`) {
+	switch spec := string(pod.at("spec").json()); {
+	case strings.Contains(spec, `"image":"broken"`):
 		status = `{"phase": "Pending",
 			"containerStatuses": [{"name": "c", "state": {"waiting": {"reason": "ImagePullBackOff"}}}]}`
+	case strings.Contains(spec, `"image":"fails"`):
+		status = `{"phase": "Failed"}`
+	case pod.text("metadata", "labels", "job-name") != "":
+		status = `{"phase": "Succeeded"}`
 	}
 	pod["status"] = json.RawMessage(status)
 	path := "/api/v1/namespaces/" + pod.text("metadata", "namespace") + "/pods/" + pod.text("metadata", "name")

@@ -67,6 +67,9 @@ func without(objects, others []object) []object {
 // requireUpgraded holds a live object to a fresh one. One that holds data must also be the object that it was.
 func (c *cluster) requireUpgraded(o, old object) {
 	live := c.live(o)
+	if live == nil && o.at("spec")["ttlSecondsAfterFinished"] != nil { // the Job has completed and expired
+		return
+	}
 	switch o.text("kind") {
 	case "CustomResourceDefinition": // it can have no other name, so there is no fresh one
 		got, want := flatten(live.at("spec")), flatten(o.at("spec"))

@@ -66,7 +66,7 @@ func TestBlindEdits(t *testing.T) {
 		for _, a := range appliers {
 			configuration, crds := a.givenBlock(), known
 			if a == byProvider {
-				configuration = a.givenBlock(fmt.Sprintf(`disable_rules = split(",", %q)`, beyondTheServer))
+				configuration = a.givenBlock(fmt.Sprintf(`disable_rules = split(",", %q)`, beyondTheServer), allowAll)
 				crds = nil
 			}
 			trial := editTrial{newWorkspace(t, "terraform", configuration), a, cases, crds, map[string]string{}}

@@ -58,7 +58,7 @@ func TestUpgrade(t *testing.T) {
 		autoscaled := sharedCase(t, "autoscaled", "scaled")
 		others := slices.Concat(autoscaled, sharedCase(t, "pods", "default"), sharedCase(t, "server-adds", "default"))
 		c.addNamespaces(autoscaled, nil)
-		w := newWorkspace(t, "terraform", a.givenBlock())
+		w := newWorkspace(t, "terraform", a.replacingBlock())
 		w.give(slices.Concat(before, others))
 		w.settle()
 		old := c.snapshot(slices.Concat(before, others))
