@@ -131,6 +131,7 @@ func (r *manifests) Read(ctx context.Context, req resource.ReadRequest, resp *re
 		return
 	}
 	r.plans.remove(r.noteNames(&state, rec)...)
+	r.plans.save(refreshNote(rec), planNote{})
 	state.Changes = changesValue(nil)
 	client, err := r.client()
 	if errors.Is(err, errUnknownCluster) { // it may be a new one, so the apply must look
@@ -175,7 +176,7 @@ func (r *manifests) Delete(ctx context.Context, req resource.DeleteRequest, resp
 	set := newSet(client, &state, rec)
 	notes := r.noteNames(&state, rec)
 	err = set.Destroy(ctx, r.plans.contract(notes, nil))
-	r.plans.remove(notes...)
+	r.plans.remove(append(notes, refreshNote(rec))...)
 	addWarnings(diags, set.Warnings, hideNothing)
 	addFailures(diags, err, hideNothing)
 }

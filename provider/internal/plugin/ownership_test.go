@@ -123,6 +123,16 @@ func TestAMoveToAnUnknownInputOrOnAnotherMachineKeepsData(t *testing.T) {
 	}
 }
 
+func TestADestroySparesNothingForAResourceThatWasNeverApplied(t *testing.T) {
+	for _, b := range []block{tenant("b", web), tenant("b").late("yaml")} {
+		w := newWorkspace(t)
+		a := deletingData(tenant("a", web, claim("data")))
+		w.settle(a)
+		w.must(w.tryApply(w.planDestroy(a, b)))
+		w.requireGone(webKey, claimKey)
+	}
+}
+
 func TestACustomResourceWaitsForAnUnknownInput(t *testing.T) {
 	w := newWorkspace(t)
 	w.cluster.Put(crd)

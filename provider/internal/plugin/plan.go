@@ -74,7 +74,7 @@ func (r *manifests) planDestroy(state *model, rec *record, diags *diag.Diagnosti
 	set := newSet(nil, state, rec)
 	set.PlanDestroy()
 	addWarnings(diags, set.Warnings, hideNothing)
-	r.plans.save(r.noteNames(state, rec)[0], planNote{Input: "destroy"})
+	r.plans.save(r.noteNames(state, rec)[0], r.plans.destroyNote(rec))
 }
 
 // keepEquivalentYAML keeps the text of the state, if a chart has only made its random passwords anew.

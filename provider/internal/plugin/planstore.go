@@ -32,6 +32,8 @@ type planNote struct {
 	Adopted []string `json:"adopted"`
 	// HasUnknownObjects is set if the resource may adopt anything.
 	HasUnknownObjects bool `json:"hasUnknownObjects"`
+	// IsDestroyRun is set under terraform destroy, which applies none of the ordinary plans that it begins with.
+	IsDestroyRun bool `json:"isDestroyRun"`
 }
 
 // planStore has the notes of the plans that have not been applied.
@@ -56,6 +58,17 @@ func noteNames(rec *record, name, host string) []noteName {
 		return []noteName{noteName(digest(rec.ID))}
 	}
 	return []noteName{noteName(digest(name, host)), noteName(digest(name, ""))}
+}
+
+// refreshNote names the note that says only which command and provider last refreshed a resource.
+func refreshNote(rec *record) noteName { return noteName(digest(rec.ID, "refresh")) }
+
+// destroyNote is for a resource that is to be destroyed. Only terraform destroy refreshes it in one provider, and
+// plans that in another.
+func (s planStore) destroyNote(rec *record) planNote {
+	refresh := s.load(refreshNote(rec))
+	isDestroyRun := refresh != nil && slices.Contains(refresh.Commands, s.command) && refresh.Process != s.process
+	return planNote{Input: "destroy", IsDestroyRun: isDestroyRun}
 }
 
 func (s planStore) path(name noteName) string { return filepath.Join(s.folder, string(name)) }
@@ -95,7 +108,7 @@ func (s planStore) contract(names []noteName, changes cluster.Changes) cluster.C
 	own := s.load(names...)
 	files, err := os.ReadDir(s.folder)
 	contract := cluster.Contract{Changes: changes, LacksPeerPlans: err != nil || own == nil || own.Process == s.process}
-	if contract.LacksPeerPlans {
+	if contract.LacksPeerPlans || own.IsDestroyRun {
 		return contract
 	}
 	isOwnCommand := func(command int) bool { return slices.Contains(own.Commands, command) }

@@ -143,6 +143,11 @@ func (w *workspace) null() tftypes.Value { return tftypes.NewValue(w.objectType,
 
 func (w *workspace) startProvider(unknown ...string) tfprotov6.ProviderServer {
 	w.commands++
+	return w.restartProvider(unknown...)
+}
+
+// restartProvider starts another provider for the same command.
+func (w *workspace) restartProvider(unknown ...string) tfprotov6.ProviderServer {
 	server := providerserver.NewProtocol6(Provider{w.dataDir, w.commands})()
 	schemas, err := server.GetProviderSchema(w.t.Context(), &tfprotov6.GetProviderSchemaRequest{})
 	w.must(err)
@@ -250,6 +255,20 @@ func (w *workspace) tryPlan(blocks ...block) (plan savedPlan, err error) {
 		plan = append(plan, s)
 	}
 	return plan, nil
+}
+
+// planDestroy is terraform plan -destroy, which begins with an ordinary plan.
+func (w *workspace) planDestroy(blocks ...block) (plan savedPlan) {
+	ordinary := w.plan(blocks...)
+	server := w.restartProvider()
+	for _, s := range ordinary {
+		if !s.prior.value.IsNull() {
+			planned, err := w.planOne(server, w.null(), s.prior)
+			w.must(err)
+			plan = append(plan, step{removed(s.address), s.prior, planned})
+		}
+	}
+	return plan
 }
 
 var errInconsistent = errors.New("the provider produced an inconsistent final plan")
