@@ -15,7 +15,8 @@ import (
 
 func main() {
 	newProvider := func() provider.Provider {
-		return plugin.Provider{DataDir: cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform"), Command: os.Getppid()}
+		dataDir := cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform")
+		return plugin.Provider{DataDir: dataDir, Command: plugin.CommandOf(os.Getppid())}
 	}
 	options := providerserver.ServeOpts{Address: "terraform.local/local/yamlsplit"}
 	if err := providerserver.Serve(context.Background(), newProvider, options); err != nil {

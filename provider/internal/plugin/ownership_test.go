@@ -133,6 +133,23 @@ func TestADestroySparesNothingForAResourceThatWasNeverApplied(t *testing.T) {
 	}
 }
 
+func TestAnAbandonedPlanHoldsNothingBack(t *testing.T) {
+	w := newWorkspace(t)
+	w.settle(tenant("a", web))
+	w.plan(tenant("a"), tenant("b", web))
+	w.settle(tenant("a"))
+	w.requireGone(webKey)
+}
+
+func TestCommandsOfOneProcessIDDifferInTheirStart(t *testing.T) {
+	const stat = "1 (terra) form) S 0 1 1 0 -1 4194560 9 0 0 0 3 1 0 0 20 0 8 0 812345 1300000 900"
+	for text, want := range map[string]string{stat: "812345", "": ""} {
+		if got := startTime(text); got != want {
+			t.Errorf("%q started at %q, not %q", text, got, want)
+		}
+	}
+}
+
 func TestACustomResourceWaitsForAnUnknownInput(t *testing.T) {
 	w := newWorkspace(t)
 	w.cluster.Put(crd)

@@ -22,7 +22,7 @@ import (
 // planNote is what a plan leaves for its apply. It holds keys and no values.
 type planNote struct {
 	// Commands are the Terraform commands that have planned this. Notes with one in common are of the same run.
-	Commands []int `json:"commands"`
+	Commands []string `json:"commands"`
 	// Process is the provider that first wrote the note. If an apply finds its own, the plan's notes were lost.
 	Process string `json:"process"`
 	// Input stands for the arguments. It is empty if they were not all known, and the note then fits any.
@@ -39,7 +39,7 @@ type planNote struct {
 // planStore has the notes of the plans that have not been applied.
 type planStore struct {
 	folder  string
-	command int
+	command string
 	process string
 }
 
@@ -90,7 +90,7 @@ func (s planStore) save(name noteName, note planNote) {
 		note.Commands = append(note.Commands, s.command)
 	}
 	note.Process = cmp.Or(note.Process, s.process)
-	text, _ := json.Marshal(note) // it has only strings and numbers
+	text, _ := json.Marshal(note) // it has only strings and booleans
 	draft := s.path(name) + ".new"
 	if os.MkdirAll(s.folder, 0o700) == nil && os.WriteFile(draft, text, 0o600) == nil {
 		_ = os.Rename(draft, s.path(name))
@@ -111,7 +111,7 @@ func (s planStore) contract(names []noteName, changes cluster.Changes) cluster.C
 	if contract.LacksPeerPlans || own.IsDestroyRun {
 		return contract
 	}
-	isOwnCommand := func(command int) bool { return slices.Contains(own.Commands, command) }
+	isOwnCommand := func(command string) bool { return slices.Contains(own.Commands, command) }
 	for _, file := range files {
 		name := noteName(file.Name())
 		if peer := s.load(name); peer != nil && !slices.Contains(names, name) &&

@@ -4,7 +4,10 @@ package plugin
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
+	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/function"
@@ -17,7 +20,23 @@ type Provider struct {
 	// DataDir is Terraform's folder for the working directory's own files.
 	DataDir string
 	// Command is the same for all the providers that one Terraform command starts.
-	Command int
+	Command string
+}
+
+// CommandOf identifies a running Terraform command. In a container each has the same process ID, so on Linux the
+// time at which it started counts too.
+func CommandOf(processID int) string {
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", processID)) // other systems have none
+	return fmt.Sprint(processID, " ", startTime(string(stat)))
+}
+
+// startTime takes the text of /proc/PID/stat, whose second field is a name that may have spaces and parentheses.
+func startTime(stat string) string {
+	const position = 22 - 3
+	if fields := strings.Fields(stat[strings.LastIndex(stat, ")")+1:]); len(fields) > position {
+		return fields[position]
+	}
+	return ""
 }
 
 // Metadata implements provider.Provider.

@@ -148,7 +148,7 @@ func (w *workspace) startProvider(unknown ...string) tfprotov6.ProviderServer {
 
 // restartProvider starts another provider for the same command.
 func (w *workspace) restartProvider(unknown ...string) tfprotov6.ProviderServer {
-	server := providerserver.NewProtocol6(Provider{w.dataDir, w.commands})()
+	server := providerserver.NewProtocol6(Provider{w.dataDir, fmt.Sprint(w.commands)})()
 	schemas, err := server.GetProviderSchema(w.t.Context(), &tfprotov6.GetProviderSchemaRequest{})
 	w.must(err)
 	w.objectType = schemas.ResourceSchemas[resourceType].ValueType()
