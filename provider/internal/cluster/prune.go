@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -19,6 +20,8 @@ type pruning struct {
 	// deleted are those that have gone so far. The set's lock guards it.
 	deleted []*Object
 	guard   *dataGuard
+	// needsOperator is set once a custom resource waits whose finalizer only its operator can remove.
+	needsOperator atomic.Bool
 }
 
 // Destroy deletes all the recorded objects, but for those that a guard keeps.
@@ -27,6 +30,11 @@ func (s *Set) Destroy(ctx context.Context, contract Contract) error {
 		return err
 	}
 	p := pruning{Set: s, Contract: contract, isDestroy: true, unwanted: s.sorted()}
+	if contract.LacksPeerPlans {
+		if err := p.delayDataLoss(ctx); err != nil {
+			return err
+		}
+	}
 	if err := p.run(ctx); err != nil {
 		return err
 	}
@@ -34,6 +42,34 @@ func (s *Set) Destroy(ctx context.Context, contract Contract) error {
 		s.leaveInventory(ctx, ref, s.ID)
 	}
 	return nil
+}
+
+// delayDataLoss fails a destroy once if it may delete data, so that the run's other sets can adopt that first.
+// The objects record that it has.
+func (p *pruning) delayDataLoss(ctx context.Context) error {
+	p.guard = p.newDataGuard()
+	return inParallel(p.unwanted, func(o *Object) error {
+		return failure(o, "was not deleted", retry(ctx, patienceToWrite, func() error {
+			defer p.history.lockObject(o.Ref)()
+			e, live, err := p.find(ctx, o.Ref)
+			current := ownersOf(live)
+			if !p.isOwner(e.Ref, o, current) || current.isLeaving {
+				return err
+			}
+			if reason, err := p.reasonToStay(ctx, o, live); reason != "" || err != nil {
+				return err
+			}
+			if mayLose, err := p.mayLoseData(ctx, o, live); !mayLose || err != nil {
+				return err
+			}
+			p.history.touch(e.Ref, live)
+			if err := e.setOwners(ctx, live, owners{current.marks, true}); err != nil {
+				return err
+			}
+			return publicErrorf("it may hold data, and without the plan's notes in .terraform/yamlsplit it is " +
+				"not known whether another resource is about to adopt it; plan and apply again")
+		}))
+	})
 }
 
 // prune deletes the objects that are not wanted. The wanted ones must have been applied.
@@ -134,19 +170,8 @@ const mayBeAdopted = "it may hold data, and another resource may be about to ado
 
 // decide has every guard that stands before a deletion. It gives a reason unless the object goes.
 func (p *pruning) decide(ctx context.Context, o *Object, live *unstructured.Unstructured) (fate, string, error) {
-	if others := p.otherOwners(o.Ref, o, ownersOf(live)); len(others.marks) > 0 {
-		return stays, "it is still declared by " + others.String(), nil
-	}
-	if o.isSystemNamespace() {
-		return stays, "the cluster needs it", nil
-	}
-	if p.mayBeAnothersLeftover(o) {
-		return stays, "an unfinished first apply labelled it, but it is outside the namespace", nil
-	}
-	if !p.DeleteData {
-		if reason, err := p.guard.reasonToKeep(ctx, o, live); reason != "" || err != nil {
-			return stays, reason, err
-		}
+	if reason, err := p.reasonToStay(ctx, o, live); reason != "" || err != nil {
+		return stays, reason, err
 	}
 	if p.history.isWanted(o.Ref) || slices.Contains(p.AdoptedByOthers, o.ID().Key()) {
 		return waits, "another resource is about to adopt it", nil
@@ -154,14 +179,21 @@ func (p *pruning) decide(ctx context.Context, o *Object, live *unstructured.Unst
 	if !p.isDestroy && p.Changes.of(o) != Delete {
 		return waits, "it has left the input, but the plan did not name its deletion", nil
 	}
-	if p.HasUnknownPeer && !p.isDestroy && o.ID().IsCustom() { // whose operator may delete data with it
-		return waits, mayBeAdopted, nil
-	}
-	// Without the other plans, one apply's delay gives them the time to adopt the object.
-	if p.DeleteData && (p.HasUnknownPeer || p.LacksPeerPlans && !p.isDestroy && !o.IsLeaving) {
-		if reason, err := p.guard.reasonToKeep(ctx, o, live); reason != "" || err != nil || deletesItsClaims(live) {
+	// One apply's delay gives the other resources the time to adopt the object.
+	mayDelay := !p.isDestroy && !o.IsLeaving
+	if p.HasUnknownPeer || p.LacksPeerPlans && mayDelay {
+		if mayLose, err := p.mayLoseData(ctx, o, live); mayLose || err != nil {
+			if !p.isDestroy && awaitsOperator(o, live) {
+				p.needsOperator.Store(true)
+			}
 			return waits, mayBeAdopted, err
 		}
+	}
+	if p.HasUnknownPeer && mayDelay && o.ID().IsCustom() { // an operator can act without a finalizer too
+		return waits, mayBeAdopted, nil
+	}
+	if p.needsOperator.Load() && !o.ID().IsCustom() {
+		return waits, "the deletion of a custom resource waits, and may need it", nil
 	}
 	if o.isContainer() {
 		if key, err := p.foreignContent(ctx, o, live); key != "" || err != nil {
@@ -169,6 +201,37 @@ func (p *pruning) decide(ctx context.Context, o *Object, live *unstructured.Unst
 		}
 	}
 	return goes, "", nil
+}
+
+// reasonToStay is empty unless the set must let go of the object without deleting it.
+func (p *pruning) reasonToStay(ctx context.Context, o *Object, live *unstructured.Unstructured) (string, error) {
+	switch others := p.otherOwners(o.Ref, o, ownersOf(live)); {
+	case len(others.marks) > 0:
+		return "it is still declared by " + others.String(), nil
+	case o.isSystemNamespace():
+		return "the cluster needs it", nil
+	case p.mayBeAnothersLeftover(o):
+		return "an unfinished first apply labelled it, but it is outside the namespace", nil
+	case p.DeleteData:
+		return "", nil
+	}
+	return p.guard.reasonToKeep(ctx, o, live)
+}
+
+// mayLoseData reports whether creating the object again may not undo its deletion. It has no reason to stay.
+func (p *pruning) mayLoseData(ctx context.Context, o *Object, live *unstructured.Unstructured) (bool, error) {
+	if awaitsOperator(o, live) {
+		return true, nil
+	} else if !p.DeleteData {
+		return false, nil
+	}
+	reason, err := p.guard.reasonToKeep(ctx, o, live)
+	return reason != "" || deletesItsClaims(live), err
+}
+
+// awaitsOperator reports whether an operator acts on the object's deletion, as by deleting a volume or a database.
+func awaitsOperator(o *Object, live *unstructured.Unstructured) bool {
+	return o.ID().IsCustom() && len(live.GetFinalizers()) > 0
 }
 
 // mayBeAnothersLeftover allows for another state of the same name, whose first apply gives the same token.

@@ -121,6 +121,11 @@ func TestDeleteDataDeletesWhatIsTheResourcesOwn(t *testing.T) {
 		w.cluster.Put(claim("of-the-database"), databaseKey)
 		w.cluster.Put(configMap("kube-root-ca.crt"))
 		w.cluster.Put("{apiVersion: v1, kind: ServiceAccount, metadata: {name: default}}")
+		if w.losesNotes {
+			w.failsToApply(removed("app"))
+			w.requireSaid("without the plan's notes")
+			w.requireUntouched(databaseKey, dbKey, claimKey)
+		}
 		w.settle(removed("app"))
 		if left := w.cluster.Keys(); len(left) != 1 || left[0] != "Namespace/default" {
 			w.t.Errorf("%q are left\n%s", left, w.said)

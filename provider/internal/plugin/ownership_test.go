@@ -3,6 +3,7 @@ package plugin
 import (
 	"maps"
 	"net/http"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -150,12 +151,74 @@ func TestCommandsOfOneProcessIDDifferInTheirStart(t *testing.T) {
 	}
 }
 
-func TestACustomResourceWaitsForAnUnknownInput(t *testing.T) {
+func TestACustomResourceWaitsOnceForAnUnknownInput(t *testing.T) {
 	w := newWorkspace(t)
 	w.cluster.Put(crd)
 	w.settle(tenant("a", database))
 	w.settle(tenant("a"), tenant("b", database).late("yaml"))
 	w.requireUntouched(databaseKey)
+
+	w.apply(tenant("b"), tenant("a").late("yaml"))
+	w.requireUntouched(databaseKey)
+	w.settle(tenant("b"), tenant("a").late("yaml"))
+	w.requireGone(databaseKey)
+}
+
+var finalizedDatabase = withMetadata(database, "finalizers: [example.org/drop-tables]")
+
+func TestACustomResourceWithAFinalizerSurvivesAMove(t *testing.T) {
+	for _, c := range []struct {
+		a, b       block
+		losesNotes bool
+	}{
+		{tenant("a"), tenant("b", finalizedDatabase), true},
+		{removed("a"), tenant("b", finalizedDatabase).late("yaml"), false},
+	} {
+		w := newWorkspace(t)
+		w.cluster.Put(crd)
+		w.settle(tenant("a", finalizedDatabase))
+		w.losesNotes = c.losesNotes
+		w.settle(c.a, c.b)
+		w.requireUntouched(databaseKey)
+	}
+}
+
+func TestAnOperatorWaitsWithItsCustomResource(t *testing.T) {
+	w := newWorkspace(t)
+	w.cluster.Put(crd)
+	w.settle(tenant("a", finalizedDatabase, web))
+	w.apply(tenant("a"), tenant("b").late("yaml"))
+	w.requireUntouched(databaseKey, webKey)
+	w.settle(tenant("a"), tenant("b"))
+	w.requireGone(databaseKey, webKey)
+}
+
+func TestADestroyOnAnotherMachineLetsDataBeAdoptedFirst(t *testing.T) {
+	for key, text := range map[string]string{claimKey: claim("data"), databaseKey: finalizedDatabase} {
+		w := newWorkspace(t)
+		w.cluster.Put(crd)
+		w.settle(tenant("a", text).with("delete_data", key == claimKey))
+		plan := w.plan(removed("a"), tenant("b", text))
+		w.must(os.RemoveAll(w.dataDir))
+		server := w.startProvider()
+		if w.applyOne(server, plan[0], w.null(), instance{w.null(), plan[0].prior.private}) == nil {
+			t.Error("the destroy should have failed")
+		}
+		w.must(w.planAgainAndApply(server, plan[1]))
+		w.requireUntouched(key)
+		w.losesNotes = true
+		w.settle(removed("a"), tenant("b", text))
+		w.requireUntouched(key)
+	}
+}
+
+func TestAReplacedResourceHasItsNotes(t *testing.T) {
+	w := newWorkspace(t)
+	a := deletingData(tenant("a", claim("data")))
+	w.settle(a)
+	a.isReplaced = true
+	w.settle(a)
+	w.requireCreated("ConfigMap/shop/a", claimKey)
 }
 
 func TestAStatefulSetThatDeletesItsClaimsWaitsForAnUnknownInput(t *testing.T) {

@@ -20,6 +20,9 @@ func (r *manifests) ModifyPlan(ctx context.Context, req resource.ModifyPlanReque
 	var plan, state model
 	rec := loadRecord(ctx, req.Private, diags)
 	isReplacement := req.State.Raw.IsNull() && rec.ID != "" // as by -replace
+	if isReplacement {
+		r.plans.save(noteNames(rec, "", "")[0], r.plans.destroyNote(rec))
+	}
 	if req.State.Raw.IsNull() {
 		rec = newRecord()
 	} else {
