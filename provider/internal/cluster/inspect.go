@@ -42,10 +42,13 @@ func (s *Set) inspect(ctx context.Context, o *Object) (v verdict, _ error) {
 			return v, nil
 		}
 		v.isReplaced = true
-		s.warn(WillBeReplaced, o.Key, reason)
-		if err := s.checkReplacement(ctx, c, reason); !errors.Is(err, errCannotTell) { // the apply asks again
-			return v, failure(o, "cannot be updated in place", err)
+		// If the guard cannot tell, the apply asks again.
+		if err := s.checkReplacement(ctx, c, reason); err != nil && !errors.Is(err, errCannotTell) {
+			// Nothing tells a provider that an ordinary plan is the first step of a destroy.
+			return v, failure(o, "cannot be updated in place",
+				publicErrorf("%s. If this stops terraform destroy, add -refresh=false", err))
 		}
+		s.warn(WillBeReplaced, o.Key, reason)
 	}
 	return v, nil
 }

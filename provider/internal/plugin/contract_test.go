@@ -123,7 +123,10 @@ func TestAWorkloadOrServiceIsReplacedOnlyIfAllowed(t *testing.T) {
 		w.settle(app("app", c.before))
 		after := app("app", c.after).with("allow_replace", []string{"DaemonSet"})
 		w.refuses(after)
-		w.requireSaid(": "+c.field+" cannot be updated", `add "`+c.key+`" to allow_replace`)
+		w.requireSaid(": "+c.field+" cannot be updated", `add "`+c.key+`" to allow_replace`, "-refresh=false")
+		if strings.Contains(w.said, "will be deleted") {
+			t.Errorf("a refused replacement is announced:\n%s", w.said)
+		}
 		w.failsToApply(after.late("yaml"))
 		w.requireUntouched(c.key)
 		w.requireChanges(w.settle(after.with("allow_replace", []string{c.allowed})), "app: replace "+c.key)
