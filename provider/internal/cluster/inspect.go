@@ -13,14 +13,16 @@ import (
 // verdict is what a plan finds out about one wanted object.
 type verdict struct {
 	isAdopted, isReplaced, isRecent bool
+	// isUnread is set if the object could not be read, so that the apply may yet adopt it.
+	isUnread bool
 	// refusal is that of a dry run.
 	refusal error
 }
 
 func (s *Set) inspect(ctx context.Context, o *Object) (v verdict, _ error) {
 	c, err := s.change(ctx, o)
-	if err != nil {
-		return verdict{refusal: err}, nil //nolint:nilerr // its CRD, or the right to read it, may come in this run
+	if err != nil { // its CRD, or the right to read it, may come in this run
+		return verdict{isUnread: true, refusal: err}, nil //nolint:nilerr // the apply asks again
 	}
 	o.Ref = c.Ref
 	found, isTouched := s.history.atStart(c.Ref, c.live)

@@ -39,7 +39,7 @@ type Contract struct {
 // Plan is what an apply would do, as far as dry runs can tell now.
 type Plan struct {
 	Changes Changes
-	// Adopted has the server's keys of the objects that the set would become an owner of.
+	// Adopted has the server's keys of the objects that the set may become an owner of.
 	Adopted []string
 	// Recent has the keys of the objects that have been made or changed since this run began.
 	Recent []string
@@ -100,6 +100,8 @@ func (s *Set) Plan(ctx context.Context, wanted []*Object) (Plan, error) {
 	for o, v := range verdicts {
 		if v.isAdopted {
 			plan.Changes[o.Key] = Adopt
+		}
+		if v.isAdopted || v.isUnread {
 			plan.Adopted = append(plan.Adopted, o.ID().Key())
 		}
 		if v.isReplaced {

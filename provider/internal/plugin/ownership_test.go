@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"errors"
 	"maps"
 	"net/http"
 	"os"
@@ -240,6 +241,19 @@ func TestAnObjectStaysForAResourceThatFailedToAdoptIt(t *testing.T) {
 	}
 	w.must(w.planAgainAndApply(server, plan[1]))
 	w.requireUntouched(webKey)
+}
+
+func TestAnObjectStaysForAResourceWhosePlanCouldNotReadIt(t *testing.T) {
+	w := newWorkspace(t)
+	w.settle(deletingData(tenant("a", claim("data"))))
+	w.refuse(http.StatusForbidden, func(r mockcluster.Request) bool { return r.Key == claimKey })
+	w.skipsRefresh = true
+	plan := w.plan(deletingData(tenant("a")), tenant("b", claim("data")))
+	w.cluster.Refuse = nil
+	if err := w.tryApply(plan); err != nil && !errors.Is(err, errInconsistent) {
+		t.Error(err)
+	}
+	w.requireUntouched(claimKey)
 }
 
 func TestAnObjectThatGainsAnOwnerAtTheLastMomentStays(t *testing.T) {
