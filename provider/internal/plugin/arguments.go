@@ -116,9 +116,12 @@ func (*manifests) Schema(ctx context.Context, _ resource.SchemaRequest, resp *re
 	}
 }
 
-func (*manifests) ValidateConfig(
+func (r *manifests) ValidateConfig(
 	ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse,
 ) {
+	if r.connection == nil { // or else this is part of planning one resource, which an apply does too
+		r.plans.save(validationNote, planNote{})
+	}
 	var m model
 	resp.Diagnostics = req.Config.Get(ctx, &m)
 	refuse := func(argument, message string) {

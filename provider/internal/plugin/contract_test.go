@@ -111,6 +111,18 @@ func TestAFirstPlanSeesWhatWasMadeBeforeItsRun(t *testing.T) {
 	w.must(w.tryApply(plan))
 }
 
+func TestAPlanDoesNotRepeatAnAbandonedOne(t *testing.T) {
+	w := newWorkspace(t)
+	w.cluster.Put(configMap("by-hand"))
+	first := app("app", configMap("by-hand"), web)
+	w.requireChanges(w.plan(first.late("yaml")))
+	w.requireChanges(w.settle(first), "app: adopt ConfigMap/shop/by-hand")
+
+	w.skipsRefresh = true
+	w.requireChanges(w.plan(app("app", web).late("yaml")))
+	w.requireChanges(w.apply(app("app", web)), "app: delete ConfigMap/shop/by-hand")
+}
+
 func TestAWorkloadOrServiceIsReplacedOnlyIfAllowed(t *testing.T) {
 	const service = "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 80}]}}"
 	for _, c := range []struct{ before, after, key, field, allowed string }{

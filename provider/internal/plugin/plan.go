@@ -54,7 +54,7 @@ func (r *manifests) ModifyPlan(ctx context.Context, req resource.ModifyPlanReque
 		return resp.Plan.Raw.Equal(req.State.Raw)
 	}
 	names := r.noteNames(&plan, rec)
-	earlier := r.plans.load(names...)
+	earlier := r.plans.loadEarlier(names)
 	if !req.State.Raw.IsNull() {
 		plan.Changes = state.Changes // which are the last apply's under -refresh=false
 	}

@@ -67,8 +67,7 @@ func refreshNote(rec *record) noteName { return noteName(digest(rec.ID, "refresh
 // plans that in another.
 func (s planStore) destroyNote(rec *record) planNote {
 	refresh := s.load(refreshNote(rec))
-	isDestroyRun := refresh != nil && slices.Contains(refresh.Commands, s.command) && refresh.Process != s.process
-	return planNote{Input: "destroy", IsDestroyRun: isDestroyRun}
+	return planNote{Input: "destroy", IsDestroyRun: s.isOfThisCommand(refresh) && refresh.Process != s.process}
 }
 
 func (s planStore) path(name noteName) string { return filepath.Join(s.folder, string(name)) }
@@ -84,9 +83,28 @@ func (s planStore) load(names ...noteName) *planNote {
 	return nil
 }
 
+// validationNote says only which command last validated the configuration. Every command that makes a plan does
+// so first, and one that applies a saved plan does not.
+const validationNote noteName = "validated"
+
+// loadEarlier returns the note of the plan that this command is applying, or nil. It passes over an abandoned plan's.
+func (s planStore) loadEarlier(names []noteName) *planNote {
+	makesOwnPlan := s.isOfThisCommand(s.load(validationNote))
+	for _, name := range names {
+		if note := s.load(name); note != nil && (!makesOwnPlan || s.isOfThisCommand(note)) {
+			return note
+		}
+	}
+	return nil
+}
+
+func (s planStore) isOfThisCommand(note *planNote) bool {
+	return note != nil && slices.Contains(note.Commands, s.command)
+}
+
 // save passes over a failure, since an apply is safe without the note.
 func (s planStore) save(name noteName, note planNote) {
-	if !slices.Contains(note.Commands, s.command) {
+	if !s.isOfThisCommand(&note) {
 		note.Commands = append(note.Commands, s.command)
 	}
 	note.Process = cmp.Or(note.Process, s.process)

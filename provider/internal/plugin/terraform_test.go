@@ -229,6 +229,20 @@ func (w *workspace) refresh(server tfprotov6.ProviderServer, address string) (in
 	return instance{w.decode(resp.NewState), resp.Private}, w.hear(resp.Diagnostics)
 }
 
+// validate is the first step of a plan, which has a provider of its own that is not configured.
+func (w *workspace) validate(blocks []block) {
+	server := providerserver.NewProtocol6(Provider{w.dataDir, fmt.Sprint(w.commands)})()
+	for _, b := range blocks {
+		if !b.isRemoved {
+			config := w.encode(w.valueOf(b.arguments, w.objectType, b.unknown))
+			request := &tfprotov6.ValidateResourceConfigRequest{TypeName: resourceType, Config: config}
+			resp, err := server.ValidateResourceConfig(w.t.Context(), request)
+			w.must(err)
+			w.must(w.hear(resp.Diagnostics))
+		}
+	}
+}
+
 func (w *workspace) tryPlan(blocks ...block) (plan savedPlan, err error) {
 	w.said = ""
 	var unknown []string
@@ -236,6 +250,7 @@ func (w *workspace) tryPlan(blocks ...block) (plan savedPlan, err error) {
 		unknown = []string{"host"}
 	}
 	server := w.startProvider(unknown...)
+	w.validate(blocks)
 	for _, b := range blocks {
 		s := step{block: b}
 		if s.prior, err = w.refresh(server, b.address); err != nil {
