@@ -18,6 +18,9 @@ func (r *run) linkDeployments() map[*plan.Result]*reference.Deployment {
 	byTitle := map[title][]*reference.Deployment{}
 	for _, result := range r.plan.Results {
 		d := &reference.Deployment{Delivery: result.Delivery, IsPartial: !r.plan.IsWhole}
+		for file := range result.Uses {
+			d.ReadsPrivate = d.ReadsPrivate || r.Tree.IsPrivate(file)
+		}
 		linked[result] = d
 		if result.Owner != nil {
 			key := title{result.Owner.Cluster(), result.Owner.Title()}

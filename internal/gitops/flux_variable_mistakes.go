@@ -27,7 +27,8 @@ func (v *Variables) Unsubstituted(output *render.Output, isDefined map[string]bo
 			continue
 		}
 		for n := range o.Root.Scalars() {
-			if !bytes.Contains(n.Bytes(), []byte("${")) || n.MayBeSecret() {
+			isScript := bytes.HasPrefix(n.Bytes(), []byte("#!")) || bytes.HasSuffix(n.Key().Bytes(), []byte(".sh"))
+			if !bytes.Contains(n.Bytes(), []byte("${")) || isScript {
 				continue
 			}
 			for _, match := range expression().FindAllStringSubmatch(n.Text(), -1) {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
@@ -25,7 +26,7 @@ func (p *planner) findUnlisted(files []string) {
 	for _, file := range files {
 		folder := filepath.Dir(file)
 		if !slices.Contains(repo.KustomizationNames, filepath.Base(file)) || !p.inputFolders[folder] ||
-			p.tree.IsTestData(file) || p.tree.IsSample(file) {
+			p.tree.IsTestData(file) || p.tree.IsSample(file) || p.tree.IsPutAside(file) {
 			continue
 		}
 		if k := p.builder.Read(folder); k != nil && k.File == file {
@@ -49,7 +50,7 @@ func (p *planner) findUnlistedFiles(k *kustomize.Kustomization) {
 	for _, file := range unlisted {
 		mentions := func(other string) bool {
 			return other != file && !p.tree.IsPrivate(other) &&
-				bytes.Contains(p.tree.Read(other), []byte(filepath.Base(file)))
+				hasName(p.tree.Read(other), filepath.Base(file))
 		}
 		if o := p.firstManifestIn(file); o != nil && !slices.ContainsFunc(files, mentions) &&
 			!p.tree.MayBePatch(file, p.IsRead, false) {
@@ -103,7 +104,7 @@ func (p *planner) findUnlistedFolders(k *kustomize.Kustomization, isDeployed map
 				break
 			}
 			path := filepath.Join(folder, entry.Name(), rest)
-			if !entry.IsDir() || isListed[entry.Name()] || bytes.Contains(p.tree.Read(k.File), []byte(entry.Name())) {
+			if !entry.IsDir() || isListed[entry.Name()] || hasName(p.tree.Read(k.File), entry.Name()) {
 				continue
 			}
 			if inner := p.builder.Read(path); rest == "" && inner != nil && !inner.IsUsed && !inner.IsComponent {
@@ -111,7 +112,8 @@ func (p *planner) findUnlistedFolders(k *kustomize.Kustomization, isDeployed map
 			} else if p.reached[path] {
 				continue
 			}
-			if repo.IsFile(path) && !isDeployed[path] && !p.tree.IsSample(path) {
+			if repo.IsFile(path) && !isDeployed[path] && !p.tree.IsSample(path) && !p.tree.IsPutAside(path) &&
+				!strings.Contains(entry.Name(), "secret") {
 				unlisted = append(unlisted, path)
 			}
 		}
@@ -122,6 +124,19 @@ func (p *planner) findUnlistedFolders(k *kustomize.Kustomization, isDeployed map
 			}
 		}
 	}
+}
+
+// hasName reports whether a text has a name that is no part of a longer one.
+func hasName(text []byte, name string) bool {
+	isOutside := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r)
+	}
+	for word := range bytes.FieldsFuncSeq(text, isOutside) {
+		if string(bytes.TrimRight(word, ".")) == name {
+			return true
+		}
+	}
+	return strings.ContainsFunc(name, isOutside) && bytes.Contains(text, []byte(name))
 }
 
 func (p *planner) warnUnlisted(found *problem.Problem) {

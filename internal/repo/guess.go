@@ -67,6 +67,13 @@ func (t *Tree) IsSample(file string) bool {
 		"template", "templates", "tpl", "docs", "example", "examples", "sample", "samples", "test", "tests", "hack")
 }
 
+// IsPutAside reports whether a file lies in a folder of things that are not in use.
+func (t *Tree) IsPutAside(file string) bool {
+	path := t.inProject(file)
+	return strings.Contains("/"+path, "/.") ||
+		hasPart(path, "archive", "archived", "_archive", "old", "deprecated", "disabled")
+}
+
 // IsInBase reports whether a file lies in a folder that is called "base".
 func (t *Tree) IsInBase(file string) bool {
 	return hasPart(t.inProject(file), "base", "bases", "_base")

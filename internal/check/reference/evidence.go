@@ -15,7 +15,7 @@ func (x *index) judge(u use) *problem.Problem {
 	switch {
 	case u.partAt != nil:
 		return x.lackingPart(u)
-	case has(x.exists, u.name):
+	case has(x.exists, u.name) && !x.isMisspeltHere(u):
 		return x.madeTooLate(u)
 	}
 	if t := x.hashed[deployedName{u.from.in, name{kind: u.kind, name: u.name.name}}]; t != nil {
@@ -36,6 +36,13 @@ func (x *index) judge(u use) *problem.Problem {
 		}
 	}
 	return nil
+}
+
+// isMisspeltHere takes a reference to an object that some cluster has. Its own may have only an unused one much like
+// it.
+func (x *index) isMisspeltHere(u use) bool {
+	meant := x.typos[clusterName{u.from.in.Cluster, u.name}]
+	return meant != "" && u.from.in.isDeployed() && !has(x.isUsed, name{u.kind, u.namespace, meant})
 }
 
 func (n name) title() string { return n.kind + " " + problem.Quote(n.name) }
@@ -168,17 +175,20 @@ func (x *index) unusedSibling(u use) string {
 		namespace = anyNamespace
 	}
 	unused := x.siblings[deployedName{in, name{kind: u.kind, namespace: namespace}}]
-	isOnlyOne := len(unused) == 1 && in.isDeployed() && kinds[u.kind].noun != "key" && u.strength != inValues
+	isStrict := x.hasOperator[u.namespace] // it may make objects of any name
+	isOnlyOne := len(unused) == 1 && in.isDeployed() && !isStrict && kinds[u.kind].noun != "key" &&
+		u.strength != inValues
 	for _, t := range unused[:min(len(unused), mostCompared)] {
-		if meant := kube.WithoutHash(t.name.name); isOnlyOne || areAlike(u.name.name, meant) {
+		if meant := kube.WithoutHash(t.name.name); isOnlyOne || areAlike(u.name.name, meant, isStrict) {
 			return "did you mean " + problem.Quote(meant) + ", which nothing uses?"
 		}
 	}
 	return ""
 }
 
-// areAlike reports whether two names begin with much the same word, and one has no word that tells of another purpose.
-func areAlike(a, b string) bool {
+// areAlike reports whether two names begin with much the same word, and differ in little else: if it is strict, only in
+// words that tell of no purpose.
+func areAlike(a, b string, isStrict bool) bool {
 	const shortest = 4
 	wordsA, wordsB := strings.Split(a, "-"), strings.Split(b, "-")
 	shorter := min(len(wordsA[0]), len(wordsB[0]))
@@ -191,7 +201,9 @@ func areAlike(a, b string) bool {
 		})
 	}
 	onlyA, onlyB := own(wordsA, wordsB), own(wordsB, wordsA)
-	return len(onlyA) == 0 || len(onlyB) == 0 || len(onlyA) == 1 && len(onlyB) == 1 && len(wordsA) > 3
+	const wordsForEachDifference = 4
+	differing := len(onlyA) + len(onlyB)
+	return differing == 0 || !isStrict && len(wordsA)+len(wordsB) > wordsForEachDifference*differing
 }
 
 var fillerWords = strings.Fields("secret secrets config configmap cm credentials creds password env pvc data")

@@ -17,6 +17,7 @@ type index struct {
 	exists, isUsed map[name]bool
 	mentioned      map[string]bool
 	mayBeMade      map[name][]*Facts // by the namespace and the name of a custom resource, with no kind
+	hasOperator    map[string]bool   // by namespace
 
 	inCluster map[clusterName]*owner
 	namesakes map[clusterName][]*target // with no namespace
@@ -77,7 +78,7 @@ func newIndex(all []*Facts, some []Gap) *index {
 		inCluster: map[clusterName]*owner{}, namesakes: map[clusterName][]*target{}, hashed: map[deployedName]*target{},
 		own: map[deployedName]*target{}, siblings: map[deployedName][]*target{}, unknown: map[deployedName]bool{},
 		isOpen: map[name]bool{}, gaps: indexGaps(some), tallies: map[clusterName]*tally{},
-		isMade: map[clusterName]bool{}, isReported: map[deployedName]bool{},
+		hasOperator: map[string]bool{}, isMade: map[clusterName]bool{}, isReported: map[deployedName]bool{},
 	}
 	for _, f := range all {
 		x.add(f)
@@ -110,6 +111,7 @@ func (x *index) add(f *Facts) {
 	for _, each := range f.mayMake {
 		key := name{namespace: f.Namespace, name: each}
 		x.mayBeMade[key] = append(x.mayBeMade[key], f)
+		x.hasOperator[f.Namespace] = x.hasOperator[f.Namespace] || f.IsCustom() && f.Group != gateways
 	}
 	for _, kind := range f.unknownKinds {
 		x.unknown[deployedName{f.in, name{kind: kind}}] = true
@@ -130,7 +132,7 @@ func (x *index) addTarget(t *target) {
 	}
 	o := x.inCluster[key]
 	o.parts = append(o.parts, t.parts...)
-	o.isOpen = o.isOpen || len(t.parts) == 0
+	o.isOpen = o.isOpen || len(t.parts) == 0 || t.in.ReadsPrivate
 	o.count++
 	x.own[deployedName{t.in, t.name}] = t
 	if t.in.Cluster == "" { // the rest is evidence, which loose files do not give
@@ -171,6 +173,8 @@ func (x *index) count(all []*Facts) {
 				x.tallies[kind].found++
 			} else {
 				x.tallies[kind].missing++
+			}
+			if x.inCluster[key] == nil {
 				missing = append(missing, key)
 			}
 		}

@@ -25,7 +25,7 @@ const (
 	before phase = iota - 1
 	during
 	after
-	never // it is a hook for another event
+	never // it is a hook for another event, or is skipped
 )
 
 func (s stage) isBefore(other stage) bool {
@@ -52,7 +52,7 @@ func stageOf(o *kube.Object, tool kube.Tool) (s stage) {
 	switch {
 	case isEarly:
 		s.phase = before
-	case hooks == "" || hooks == "Sync":
+	case hooks == "" || slices.Contains(strings.FieldsFunc(hooks, isSeparator), "Sync"):
 	case strings.Contains(hooks, "post-") || strings.Contains(hooks, "PostSync"):
 		s.phase = after
 	default:
@@ -60,6 +60,8 @@ func stageOf(o *kube.Object, tool kube.Tool) (s stage) {
 	}
 	return s
 }
+
+func isSeparator(r rune) bool { return r == ',' || r == ' ' }
 
 // madeTooLate takes a reference to an object that is there.
 func (x *index) madeTooLate(u use) *problem.Problem {
@@ -70,7 +72,7 @@ func (x *index) madeTooLate(u use) *problem.Problem {
 		x.inCluster[clusterName{u.from.in.Cluster, u.name}].count > 1 {
 		return nil
 	}
-	if u.from.stage.phase == during && (u.from.in.Tool != kube.ArgoCD || t.stage.phase == never) {
+	if t.stage.phase == never || u.from.stage.phase == during && u.from.in.Tool != kube.ArgoCD {
 		return nil
 	}
 	return worded(u.at, Order, "the "+u.title()+" is applied only after this "+u.from.Kind+" is ready",

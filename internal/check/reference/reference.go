@@ -26,6 +26,8 @@ type Deployment struct {
 	After  []*Deployment
 	// IsPartial is set if it has objects that are not in the input.
 	IsPartial bool
+	// ReadsPrivate is set if it reads a file that git ignores, whose keys no message may show.
+	ReadsPrivate bool
 }
 
 // isDeployed reports whether a controller applies it, so that the repository shows what its cluster has.

@@ -80,12 +80,15 @@ func (f *Facts) readPod(o *kube.Object, spec document.Node) {
 					f.addSubPath(*u, mount)
 				}
 			}
-			if o.Kind == "Job" || o.Kind == "CronJob" { // it may run kubectl
+			if o.Kind == "Job" || o.Kind == "CronJob" || f.in.Cluster != "" { // it may run kubectl, or be a controller
 				each(container, "command", f.mentionWords)
 				each(container, "args", f.mentionWords)
 				each(container, "env.value", f.mentionWords)
 			}
 		}
+	}
+	if o.Root.Get("spec", "replicas").Is("0") { // it is ready at once
+		f.stage.phase = never
 	}
 	if f.stage.phase == before { // such a hook often makes a password or a certificate
 		f.unknownKinds = append(f.unknownKinds, "Secret")

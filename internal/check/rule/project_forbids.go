@@ -23,8 +23,24 @@ var projectForbids = Rule{
 
 // project is what all the AppProjects of one name allow. It leaves out what they deny, and so may allow too much.
 type project struct {
-	destinations map[destination]bool
-	repositories map[string]bool
+	// These are by the namespace or the URL, or under "" if that is a pattern.
+	destinations map[string][]destination
+	repositories map[string][]string
+}
+
+// mostTried keeps the work linear. A project with more entries to try is not judged.
+const mostTried = 500
+
+func literal(glob string) string {
+	if strings.ContainsAny(glob, "*?![{$<") {
+		return ""
+	}
+	return glob
+}
+
+func isUnknown(value string) bool {
+	return value == "" || strings.Contains(value, "{{") || placeholder.HasVariable([]byte(value)) ||
+		placeholder.IsMarked(value)
 }
 
 type destination struct{ server, name, namespace string }
@@ -93,21 +109,24 @@ func plainURL(url string) string {
 
 func (g *projects) add(name string, destinations []destination, repositories []string) {
 	if g.byName[name] == nil {
-		g.byName[name] = &project{map[destination]bool{}, map[string]bool{}}
+		g.byName[name] = &project{map[string][]destination{}, map[string][]string{}}
 	}
+	p := g.byName[name]
 	for _, d := range destinations {
-		g.byName[name].destinations[d] = true
+		if key := literal(d.namespace); len(p.destinations[key]) <= mostTried {
+			p.destinations[key] = append(p.destinations[key], d)
+		}
 	}
 	for _, url := range repositories {
-		g.byName[name].repositories[url] = true
+		if key := literal(url); len(p.repositories[key]) <= mostTried {
+			p.repositories[key] = append(p.repositories[key], url)
+		}
 	}
 }
 
-// mayMatch is true of a pattern that denies, or that is more than "*" and "?" can say, and of a value that is not
-// known.
+// mayMatch is true of a pattern that denies, or that is more than "*" and "?" can say.
 func (g *projects) mayMatch(glob, value string) bool {
-	if glob == value || glob == "*" || strings.ContainsAny(glob, "![{$") || strings.Contains(value, "{{") ||
-		placeholder.HasVariable([]byte(value)) || placeholder.IsMarked(glob+value) {
+	if glob == value || glob == "*" || strings.ContainsAny(glob, "![{$<") {
 		return true
 	}
 	if !strings.ContainsAny(glob, "*?") {
@@ -123,26 +142,19 @@ func (g *projects) mayMatch(glob, value string) bool {
 
 // allows cannot tell whether a cluster's name and a server's address are one cluster's.
 func (g *projects) allows(p *project, d destination) bool {
-	if p.destinations[d] {
-		return true
-	}
-	for allowed := range p.destinations {
-		isCluster := d.server != "" && (allowed.name != "" || g.mayMatch(allowed.server, d.server)) ||
-			d.server == "" && (allowed.server != "" || g.mayMatch(allowed.name, d.name))
-		if isCluster && (d.namespace == "" || g.mayMatch(allowed.namespace, d.namespace)) {
-			return true
-		}
-	}
-	return false
+	candidates := slices.Concat(p.destinations[d.namespace], p.destinations[""])
+	isAnyCluster := isUnknown(d.server + d.name)
+	return isUnknown(d.namespace) || len(candidates) > mostTried ||
+		slices.ContainsFunc(candidates, func(allowed destination) bool {
+			isCluster := d.server != "" && (allowed.name != "" || g.mayMatch(allowed.server, d.server)) ||
+				d.server == "" && (allowed.server != "" || g.mayMatch(allowed.name, d.name))
+			return (isAnyCluster || isCluster) && g.mayMatch(allowed.namespace, d.namespace)
+		})
 }
 
 func (g *projects) hasRepository(p *project, url string) bool {
-	for allowed := range p.repositories {
-		if p.repositories[url] || g.mayMatch(allowed, url) {
-			return true
-		}
-	}
-	return false
+	return p.repositories[url] != nil || isUnknown(url) || len(p.repositories[""]) > mostTried ||
+		slices.ContainsFunc(p.repositories[""], func(allowed string) bool { return g.mayMatch(allowed, url) })
 }
 
 // finish gives warnings, since a global project, or a cluster or repository that belongs to the project, may allow

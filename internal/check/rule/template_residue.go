@@ -14,7 +14,10 @@ var templateResidue = Rule{
 	inspect:   inspectResidue,
 }
 
-var residue = pattern.Lazy(`%![a-zA-Z]\((<nil>\)|\w+=|MISSING\))|<no value>`)
+var (
+	residue  = pattern.Lazy(`%![a-zA-Z]\((<nil>\)|\w+=|MISSING\))|<no value>`)
+	compares = pattern.Lazy(`\{\{|(=|grep.*) ["']<no value>`)
+)
 
 func inspectResidue(s *subject) {
 	text := s.document.Text[s.From:min(s.To, len(s.document.Text))]
@@ -24,8 +27,8 @@ func inspectResidue(s *subject) {
 		return
 	}
 	for n := range s.Root.Scalars() {
-		// A template may compare with such a text, and another rule has the images.
-		if !residue().Match(n.Bytes()) || bytes.Contains(n.Bytes(), []byte("{{")) || n.Key().Is("image") {
+		// A template or a script may compare with such a text, and another rule has the images.
+		if !residue().Match(n.Bytes()) || compares().Match(n.Bytes()) || n.Key().Is("image") {
 			continue
 		}
 		line := 1 + bytes.Count(n.Bytes()[:residue().FindIndex(n.Bytes())[0]], []byte("\n"))
