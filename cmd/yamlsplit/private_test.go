@@ -81,7 +81,10 @@ func secretPlaces(g *testkit.Generator) map[string]secretPlace {
 }
 
 func TestNoFormatShowsASecretOfARepository(t *testing.T) {
-	const rounds = 30
+	rounds := 30
+	if testing.Short() {
+		rounds = 5
+	}
 	g := testkit.NewGenerator(1)
 	encoded := "cXo3eHdrOXZqNHB5"
 	failures := 0

@@ -50,13 +50,17 @@ func checkRepository(t *testing.T, files map[string]string) {
 				want = append(want, fmt.Sprintf("%s:%d %s %s", name, i+1, m[1], m[2]))
 			}
 		}
-		if filepath.Ext(name) == ".yaml" {
+		if filepath.Ext(name) == ".yaml" && !testing.Short() {
 			alone = append(alone, placesFound(t, "--allow-empty", name)...)
 		}
 	}
 	slices.Sort(alone) // a build is reported for each file that it reads
 	alone = slices.Compact(alone)
-	for how, got := range map[string][]string{"in a walk": placesFound(t, "-r", "."), "one by one": alone} {
+	runs := map[string][]string{"in a walk": placesFound(t, "-r", "."), "one by one": alone}
+	if testing.Short() { // each run starts workers, which is slow under the race detector
+		delete(runs, "one by one")
+	}
+	for how, got := range runs {
 		if extra, lacking := without(got, want), without(want, got); len(extra)+len(lacking) > 0 {
 			t.Errorf("%s, these are too many:\n%s\nand these are missing:\n%s",
 				how, strings.Join(extra, "\n"), strings.Join(lacking, "\n"))
