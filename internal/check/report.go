@@ -7,6 +7,7 @@ import (
 	"yamlsplit/internal/gitops"
 	"yamlsplit/internal/plan"
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/repo"
 )
 
 // finding is a problem, with what the run knows of it.
@@ -90,7 +91,7 @@ func (r *run) counts(f *finding) bool {
 	switch {
 	case f.path != "" && r.Tree.IsLeftOut(f.path):
 		return false
-	case f.Rule == problem.EmbeddedSyntax && isKustomization(f.path) && f.LineInValue > 0:
+	case f.Rule == problem.EmbeddedSyntax && repo.IsKustomization(f.path) && f.LineInValue > 0:
 		return false // a generator has it from a file, which is checked at its own lines
 	case f.isLoose:
 		return in != nil && in.isAsked

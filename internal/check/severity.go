@@ -174,18 +174,16 @@ func isTestSecret(_ *run, f *finding) bool {
 	return f.by != nil && f.by.IsTest && f.Rule == "secret-whitespace"
 }
 
-func isKustomization(file string) bool {
-	return slices.Contains(repo.KustomizationNames, filepath.Base(file))
-}
-
 func isTemplateKustomization(tree *repo.Tree, file string) bool {
-	return isKustomization(file) && tree.IsAmongTemplates(file)
+	return repo.IsKustomization(file) && tree.IsAmongTemplates(file)
 }
 
-func isBase(tree *repo.Tree, file string) bool { return isKustomization(file) && tree.IsInBase(file) }
+func isBase(tree *repo.Tree, file string) bool {
+	return repo.IsKustomization(file) && tree.IsInBase(file)
+}
 
 func isInComponent(r *run, f *finding) bool {
-	return f.by != nil && isKustomization(f.by.EntryFile()) && r.plan.IsComponent(filepath.Dir(f.by.EntryFile()))
+	return f.by != nil && repo.IsKustomization(f.by.EntryFile()) && r.plan.IsComponent(filepath.Dir(f.by.EntryFile()))
 }
 
 func isCommentedOut(r *run, f *finding) bool {
@@ -193,7 +191,7 @@ func isCommentedOut(r *run, f *finding) bool {
 		return r.readers[f.path] == nil && r.plan.IsCommentedOut(f.path)
 	}
 	file := f.by.EntryFile()
-	return r.plan.IsCommentedOut(file) || isKustomization(file) && r.plan.IsCommentedOut(filepath.Dir(file))
+	return r.plan.IsCommentedOut(file) || repo.IsKustomization(file) && r.plan.IsCommentedOut(filepath.Dir(file))
 }
 
 func isUnlisted(r *run, f *finding) bool {

@@ -194,7 +194,7 @@ func (r *Reader) addArgoFile(d *Deployment, file string, at document.Node) {
 	case r.tree.ChartOf(file) != "" && has("{{") && has("apiVersion:") && has("kind:") && has("metadata:"):
 		d.fail(at, problem.BuildError, "Argo CD reads the chart's template "+shown+" as plain YAML", hint)
 	case r.tree.ChartOf(file) != "" && (has("{{") || !has("metadata:")):
-	case slices.Contains(repo.KustomizationNames, filepath.Base(file)) && has("kustomize.config.k8s.io/") &&
+	case repo.IsKustomization(file) && has("kustomize.config.k8s.io/") &&
 		has("kind:"):
 		d.fail(at, problem.BuildError, "Argo CD sends the kustomization "+shown+" to the cluster, which refuses it",
 			hint)

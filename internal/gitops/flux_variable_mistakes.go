@@ -3,6 +3,7 @@ package gitops
 import (
 	"bytes"
 
+	"yamlsplit/internal/document"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/render"
 )
@@ -27,14 +28,13 @@ func (v *Variables) Unsubstituted(output *render.Output, isDefined map[string]bo
 			continue
 		}
 		for n := range o.Root.Scalars() {
-			isScript := bytes.HasPrefix(n.Bytes(), []byte("#!")) || bytes.HasSuffix(n.Key().Bytes(), []byte(".sh"))
-			if !bytes.Contains(n.Bytes(), []byte("${")) || isScript {
+			if !bytes.Contains(n.Bytes(), []byte("${")) || isScript(n) {
 				continue
 			}
 			for _, match := range expression().FindAllStringSubmatch(n.Text(), -1) {
 				if name := match[2]; match[1] == "$" && isDefined[name] && !isOwn[name] {
-					p := n.Problem("Flux leaves the variable "+problem.Quote(
-						name)+" as it is, since this build substitutes nothing",
+					p := n.Problem("Flux leaves the variable "+problem.Quote(name)+
+						" as it is, since this build substitutes nothing",
 						`give its Kustomization the "postBuild" that the others have`)
 					warnings = append(warnings, p.Under(problem.UnsubstitutedVariable, 0).AsWarning())
 					break
@@ -43,6 +43,10 @@ func (v *Variables) Unsubstituted(output *render.Output, isDefined map[string]bo
 		}
 	}
 	return warnings
+}
+
+func isScript(value document.Node) bool {
+	return bytes.HasPrefix(value.Bytes(), []byte("#!")) || bytes.HasSuffix(value.Key().Bytes(), []byte(".sh"))
 }
 
 // findTypos warns of the variables, in some objects, that only an unseen object could define and that are one typo away

@@ -40,7 +40,7 @@ var portOrColon = pattern.Lazy(`:(\d+/)?`)
 
 // addressOf returns the host and path of a repository, which are the same in all the forms that git takes.
 func addressOf(url string) string {
-	if strings.Contains(url, "{{") || placeholder.HasVariable([]byte(url)) {
+	if placeholder.HasVariableOrTemplate(url) {
 		return ""
 	}
 	return portOrColon().ReplaceAllString(aroundAddress().ReplaceAllString(strings.ToLower(url), ""), "/")
@@ -117,7 +117,7 @@ func sharesEnd(others []string, address string, parts int) bool {
 }
 
 func isUnknownPath(path string) bool {
-	return strings.Contains(path, "{{") || placeholder.HasVariable([]byte(path)) || placeholder.IsMarked(path)
+	return placeholder.HasVariableOrTemplate(path) || placeholder.IsMarked(path)
 }
 
 // top returns the folder at which the paths of a source begin.

@@ -51,6 +51,11 @@ func StaysText(text []byte) bool {
 	return len(rest) > 0 && rest[0] != '$' && (rest[0] < '0' || rest[0] > '9')
 }
 
+// HasVariableOrTemplate reports whether text holds a variable, or an action that is yet to be rendered.
+func HasVariableOrTemplate(text string) bool {
+	return strings.Contains(text, "{{") || HasVariable([]byte(text))
+}
+
 // IsMarked reports whether a value is marked as one to fill in, as <your-domain> is.
 func IsMarked(text string) bool { return marked().MatchString(text) }
 

@@ -83,7 +83,7 @@ func inOtherFile(o *gitops.Object) func(*gitops.Object) bool {
 func (p *planner) findKustomizations(files []string) (roots []root, used []*kustomize.Kustomization) {
 	var all []*kustomize.Kustomization
 	for _, file := range files {
-		if !slices.Contains(repo.KustomizationNames, filepath.Base(file)) {
+		if !repo.IsKustomization(file) {
 			continue
 		}
 		k := p.builder.Read(filepath.Dir(file))

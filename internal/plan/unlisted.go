@@ -25,7 +25,7 @@ func (p *planner) findUnlisted(files []string) {
 	}
 	for _, file := range files {
 		folder := filepath.Dir(file)
-		if !slices.Contains(repo.KustomizationNames, filepath.Base(file)) || !p.inputFolders[folder] ||
+		if !repo.IsKustomization(file) || !p.inputFolders[folder] ||
 			p.tree.IsTestData(file) || p.tree.IsSample(file) || p.tree.IsPutAside(file) {
 			continue
 		}
@@ -98,11 +98,11 @@ func (p *planner) findUnlistedFolders(k *kustomize.Kustomization, isDeployed map
 	}
 	entries, _ := p.tree.ReadDir(folder)
 	for rest, count := range listed {
+		if count < listedForEachOther {
+			continue
+		}
 		var unlisted []string
 		for _, entry := range entries {
-			if count < listedForEachOther {
-				break
-			}
 			path := filepath.Join(folder, entry.Name(), rest)
 			if !entry.IsDir() || isListed[entry.Name()] || hasName(p.tree.Read(k.File), entry.Name()) {
 				continue

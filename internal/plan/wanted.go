@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"path/filepath"
 	"slices"
 
 	"yamlsplit/internal/document"
@@ -62,7 +61,7 @@ func (p *planner) isPatchedByInput(r *Result) bool {
 	if r.isPatched == nil {
 		r.isPatched = new(slices.ContainsFunc(r.Settings, p.isFromInput))
 		for file, use := range r.Uses {
-			mayPatch := use.IsPatch || slices.Contains(repo.KustomizationNames, filepath.Base(file))
+			mayPatch := use.IsPatch || repo.IsKustomization(file)
 			*r.isPatched = *r.isPatched || mayPatch && p.inputs[file]
 		}
 	}

@@ -185,6 +185,11 @@ func (t *Tree) wanted(files []string) []string {
 	})
 }
 
+// IsKustomization reports whether a file has one of the names that kustomize looks for.
+func IsKustomization(file string) bool {
+	return slices.Contains(KustomizationNames, filepath.Base(file))
+}
+
 // IsBesideKustomization reports whether a file's folder has a kustomization, and so is not applied as a whole.
 func (t *Tree) IsBesideKustomization(file string) bool {
 	return t.folderOf(file).has(KustomizationNames...)

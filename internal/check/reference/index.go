@@ -2,7 +2,6 @@ package reference
 
 import (
 	"slices"
-	"strings"
 
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/placeholder"
@@ -85,17 +84,13 @@ func newIndex(all []*Facts, some []Gap) *index {
 	}
 	for _, o := range x.inCluster {
 		slices.Sort(o.parts)
-		o.isOpen = o.isOpen || slices.ContainsFunc(o.parts, hasVariable)
+		o.isOpen = o.isOpen || slices.ContainsFunc(o.parts, placeholder.HasVariableOrTemplate)
 	}
 	for key, targets := range x.siblings {
 		x.siblings[key] = slices.DeleteFunc(targets, func(t *target) bool { return !x.isUnused(t) })
 	}
 	x.count(all)
 	return x
-}
-
-func hasVariable(text string) bool {
-	return placeholder.HasVariable([]byte(text)) || strings.Contains(text, "{{")
 }
 
 func (x *index) add(f *Facts) {
@@ -193,7 +188,7 @@ type gaps struct {
 func indexGaps(some []Gap) gaps {
 	g := gaps{map[string]bool{}, map[name]bool{}, map[string]bool{}, map[string]bool{}}
 	for _, gap := range some {
-		if hasVariable(gap.Namespace) {
+		if placeholder.HasVariableOrTemplate(gap.Namespace) {
 			gap.Namespace = ""
 		}
 		g.inNamespace[gap.Namespace] = gap.Namespace != ""

@@ -172,7 +172,7 @@ func (f *Facts) add(to name, at document.Node, s strength) bool {
 	if kinds[to.kind].isClusterScoped || !schema.IsSubdomain(to.namespace) {
 		to.namespace = ""
 	}
-	if placeholder.HasVariable([]byte(to.name)) || strings.Contains(to.name, "{{") {
+	if placeholder.HasVariableOrTemplate(to.name) {
 		f.unknownKinds = append(f.unknownKinds, to.kind)
 	}
 	if !schema.IsSubdomain(to.name) || at.IsNull() || always()[name{kind: to.kind, name: to.name}] {

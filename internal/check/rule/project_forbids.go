@@ -39,8 +39,7 @@ func literal(glob string) string {
 }
 
 func isUnknown(value string) bool {
-	return value == "" || strings.Contains(value, "{{") || placeholder.HasVariable([]byte(value)) ||
-		placeholder.IsMarked(value)
+	return value == "" || placeholder.HasVariableOrTemplate(value) || placeholder.IsMarked(value)
 }
 
 type destination struct{ server, name, namespace string }

@@ -21,8 +21,11 @@ func IdleImages(builds []*Build) (warnings []*problem.Problem) {
 			if s.name != "images" || isUsed[s.identity()] {
 				continue
 			}
-			isFound, like := b.findImage(s)
-			if isUnsure || b.isOpen[s] || isFound {
+			if isUnsure || b.isOpen[s] {
+				isUsed[s.identity()] = true
+				continue
+			}
+			if isFound, like := b.findImage(s); isFound {
 				isUsed[s.identity()] = true
 			} else if _, isKnown := nearest[s]; !isKnown {
 				nearest[s] = like
