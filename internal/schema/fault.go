@@ -19,6 +19,7 @@ const (
 	UnknownField              // a key that its struct does not have
 	Missing                   // a field that is needed, or something that the object refers to and lacks
 	Conflict                  // values that cannot stand together
+	Immutable                 // a change that the server refuses in an object that it already has
 	Unwise                    // the server takes it with a warning
 	DoubtfulName              // the same, of a name that only some servers refuse
 	RepeatedItem              // only server-side apply refuses it

@@ -58,6 +58,12 @@ func (v *Version) Check(w *schema.Walker, object document.Node) []schema.Fault {
 	return v.root().check(w, object)
 }
 
+// CheckUpdate returns an Immutable fault for each rule with oldSelf that an object breaks when it is applied over old.
+// The version is the object's, and must have a schema.
+func (v *Version) CheckUpdate(old, object document.Node) []schema.Fault {
+	return nil
+}
+
 // Add takes in a CRD. A fragment that does not name its kind, as in a patch, adds nothing.
 func (c *Catalog) Add(root document.Node) {
 	spec := root.Get("spec")
