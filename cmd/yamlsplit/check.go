@@ -18,7 +18,7 @@ type checker struct {
 	target                       *target
 	rules                        check.Options
 	ignored                      ignoredPaths
-	format                       string
+	format, base                 string
 	found                        foundConfig
 	strict, helm                 bool
 	showSkipped, showDeployments bool
@@ -35,6 +35,7 @@ builds each kustomization, and each folder that Flux or Argo CD deploys, without
 fetching anything. It reads its settings from ` + repositoryConfig + `.`,
 		SuggestFor: []string{"lint", "validate"},
 		Example: `  yamlsplit check -r .
+  yamlsplit check -r . --base origin/main
   yamlsplit check -r . --helm --schema-location ../CRDs-catalog
   helm template ./chart | yamlsplit check
   yamlsplit check -r . --format github --ignore-path 'docs/**'
@@ -45,6 +46,7 @@ fetching anything. It reads its settings from ` + repositoryConfig + `.`,
 		choiceVar(f, &c.format, "format", "the report's format", report.Formats...)
 	})
 	addFlags(command, ruleFlags, func(f *pflag.FlagSet) {
+		f.StringVar(&c.base, "base", "", "judge only the change since `REV`, or since a file or folder")
 		f.BoolVar(&c.strict, "strict", false, "fail on warnings too")
 		f.StringSliceVar(&c.rules.Disabled, "disable", nil, "turn these `RULES` off")
 		f.Var((*disabledIn)(&c.rules.DisabledIn), "disable-in", "turn rules off for some paths, given as `GLOB=RULES`")
@@ -70,7 +72,7 @@ func (c *checker) run(args []string) error {
 	}
 	c.rules.Tree = repo.New(&c.finder, c.ignored.globs)
 	c.finder.Skip = c.rules.Tree.Skip
-	c.finder.ReadDir = c.rules.Tree.ReadDir
+	c.finder.Disk = c.rules.Tree
 	c.rules.Guard = untilSignal
 	c.finder.Index = nil // a kustomization that split wrote is checked like any other
 	c.finder.KeepGoing = true
@@ -88,6 +90,9 @@ func (c *checker) run(args []string) error {
 		if err != nil {
 			return fmt.Errorf("--helm: %w", err)
 		}
+	}
+	if c.base != "" {
+		c.rules.Base = &check.Base{Name: c.base, Paths: c.paths(args), Finder: c.finder}
 	}
 	result, err := check.Run(options, c.rules)
 	if err != nil {

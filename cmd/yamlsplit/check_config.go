@@ -27,6 +27,9 @@ type foundConfig struct {
 	sets map[string]*pflag.Flag
 }
 
+// commandLineOnly are the flags with which a checkout could hide all its findings.
+var commandLineOnly = []string{"base"}
+
 func (c *checker) configure(command *cobra.Command, args []string) error {
 	if command.Flags().Changed("config") {
 		return applyConfig(command, c.config, len(args) > 0)
@@ -51,6 +54,11 @@ func (c *checker) configure(command *cobra.Command, args []string) error {
 			c.found.sets[f.Name] = f
 		}
 	})
+	for _, name := range commandLineOnly {
+		if c.found.sets[name] != nil {
+			return fmt.Errorf("%s may not set %s; give --%s on the command line", path, strings.ReplaceAll(name, "-", "_"), name)
+		}
+	}
 	return c.found.checkPaths(c.target)
 }
 

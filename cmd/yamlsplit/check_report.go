@@ -27,11 +27,18 @@ func (c *checker) report(result check.Result) error {
 	if omission := r.SARIFOmission(); omission != "" && c.format == "sarif" {
 		c.console.Say(omission)
 	}
+	verdict := "no problems in "
+	if c.base != "" {
+		verdict = "no new problems in "
+	}
 	if len(result.Findings) == 0 && c.format == "text" {
-		c.console.Say("no problems in " + describeChecked(result))
+		c.console.Say(verdict + describeChecked(result))
 	}
 	if err := r.Write(c.stdout, c.format, c.stdoutStyle); err != nil {
 		return err
+	}
+	if result.OldFindings > 0 {
+		c.console.Say("not shown: " + problem.Count(result.OldFindings, "finding") + " that the base has too")
 	}
 	for _, line := range r.Summary() {
 		c.console.Say(line)

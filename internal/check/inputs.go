@@ -27,7 +27,7 @@ type file struct {
 }
 
 // addInputs adds the user's sources, the other files that their deployments read, and what those give.
-func (r *run) addInputs(sources []pipeline.Source) {
+func (r *run) addInputs() {
 	for _, result := range r.plan.Results {
 		for path := range result.Uses {
 			if len(result.Outputs) > 0 { // or else its files are checked as they stand
@@ -35,7 +35,7 @@ func (r *run) addInputs(sources []pipeline.Source) {
 			}
 		}
 	}
-	for _, source := range sources {
+	for _, source := range r.sources {
 		if source.IsFile() {
 			r.addFile(&file{Input: inspect.Input{Source: source}, isAsked: true})
 		} else {
@@ -44,12 +44,12 @@ func (r *run) addInputs(sources []pipeline.Source) {
 	}
 	for _, path := range slices.Sorted(maps.Keys(r.readers)) {
 		if !r.isData(path) && !r.Tree.IsLeftOut(path) && !r.Tree.IsEncrypted(path) && r.Tree.IsWithinGate(path) {
-			r.addFile(&file{Input: inspect.Input{Source: pipeline.FromFile(r.Tree.Shown(path))}})
+			r.addFile(&file{Input: inspect.Input{Source: r.Tree.Source(path)}})
 		}
 	}
 	for _, path := range r.Tree.Neighbours() {
 		if r.readers[path] == nil {
-			r.addFile(&file{Input: inspect.Input{Source: pipeline.FromFile(r.Tree.Shown(path)), IsNeighbour: true}})
+			r.addFile(&file{Input: inspect.Input{Source: r.Tree.Source(path), IsNeighbour: true}})
 		}
 	}
 	linked := r.linkDeployments()
@@ -75,6 +75,9 @@ func (r *run) addFile(f *file) {
 	f.Source.IsPrivate = r.plan.IsSecret(f.path) || r.Tree.IsPrivate(f.path)
 	f.Role = rule.Text
 	text := r.Tree.Read(f.path)
+	if r.Tree.Differs(f.path) { // it cannot be opened by its name
+		text = r.Tree.ReadWhole(f.path)
+	}
 	if r.readers[f.path] == nil {
 		if !r.Tree.IsListedByTest(f.path) {
 			f.Role = rule.Manifest

@@ -6,6 +6,9 @@
 //  4. Move each finding to its source line, and drop those that the user has turned off (report.go).
 //     One table decides which errors are only warnings (severity.go).
 //
+// With a base, a second run takes the first two steps beside this one (base.go), and package change compares the two
+// (compare.go). That run goes on only if this one has findings that it may have too (old_findings.go).
+//
 // A file is read from disk once. The plan parses it to find the roots and steps, kustomize parses it for each build
 // that has it, and the rules parse it once more, as well as all the output.
 package check
@@ -14,7 +17,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"yamlsplit/internal/check/inspect"
 	"yamlsplit/internal/check/rule"
@@ -36,6 +38,8 @@ type Options struct {
 	Tree *repo.Tree
 	// Helm renders the tree's charts. If it is nil, they are only counted.
 	Helm *helm.Program
+	// Base, if set, is what the inputs are compared with.
+	Base *Base
 	// Guard, if set, returns a context that ends on a signal. It holds while Helm may run, which must be stopped.
 	Guard func() (context.Context, context.CancelFunc)
 }
@@ -49,7 +53,9 @@ type PathRules struct {
 // Result is what a run found.
 type Result struct {
 	// Findings are in the order of the input.
-	Findings    []*problem.Problem
+	Findings []*problem.Problem
+	// OldFindings counts those that are left out, because the base has them too.
+	OldFindings int
 	Documents   int
 	Deployments []Deployment
 	Unchecked   []unchecked.Item
@@ -62,58 +68,112 @@ var ErrInterrupted = errors.New("interrupted")
 type run struct {
 	Options
 	*inspect.Pass
-	plan *plan.Plan
+	reading pipeline.Options
+	sources []pipeline.Source // the user's
+	pool    *worker.Pool
+	plan    *plan.Plan
 
 	files   map[string]*file          // by absolute path
 	named   map[string]*file          // by the name of their source
 	outputs map[string]*plan.Result   // by the name of the output
 	readers map[string][]*plan.Result // by absolute path
 	doubted map[doubtAt]bool
+
+	// These come from the base.
+	isBaseExport bool
+	deletions    []*problem.Problem
+	notCompared  []unchecked.Item
 }
 
 // Run checks every document of the input, and all that it deploys. Its error is never about the YAML.
 func Run(in *pipeline.Options, options Options) (Result, error) {
-	pass, err := inspect.New(options.Cluster, options.Disabled)
+	pool := worker.NewPool(context.Background())
+	defer pool.Close()
+	r, err := newRun(*in, options, pool)
 	if err != nil {
 		return Result{}, err
 	}
-	r := &run{
-		Options: options, Pass: pass, files: map[string]*file{}, named: map[string]*file{},
-		outputs: map[string]*plan.Result{}, readers: map[string][]*plan.Result{}, doubted: map[doubtAt]bool{},
-	}
-	r.Tree.ReadAhead(in.Sources)
-	sources := slices.DeleteFunc(slices.Clone(in.Sources), func(s pipeline.Source) bool {
-		return s.IsFile() && r.Tree.SkipEncrypted(s.Name)
-	})
-	pool := worker.NewPool(context.Background())
-	defer pool.Close()
-	if err := r.makePlan(sources, pool); err != nil {
+	base, err := r.makePlans()
+	if err != nil {
 		return Result{}, err
 	}
-	r.addInputs(sources)
-	reading := *in
-	reading.AllowEmpty = in.AllowEmpty || r.Tree.SkippedNamed() // a commit may touch only files that are skipped
-	if err := r.Read(reading); err != nil {
+	if base != nil {
+		r.compare(base)
+	}
+	if err := r.Read(r.reading); err != nil {
 		return Result{}, err
 	}
-	return Result{r.findings(), r.Documents, r.deployments(), r.unchecked()}, nil
+	all := r.findings()
+	result := Result{Findings: all, Documents: r.Documents, Deployments: r.deployments(), Unchecked: r.unchecked()}
+	if base != nil {
+		fresh := r.withoutOld(all, base)
+		result.OldFindings = len(all) - len(fresh)
+		result.Findings = append(fresh, r.deletions...)
+	}
+	return result, nil
 }
 
-func (r *run) makePlan(sources []pipeline.Source, pool *worker.Pool) (err error) {
-	var paths []string
-	for _, source := range sources {
+func newRun(reading pipeline.Options, options Options, pool *worker.Pool) (*run, error) {
+	pass, err := inspect.New(options.Cluster, options.Disabled)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{
+		Options: options, Pass: pass, reading: reading, pool: pool, files: map[string]*file{}, named: map[string]*file{},
+		outputs: map[string]*plan.Result{}, readers: map[string][]*plan.Result{}, doubted: map[doubtAt]bool{},
+	}
+	r.Tree.ReadAhead(reading.Sources)
+	for _, source := range reading.Sources {
+		if source.IsStream() && r.Base != nil && source.Text() == nil { // it is read twice
+			text, err := source.ReadAll()
+			if err != nil {
+				return nil, err
+			}
+			source = pipeline.FromText(source.Name, text)
+		}
+		if !source.IsFile() || !r.Tree.SkipEncrypted(source.Name) {
+			r.sources = append(r.sources, source)
+		}
+	}
+	r.reading.AllowEmpty = reading.AllowEmpty || r.Tree.SkippedNamed() // a commit may touch only files that are skipped
+	return r, nil
+}
+
+// makePlans plans the run and its base, if it has one.
+func (r *run) makePlans() (base *run, err error) {
+	if r.Helm != nil && r.Guard != nil {
+		signalled, release := r.Guard()
+		defer release()
+		defer context.AfterFunc(signalled, func() { _ = r.pool.Stop(ErrInterrupted) })()
+	}
+	waitForBase := func() (*run, error) { return nil, nil }
+	if r.Base != nil {
+		if waitForBase, err = r.startBase(); err != nil {
+			return nil, err
+		}
+	}
+	if err = r.makePlan(); err != nil {
+		_ = r.pool.Stop(err) // so that the base ends too
+	}
+	base, err = waitForBase()
+	if err = cmp.Or(context.Cause(r.pool.Context()), err); err != nil {
+		r.pool.Close() // Helm's files are removed before a second signal can end the program
+	}
+	return base, err
+}
+
+func (r *run) makePlan() (err error) {
+	if r.plan, err = plan.Make(r.Tree, r.inputPaths(), r.Helm, r.pool); err == nil {
+		r.addInputs()
+	}
+	return err
+}
+
+func (r *run) inputPaths() (paths []string) {
+	for _, source := range r.sources {
 		if source.IsFile() {
 			paths = append(paths, r.Tree.Resolve(source.Name))
 		}
 	}
-	if r.Helm != nil && r.Guard != nil {
-		signalled, release := r.Guard()
-		defer release()
-		defer context.AfterFunc(signalled, func() { _ = pool.Stop(ErrInterrupted) })()
-	}
-	r.plan, err = plan.Make(r.Tree, paths, r.Helm, pool)
-	if err = cmp.Or(context.Cause(pool.Context()), err); err != nil {
-		pool.Close() // Helm's files are removed before a second signal can end the program
-	}
-	return err
+	return paths
 }

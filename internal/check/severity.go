@@ -42,6 +42,7 @@ var doubts = []doubt{
 	{anyError, "it deploys another revision than the main branch", isAboutPinnedSource},
 	{problem.FromValues, "some values that are not here may change it", hasUnknownValues},
 	{problem.OtherCluster, "that Namespace may be for another cluster", always},
+	{problem.MayBeNew, "the cluster may not have the object as the base has it", always},
 	{problem.ChosenAPI, "the chart may choose another version in a cluster", hasRule("removed-api")},
 	{anyError, "the chart is used with other values", deployment(isOverridden)},
 	{anyError, "the chart that leads to it leaves values blank", deployment(isFromBlankDefaults)},

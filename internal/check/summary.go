@@ -75,7 +75,7 @@ func (r *run) hider(result *plan.Result) func(string) string {
 
 func (r *run) unchecked() []unchecked.Item {
 	wasChecked := func(path string) bool { return r.files[path] != nil && !r.files[path].IsNeighbour }
-	items := slices.Concat(r.Unchecked(), r.plan.Unchecked, r.Tree.Skipped(wasChecked))
+	items := slices.Concat(r.Unchecked(), r.plan.Unchecked, r.notCompared, r.Tree.Skipped(wasChecked))
 	for _, result := range r.plan.Results {
 		hide := r.hider(result)
 		for _, item := range result.Unchecked {

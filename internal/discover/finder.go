@@ -26,8 +26,8 @@ type Finder struct {
 	Output string
 	// Skip, if set, is asked about each argument, and about each file and subfolder that a walk would read.
 	Skip func(Candidate) bool
-	// ReadDir, if set, lists a folder in place of os.ReadDir.
-	ReadDir func(folder string) ([]fs.DirEntry, error)
+	// Disk, if set, is read in place of the real one.
+	Disk Disk
 	// Index, if set, is asked about each file that a walk finds.
 	// In place of an index, the files that it lists are read.
 	Index func(path string) (listed []string, isIndex bool)
@@ -35,6 +35,17 @@ type Finder struct {
 	KeepGoing bool
 	Warn      func(*problem.Problem)
 }
+
+// Disk is what a walk needs of a file system.
+type Disk interface {
+	Stat(path string) (fs.FileInfo, error)
+	ReadDir(folder string) ([]fs.DirEntry, error)
+}
+
+type realDisk struct{}
+
+func (realDisk) Stat(path string) (fs.FileInfo, error)        { return os.Stat(path) }
+func (realDisk) ReadDir(folder string) ([]fs.DirEntry, error) { return os.ReadDir(folder) }
 
 // Candidate is a file or folder that a Finder is about to read.
 type Candidate struct {
@@ -58,6 +69,9 @@ type search struct {
 
 // Find returns the Sources that the paths name: files, folders, or "-" for stdin.
 func (f *Finder) Find(paths []string) ([]pipeline.Source, error) {
+	if f.Disk == nil {
+		f.Disk = realDisk{}
+	}
 	stdout := regularFile(f.Stdout)
 	output, _ := os.Stat(f.Output)
 	var sources []pipeline.Source
@@ -87,7 +101,7 @@ func (s *search) run() error {
 	if s.argument == "-" {
 		return s.addNamed(pipeline.FromReader("<stdin>", s.Stdin))
 	}
-	info, err := os.Stat(s.argument)
+	info, err := s.Disk.Stat(s.argument)
 	switch {
 	case err != nil && (strings.Contains(s.argument, "\n") || strings.Contains(s.argument, ": ")): // it may be a Secret
 		return errors.New("an argument looks like YAML, and is no file: pipe the text in, or name its file")
@@ -119,11 +133,7 @@ func (s *search) addNamed(source pipeline.Source) error {
 
 // walk adds a folder's files in lexical order. It follows links to files but not to folders, which could loop.
 func (s *search) walk(folder string) error {
-	readDir := os.ReadDir
-	if s.ReadDir != nil {
-		readDir = s.ReadDir
-	}
-	entries, err := readDir(folder)
+	entries, err := s.Disk.ReadDir(folder)
 	if err != nil {
 		return s.fail(folder, err)
 	}
@@ -139,7 +149,7 @@ func (s *search) walk(folder string) error {
 			if !s.skips(found) && !s.isIndex(path) {
 				err = s.addFound(path)
 			}
-		case found.IsLink && s.Recurse && s.Skip != nil && isFolder(path):
+		case found.IsLink && s.Recurse && s.Skip != nil && s.isFolder(path):
 			found.IsFolder = true
 			s.skips(found) // it is not followed in any case, but may have to be counted
 		}
@@ -151,7 +161,7 @@ func (s *search) walk(folder string) error {
 }
 
 func (s *search) addFound(path string) error {
-	info, err := os.Stat(path)
+	info, err := s.Disk.Stat(path)
 	switch {
 	case err != nil:
 		return s.fail(path, err)
@@ -185,7 +195,7 @@ func (s *search) addListed() {
 	}
 	for _, path := range s.listed {
 		path = filepath.Clean(path)
-		info, err := os.Stat(path)
+		info, err := s.Disk.Stat(path)
 		if err == nil && info.Mode().IsRegular() && !added[path] && !os.SameFile(info, s.stdout) {
 			added[path] = true
 			s.sources = append(s.sources, pipeline.Source{Name: path, Info: info, KeepGoing: s.KeepGoing})
@@ -207,8 +217,8 @@ func (s *search) warn(path, message, hint string) {
 	s.Warn(p)
 }
 
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
+func (s *search) isFolder(path string) bool {
+	info, err := s.Disk.Stat(path)
 	return err == nil && info.IsDir()
 }
 
@@ -230,6 +240,6 @@ func (s *search) isOutput(folder string) bool {
 	if s.output == nil {
 		return false
 	}
-	info, err := os.Stat(folder)
+	info, err := s.Disk.Stat(folder)
 	return err == nil && os.SameFile(info, s.output)
 }

@@ -14,7 +14,6 @@ import (
 	"yamlsplit/internal/pattern"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/render"
-	"yamlsplit/internal/render/helm"
 	"yamlsplit/internal/repo"
 	"yamlsplit/internal/unchecked"
 )
@@ -104,7 +103,7 @@ func (r *Reader) readArgoSource(d *Deployment, written document.Node) {
 	case "plugin":
 		d.skip(unchecked.Plugin, "a plugin of Argo CD's builds it")
 	case "helm":
-		if release := r.argoRelease(d, source, top); d.hasChart(at) {
+		if release := r.argoRelease(d, source, top); r.hasChart(d, at) {
 			r.deployChart(d, release)
 		}
 	case "kustomize":
@@ -143,7 +142,7 @@ func (r *Reader) toolOf(d *Deployment, source layered, top string) string {
 		return named[0]
 	case r.artifactOf(d, top).hasKustomization(d.Folder):
 		return "kustomize"
-	case helm.IsChart(d.Folder):
+	case r.tree.IsChart(d.Folder):
 		return "helm"
 	}
 	return "directory"
@@ -172,7 +171,7 @@ func (r *Reader) listAsArgo(d *Deployment, source layered) {
 	for _, file := range files {
 		relative := strings.Join(partsBelow(d.Folder, file), "/")
 		if _, err := r.gate(d).Follow(file); err != nil || !include(relative) || exclude(relative) ||
-			!repo.IsFile(file) {
+			!r.tree.IsFile(file) {
 			continue
 		}
 		switch filepath.Ext(file) {

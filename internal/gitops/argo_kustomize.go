@@ -29,13 +29,14 @@ func (r *Reader) argoBuild(d *Deployment, source layered, top string, at documen
 	if r.liftsLoadRestriction() {
 		d.Build.OutsideFile = ""
 	}
-	e := editor{Deployment: d, source: source, own: r.kustomizationIn(d.Folder)}
+	e := editor{Deployment: d, tree: r.tree, source: source, own: r.kustomizationIn(d.Folder)}
 	e.edit()
 	d.Build.From = r.from(d)
 }
 
 type editor struct {
 	*Deployment
+	tree   *repo.Tree
 	source layered
 	own    document.Node // the kustomization
 }
@@ -67,7 +68,7 @@ func (e *editor) edit() {
 	for component := range e.get("components").Items() {
 		isListed := slices.ContainsFunc(slices.Collect(e.own.Get("components").Items()),
 			func(own document.Node) bool { return filepath.Clean(own.Text()) == filepath.Clean(component.Text()) })
-		isMissing := !repo.IsFolder(filepath.Join(e.Folder, component.Text()))
+		isMissing := !e.tree.IsFolder(filepath.Join(e.Folder, component.Text()))
 		if !isListed && (!isMissing || !e.get("ignoreMissingComponents").Is("true")) {
 			e.add(kustomize.Setting{Field: "components", Node: e.take(component)})
 		}

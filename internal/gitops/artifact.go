@@ -137,7 +137,7 @@ func (a *artifact) isOutsideCheckout(path string) bool {
 // isIgnored is false of a folder in which a later pattern takes a file back.
 func (a *artifact) isIgnored(path string) bool {
 	isKept := func(file string) bool { return !a.ignored.Match(partsBelow(a.top, file), false) }
-	if !repo.IsFolder(path) {
+	if !a.tree.IsFolder(path) {
 		return !isKept(path)
 	}
 	return a.ignored.Match(partsBelow(a.top, path), true) && !slices.ContainsFunc(a.tree.ListAll(path), isKept)
@@ -145,7 +145,7 @@ func (a *artifact) isIgnored(path string) bool {
 
 func (a *artifact) Adds(path string) bool {
 	return slices.ContainsFunc(a.included, func(folder string) bool {
-		return repo.Holds(folder, path) && !repo.IsFile(path) && !repo.IsFolder(path)
+		return repo.Holds(folder, path) && !a.tree.IsFile(path) && !a.tree.IsFolder(path)
 	})
 }
 

@@ -47,7 +47,9 @@ type Deployment struct {
 	Settings []document.Node
 	Reads    []string
 
-	title string
+	// release tells a HelmRelease's release from another. If it changes, Flux uninstalls the old one.
+	release string
+	title   string
 	// anchor is a file of the repository, from which its top is found.
 	anchor string
 }

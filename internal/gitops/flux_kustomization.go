@@ -55,7 +55,7 @@ func (r *Reader) buildAsFlux(d *Deployment, spec document.Node, path string, at 
 		d.Build.IsListed = true
 		d.Build.Resources = r.listAsFlux(files, d.Folder)
 	}
-	d.Build.Settings = fluxSettings(d, spec, own)
+	d.Build.Settings = r.fluxSettings(d, spec, own)
 	if !spec.IsNull() {
 		d.Variables = r.variablesOf(d)
 	}
@@ -99,7 +99,7 @@ func (r *Reader) listAsFlux(files *artifact, folder string) (resources []string)
 			}
 		}
 		isListed := len(resources) > 0 && resources[len(resources)-1] == resource
-		if resource != "" && !isListed && (resource != file || files.leavesOut(file) == "" && repo.IsFile(file)) {
+		if resource != "" && !isListed && (resource != file || files.leavesOut(file) == "" && r.tree.IsFile(file)) {
 			resources = append(resources, resource)
 		}
 	}
@@ -107,7 +107,7 @@ func (r *Reader) listAsFlux(files *artifact, folder string) (resources []string)
 }
 
 // fluxSettings returns what a Kustomization or a post-renderer writes into a kustomization, which may be the zero Node.
-func fluxSettings(d *Deployment, spec, own document.Node) (settings []kustomize.Setting) {
+func (r *Reader) fluxSettings(d *Deployment, spec, own document.Node) (settings []kustomize.Setting) {
 	add := func(field string, n document.Node) {
 		if !d.take(n).IsNull() && !n.Is("") || n.Len() > 0 {
 			settings = append(settings, kustomize.Setting{Field: field, Node: n})
@@ -120,7 +120,7 @@ func fluxSettings(d *Deployment, spec, own document.Node) (settings []kustomize.
 		add("patches", patch)
 	}
 	for component := range spec.Get("components").Items() {
-		if !spec.Get("ignoreMissingComponents").Is("true") || repo.IsFolder(filepath.Join(d.Folder, component.Text())) {
+		if !spec.Get("ignoreMissingComponents").Is("true") || r.tree.IsFolder(filepath.Join(d.Folder, component.Text())) {
 			add("components", component)
 		}
 	}

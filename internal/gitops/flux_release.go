@@ -26,6 +26,7 @@ func (r *Reader) readRelease(o *Object) []*Deployment {
 		Name: fluxReleaseName(o), Namespace: d.Namespace, IncludesCRDs: !spec.Get("install", "crds").Is("Skip"),
 		SkipsSchema: spec.Get("install", "disableSchemaValidation").Is("true"),
 	}
+	d.release = cmp.Or(spec.Get("storageNamespace").Text(), o.Namespace) + "/" + d.Namespace + "/" + release.Name
 	isHere := r.findFluxChart(d, release)
 	for reference := range spec.Get("valuesFrom").Items() {
 		r.addValuesFrom(d, release, reference)
@@ -40,7 +41,7 @@ func (r *Reader) readRelease(o *Object) []*Deployment {
 	for renderer := range spec.Get("postRenderers").Items() {
 		d.PostRenderers = append(d.PostRenderers, kustomize.Request{
 			Folder: d.Folder, At: renderer.FirstKey(),
-			Settings: fluxSettings(d, renderer.Get("kustomize"), document.Node{}),
+			Settings: r.fluxSettings(d, renderer.Get("kustomize"), document.Node{}),
 		})
 	}
 	if metadata := d.take(spec.Get("commonMetadata")); metadata.Len() > 0 {
@@ -61,7 +62,7 @@ func (r *Reader) findFluxChart(d *Deployment, release *helm.Release) bool {
 		d.Source.Name = reference.Get("kind").Text() + "/" + reference.Get("name").Text()
 		if source, path, isCopied := r.copiedFrom(d.Owner, reference, ""); isCopied {
 			d.Source = source
-			return r.findFolder(d, path, reference.Key()) != "" && d.hasChart(reference.Key())
+			return r.findFolder(d, path, reference.Key()) != "" && r.hasChart(d, reference.Key())
 		}
 		if holder = r.sourceObject(d.Owner, reference); holder == nil || holder.Kind != "HelmChart" {
 			d.skip(unchecked.RemoteChart, "it comes from "+d.Source.Name)
@@ -77,7 +78,7 @@ func (r *Reader) findFluxChart(d *Deployment, release *helm.Release) bool {
 		return false
 	}
 	top := r.findFolder(d, path.Text(), cmp.Or(path, d.Owner.Root.FirstKey()))
-	if top == "" || !d.hasChart(path) {
+	if top == "" || !r.hasChart(d, path) {
 		return false
 	}
 	for entry := range chart.Get("valuesFiles").Items() {

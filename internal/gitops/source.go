@@ -156,7 +156,7 @@ func (r *Reader) findFolder(d *Deployment, path string, at document.Node) (top s
 		d.skip(unchecked.OtherRepository, "it lies in a submodule that is not checked out")
 	case err != nil && !d.Source.IsSure && r.tree.IsIgnored(written):
 		d.skip(unchecked.UnknownPath, "git ignores it, and it is not here")
-	case err != nil || !repo.IsFolder(folder):
+	case err != nil || !r.tree.IsFolder(folder):
 		d.fail(at, problem.MissingPath, "this repository has no folder "+problem.Quote(path),
 			cmp.Or(r.tree.Suggest(written), "correct the path, which starts at the top of the repository"))
 	case reason != "":

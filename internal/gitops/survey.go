@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"yamlsplit/internal/document"
-	"yamlsplit/internal/repo"
 )
 
 // survey is what the deployers, as they are written, show of their sources.
@@ -81,7 +80,7 @@ func (r *Reader) notePath(seen *sourceSurvey, from *Object, s Source, path strin
 	top := r.top(from, s, path)
 	switch folder := filepath.Join(top, filepath.Join("/", path)); {
 	case folder == top: // every repository has that
-	case repo.IsFolder(folder):
+	case r.tree.IsFolder(folder):
 		seen.here[folder] = true
 	default:
 		seen.absent[folder] = true

@@ -13,12 +13,12 @@ import (
 // This file has what Flux and Argo CD do alike for a chart.
 
 // hasChart reports whether the deployment's folder has a chart, and records an error if not.
-func (d *Deployment) hasChart(at document.Node) bool {
-	if !helm.IsChart(d.Folder) {
+func (r *Reader) hasChart(d *Deployment, at document.Node) bool {
+	if !r.tree.IsChart(d.Folder) {
 		d.fail(at, problem.MissingPath, "the folder "+problem.Quote(d.Source.Path)+" has no Chart.yaml",
 			"correct the path")
 	}
-	return helm.IsChart(d.Folder)
+	return r.tree.IsChart(d.Folder)
 }
 
 // deployChart completes a release of the chart in the deployment's folder.
@@ -59,7 +59,7 @@ func (r *Reader) addValuesFile(d *Deployment, release *helm.Release, f valuesFil
 // mayBeElsewhere reports whether a deployer may get a file that is not in the checkout.
 func (r *Reader) mayBeElsewhere(d *Deployment, f valuesFile) bool {
 	return helm.HasVariable(f.path) || r.artifactOf(d, f.top).Adds(f.path) ||
-		!repo.IsFile(f.path) && r.tree.IsInMissingSubmodule(f.path)
+		!r.tree.IsFile(f.path) && r.tree.IsInMissingSubmodule(f.path)
 }
 
 // hasValuesFile records an error if the deployer surely lacks a file that it needs.

@@ -29,6 +29,14 @@ func (id ID) Is(group, kind string) bool { return id.Kind == kind && id.Group ==
 // IsCRD reports whether the object is a CustomResourceDefinition.
 func (id ID) IsCRD() bool { return id.Is("apiextensions.k8s.io", "CustomResourceDefinition") }
 
+// HoldsData reports whether stored data goes with the object when it is deleted.
+func (o *Object) HoldsData() bool {
+	deletesClaims := o.Is("apps", "StatefulSet") && o.Root.Get("spec", "volumeClaimTemplates").Len() > 0 &&
+		o.Root.Get("spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted").Is("Delete")
+	return o.Is("", "PersistentVolumeClaim") || o.Is("", "PersistentVolume") || o.Is("", "Namespace") || o.IsCRD() ||
+		deletesClaims
+}
+
 // Version returns the API version without its group.
 func (id ID) Version() string { return strings.TrimPrefix(id.APIVersion, id.Group+"/") }
 

@@ -40,14 +40,24 @@ func FromReader(name string, r io.Reader) Source {
 	return s
 }
 
-// FromFile returns a Source for a file that the user did not name. It has KeepGoing set.
-func FromFile(name string) Source {
-	info, err := os.Stat(name)
-	return Source{Name: name, Info: info, Err: err, KeepGoing: true}
-}
-
 // IsFile reports whether the source is a file with a place on disk, as opposed to stdin or a pipe.
 func (s Source) IsFile() bool { return s.reader == nil && s.Info != nil && s.Info.Mode().IsRegular() }
+
+// IsStream reports whether the source is stdin, a pipe or a text.
+func (s Source) IsStream() bool { return !s.IsFile() && s.Err == nil }
+
+// Text returns what WithText or FromText was given, or nil.
+func (s Source) Text() []byte { return s.text }
+
+// ReadAll returns the source's content, for one that must be read more than once.
+func (s Source) ReadAll() ([]byte, error) {
+	const largest = 1 << 30
+	text, err := s.Read(largest + 1)
+	if len(text) > largest {
+		return nil, errors.New(s.Name + " is over the limit of " + problem.Size(largest))
+	}
+	return text, err
+}
 
 // WithText returns the same file with other content.
 func (s Source) WithText(text []byte) Source {

@@ -3,7 +3,6 @@ package plan
 import (
 	"errors"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"yamlsplit/internal/problem"
@@ -58,16 +57,10 @@ func (p *planner) finish(r *Result) (err error) {
 }
 
 func (p *planner) readFiles(r *Result) {
-	const largest = 256 << 20
 	r.HasVariables = true
 	for _, file := range r.Files {
-		text := p.tree.Read(file)
-		if text == nil {
-			// Its own check says why not.
-			text, _ = p.tree.GateAt(filepath.Dir(file)).With(r.Folder).ReadUpTo(file, largest)
-		}
 		if !p.tree.IsEncrypted(file) && !p.tree.IsPrivate(file) {
-			r.Outputs = append(r.Outputs, p.Outputs.AddFile(file, text))
+			r.Outputs = append(r.Outputs, p.Outputs.AddFile(file, p.tree.ReadWhole(file)))
 		}
 	}
 }

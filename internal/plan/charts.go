@@ -13,7 +13,7 @@ import (
 // This file renders each chart with its own defaults and tests, and weighs those against its other releases.
 
 // chartsOf returns the charts that some files are part of, with some more charts. That of a subchart is its parent.
-func chartsOf(files, charts []string) map[string]bool {
+func (p *planner) chartsOf(files, charts []string) map[string]bool {
 	for _, chart := range charts {
 		files = append(slices.Clip(files), filepath.Join(chart, "Chart.yaml"))
 	}
@@ -21,7 +21,7 @@ func chartsOf(files, charts []string) map[string]bool {
 	for _, file := range files {
 		if !isSeen[filepath.Dir(file)] {
 			isSeen[filepath.Dir(file)] = true
-			found[helm.Owner(file)] = true
+			found[helm.Owner(p.tree, file)] = true
 		}
 	}
 	delete(found, "")
@@ -47,7 +47,7 @@ func (p *planner) isLeftOut(chart *helm.Chart) bool {
 func (p *planner) ofCharts(files []string) (results []*Result) {
 	files = slices.DeleteFunc(slices.Clone(files),
 		func(file string) bool { return filepath.Base(file) != "Chart.yaml" })
-	for _, folder := range slices.Sorted(maps.Keys(chartsOf(files, nil))) {
+	for _, folder := range slices.Sorted(maps.Keys(p.chartsOf(files, nil))) {
 		chart := p.reader.Chart(folder)
 		if chart.IsLibrary() || p.isLeftOut(chart) {
 			continue

@@ -26,6 +26,8 @@ import (
 // Plan is what a tree deploys, as far as that concerns some of its files. Its paths are absolute.
 type Plan struct {
 	Results []*Result
+	// Others do not concern the files. One has been built only if it may lead to a deployment that does.
+	Others  []*Result
 	Outputs *render.Outputs
 	// Problems are about several deployments. One counts only if its source is among the inputs.
 	Problems []*problem.Problem
@@ -109,7 +111,7 @@ func Make(tree *repo.Tree, inputs []string, program *helm.Program, pool *worker.
 		p.renderer = &helm.Renderer{Program: program, Pool: pool, Outputs: p.Outputs}
 	}
 	p.builder = kustomize.NewBuilder(tree, pool, p.Outputs, p.renderer)
-	p.inputCharts = chartsOf(inputs, tree.SkippedCharts())
+	p.inputCharts = p.chartsOf(inputs, tree.SkippedCharts())
 	files := tree.Around(append(p.chartFiles(), inputs...))
 	p.IsWhole = tree.HasWalked(files)
 	p.reader = gitops.NewReader(tree, p.Outputs, files)
@@ -141,6 +143,14 @@ func (r *Result) Top() *Result {
 		r = r.Above
 	}
 	return r
+}
+
+// ChartOutput returns what the deployment's chart gives before any post-renderer, or nil.
+func (r *Result) ChartOutput() *render.Output {
+	if r.Chart == nil || len(r.renderings) == 0 {
+		return nil
+	}
+	return r.renderings[0].Output
 }
 
 // SecretsOf returns the secrets that a build may have copied into a deployment's owner.

@@ -23,7 +23,9 @@ func (p *planner) settle(files []string) {
 	p.Problems = gitops.MissingDependencies(p.deployers())
 	p.findUnlisted(files)
 	p.compareDeployments()
-	p.Results = slices.DeleteFunc(p.Results, func(r *Result) bool { return !r.isWanted && !p.looksAtInput(r) })
+	isOther := func(r *Result) bool { return !r.isWanted && !p.looksAtInput(r) }
+	p.Others = slices.DeleteFunc(slices.Clone(p.Results), not(isOther))
+	p.Results = slices.DeleteFunc(p.Results, isOther)
 	for folder, releases := range p.releasesByChart() {
 		p.countGaps(folder, releases)
 	}

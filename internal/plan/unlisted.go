@@ -91,7 +91,7 @@ func (p *planner) findUnlistedFolders(k *kustomize.Kustomization, isDeployed map
 	isListed := map[string]bool{}
 	for entry := range k.Root.Get("resources").Items() {
 		first, rest, _ := strings.Cut(filepath.ToSlash(filepath.Clean(entry.Text())), "/")
-		if first != ".." && repo.IsFolder(filepath.Join(folder, first)) {
+		if first != ".." && p.tree.IsFolder(filepath.Join(folder, first)) {
 			isListed[first] = true
 			listed[rest]++
 		}
@@ -112,7 +112,7 @@ func (p *planner) findUnlistedFolders(k *kustomize.Kustomization, isDeployed map
 			} else if p.reached[path] {
 				continue
 			}
-			if repo.IsFile(path) && !isDeployed[path] && !p.tree.IsSample(path) && !p.tree.IsPutAside(path) &&
+			if p.tree.IsFile(path) && !isDeployed[path] && !p.tree.IsSample(path) && !p.tree.IsPutAside(path) &&
 				!strings.Contains(entry.Name(), "secret") {
 				unlisted = append(unlisted, path)
 			}

@@ -42,7 +42,9 @@ const (
 // The rules under which builders and deployers report.
 const (
 	ApplyOrder            = "apply-order"
+	DeletesData           = "deletes-data"
 	EmbeddedSyntax        = "embedded-syntax"
+	ImmutableField        = "immutable-field"
 	UnlistedFile          = "unlisted-file"
 	UnmatchedImage        = "unmatched-image"
 	UnreadValue           = "unread-value"

@@ -21,6 +21,7 @@ const (
 	OtherCluster                      // the object that it conflicts with may be in another cluster
 	FromValues                        // a chart's values had a part in it
 	ChosenAPI                         // a chart asks Helm whether the API version is served
+	MayBeNew                          // it is refused only as an update, and the cluster may not have the object
 )
 
 // Has reports whether the problem has any of the traits.

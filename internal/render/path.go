@@ -18,6 +18,15 @@ type Hop struct {
 // Path is the way from the root of an object to one of its values.
 type Path []Hop
 
+// PathTo returns the way to a node of an object.
+func PathTo(root, n document.Node) Path {
+	p, _ := pathTo(root, n.Offset())
+	for len(p) > 0 && p[len(p)-1].Value != n { // a mapping begins where its first key does
+		p = p[:len(p)-1]
+	}
+	return p
+}
+
 // pathTo returns the way to the value at an offset, and whether the offset is that of its key.
 func pathTo(n document.Node, offset int) (p Path, isKey bool) {
 	for {

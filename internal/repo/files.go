@@ -3,7 +3,6 @@ package repo
 import (
 	"cmp"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -21,16 +20,28 @@ const (
 // KustomizationNames are the files that make a folder a kustomization.
 var KustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
 
-// IsFolder reports whether a path leads to a folder.
-func IsFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
+// IsFolder reports whether a path leads to a folder. It is safe for concurrent use.
+func (t *Tree) IsFolder(path string) bool { return t.disk.isFolder(path) }
 
 // IsFile reports whether a path leads to a regular file.
-func IsFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
+func (t *Tree) IsFile(path string) bool { return t.disk.isFile(path) }
+
+// Exists reports whether a path leads to anything.
+func (t *Tree) Exists(path string) bool {
+	_, err := t.Stat(path)
+	return err == nil
+}
+
+// IsChart reports whether a folder has a Chart.yaml.
+func (t *Tree) IsChart(folder string) bool { return t.IsFile(filepath.Join(folder, "Chart.yaml")) }
+
+// Stat is os.Stat for the tree's files. With ReadDir, it makes the tree a discover.Disk.
+func (t *Tree) Stat(path string) (fs.FileInfo, error) { return t.disk.stat(path) }
+
+// Source returns a file that the user did not name as an input.
+func (t *Tree) Source(file string) pipeline.Source {
+	info, err := t.Stat(file)
+	return pipeline.Source{Name: t.Shown(file), Info: info, Err: err, KeepGoing: true}
 }
 
 // Read returns the text of a file, given by its absolute path. It returns nil if the
@@ -47,7 +58,18 @@ func (t *Tree) Read(file string) []byte {
 	return text
 }
 
-// ReadDir lists a folder, once in a run. It is the hook for a discover.Finder.
+// ReadWhole is like Read, for a file that may be large.
+func (t *Tree) ReadWhole(file string) []byte {
+	const largest = 256 << 20
+	text := t.Read(file)
+	if text == nil {
+		folder := filepath.Dir(file)
+		text, _ = t.GateAt(folder).With(folder).ReadUpTo(file, largest) // its own check says why not
+	}
+	return text
+}
+
+// ReadDir lists a folder, once in a run.
 func (t *Tree) ReadDir(folder string) ([]fs.DirEntry, error) {
 	return t.folder(t.realFolder(folder)).list()
 }
@@ -80,7 +102,7 @@ func (t *Tree) ReadAhead(sources []pipeline.Source) {
 		}
 	}
 	texts := make([][]byte, len(files))
-	pipeline.InParallel(len(files), func(i int) { texts[i], _ = os.ReadFile(files[i]) })
+	pipeline.InParallel(len(files), func(i int) { texts[i], _ = t.disk.readFile(files[i]) })
 	for i, file := range files {
 		t.texts[file] = texts[i]
 	}
@@ -210,7 +232,7 @@ func (t *Tree) Top(file, path string, mayBeAnyFolder bool) string {
 	top := outermost
 	for at := range t.folderOf(file).upwards() {
 		isNamed := at.path == t.walkOf(file) && filepath.Dir(path) == path // the path is only "/"
-		if Holds(outermost, at.path) && IsFolder(filepath.Join(at.path, path)) {
+		if Holds(outermost, at.path) && t.IsFolder(filepath.Join(at.path, path)) {
 			top = at.path
 		}
 		if isNamed {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 // Gate is the part of the disk that the files of a checkout may lead to. CI checks strangers' pull requests, so a
 // checkout must not be able to make a run read anything else. It is safe for concurrent use.
 type Gate struct {
+	disk  *disk
 	tops  []string
 	inGit bool
 }
@@ -27,7 +27,7 @@ var ErrOutside = errors.New("it is outside the repository")
 func (t *Tree) GateAt(folder string) Gate {
 	if root := t.folder(folder).root(); root != nil {
 		if root.gate.tops == nil {
-			root.gate = Gate{tops: []string{t.superproject(root).path}, inGit: true}
+			root.gate = Gate{disk: t.disk, tops: []string{t.superproject(root).path}, inGit: true}
 		}
 		return root.gate
 	}
@@ -63,15 +63,13 @@ func (g Gate) allows(target string) bool {
 
 // Follow returns a path as an absolute one, with its links resolved. Its error is ErrOutside, or why it leads nowhere.
 func (g Gate) Follow(path string) (target string, err error) {
-	if !filepath.IsAbs(path) { // it is not cleaned, since ".." after a link leads elsewhere than it reads
-		path = realPath(".") + string(filepath.Separator) + path
-	}
-	target, err = filepath.EvalSymlinks(path)
+	path = absolute(path)
+	target, err = g.disk.evalSymlinks(path)
 	if err != nil {
-		if _, err := os.Stat(path); err == nil { // the system follows it, and we cannot tell where to
+		if _, err := g.disk.stat(path); err == nil { // the system follows it, and we cannot tell where to
 			return "", ErrOutside
 		}
-		target = realPath(path)
+		target = g.disk.realPath(path)
 	}
 	if !g.allows(target) {
 		return "", ErrOutside
@@ -85,12 +83,12 @@ func (g Gate) ReadUpTo(path string, limit int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readRegular(target, limit)
+	return g.disk.readRegular(target, limit)
 }
 
 // readRegular never opens a pipe, which could block.
-func readRegular(path string, limit int) ([]byte, error) {
-	info, err := os.Stat(path)
+func (d *disk) readRegular(path string, limit int) ([]byte, error) {
+	info, err := d.stat(path)
 	switch {
 	case err != nil:
 		return nil, problem.Cause(err)
@@ -99,13 +97,13 @@ func readRegular(path string, limit int) ([]byte, error) {
 	case info.Size() > int64(limit):
 		return nil, errors.New("it is over the limit of " + problem.Size(limit))
 	}
-	text, err := os.ReadFile(path)
+	text, err := d.readFile(path)
 	return text, problem.Cause(err)
 }
 
 // IsLink reports whether a path's last part is a link.
 func (t *Tree) IsLink(path string) bool {
-	info, err := os.Lstat(path)
+	info, err := t.disk.lstat(path)
 	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }
 
@@ -127,8 +125,9 @@ func (t *Tree) LeadsOut(path string) bool {
 
 // FollowToKustomization is Follow for a folder that a kustomization lists. Outside git, that may be any with one.
 func (g Gate) FollowToKustomization(folder string) (target string, err error) {
-	target = realPath(folder)
-	if slices.ContainsFunc(KustomizationNames, func(name string) bool { return IsFile(filepath.Join(target, name)) }) {
+	target = g.disk.realPath(folder)
+	has := func(name string) bool { return g.disk.isFile(filepath.Join(target, name)) }
+	if slices.ContainsFunc(KustomizationNames, has) {
 		g = g.With(target)
 	}
 	return g.Follow(folder)

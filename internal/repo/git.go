@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -66,7 +65,7 @@ func (t *Tree) ignoredByGit(top, path string, isFolder bool) string {
 		top = root.path
 	}
 	rule := t.ignoredBy(top, path, isFolder)
-	if rule != "" && root != nil && root.isTracked(path) {
+	if rule != "" && root != nil && (root.isTracked(path) || t.disk.has(path)) {
 		return ""
 	}
 	return rule
@@ -94,7 +93,7 @@ const largestIndex = 256 << 20
 // gitFolder returns the folder of git's own files. In a work tree or a submodule, .git names it.
 func (f *folder) gitFolder() string {
 	own := filepath.Join(f.path, ".git")
-	text, _ := readRegular(own, largeFile)
+	text, _ := realDisk.readRegular(own, largeFile)
 	if link, isLink := strings.CutPrefix(strings.TrimSpace(string(text)), "gitdir: "); isLink {
 		return JoinUnlessAbsolute(f.path, link)
 	}
@@ -113,10 +112,10 @@ func JoinUnlessAbsolute(folder, path string) string {
 // A linked work tree has its own index, and shares the rest.
 func (f *folder) readGitFile(name string) []byte {
 	folder := f.gitFolder()
-	if common, err := readRegular(filepath.Join(folder, "commondir"), largeFile); err == nil && name != "index" {
+	if common, err := realDisk.readRegular(filepath.Join(folder, "commondir"), largeFile); err == nil && name != "index" {
 		folder = JoinUnlessAbsolute(folder, strings.TrimSpace(string(common)))
 	}
-	text, _ := readRegular(filepath.Join(folder, name), largestIndex)
+	text, _ := realDisk.readRegular(filepath.Join(folder, name), largestIndex)
 	return text
 }
 
@@ -168,12 +167,12 @@ func (t *Tree) IsIgnored(path string) bool {
 	if root := t.folderOf(path).root(); root != nil {
 		top = root.path
 	}
-	return t.ignoredByGit(top, path, false) != "" || !IsFile(path) && t.ignoredByGit(top, path, true) != ""
+	return t.ignoredByGit(top, path, false) != "" || !t.IsFile(path) && t.ignoredByGit(top, path, true) != ""
 }
 
 // IsPrivate reports whether git ignores a file or the target of a link. Such a file may be a key or a kubeconfig.
 func (t *Tree) IsPrivate(file string) bool {
-	return t.IsIgnored(file) || t.IsLink(file) && t.IsIgnored(realPath(file))
+	return t.IsIgnored(file) || t.IsLink(file) && t.IsIgnored(t.disk.realPath(file))
 }
 
 // IsUncommitted reports whether a path is surely in no commit: git ignores it, and it is absent or not in the index.
@@ -181,7 +180,7 @@ func (t *Tree) IsUncommitted(path string) bool {
 	if !t.IsIgnored(path) {
 		return false
 	}
-	_, err := os.Lstat(path)
+	_, err := t.disk.lstat(path)
 	root := t.folderOf(t.Resolve(path)).root()
 	return err != nil || root != nil && root.isTracked(root.path)
 }
@@ -191,7 +190,7 @@ func (t *Tree) IsInMissingSubmodule(path string) bool {
 	own := t.folder(t.Resolve(path))
 	isEmpty := func(f *folder) bool {
 		entries, err := f.list()
-		return err == nil && len(entries) == 0 && IsFolder(f.path)
+		return err == nil && len(entries) == 0 && t.IsFolder(f.path)
 	}
 	return own.nearest(".gitmodules") != nil && slices.ContainsFunc(slices.Collect(own.upwards()), isEmpty)
 }

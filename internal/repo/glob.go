@@ -38,7 +38,7 @@ func anchor(folder, pattern string) (string, string) {
 	if filepath.IsAbs(pattern) {
 		fixed, _, _ := strings.Cut(pattern, "*")
 		// "/docs" is more likely meant as in a .gitignore.
-		if above := filepath.Dir(fixed); above != filepath.Dir(above) && IsFolder(above) {
+		if above := filepath.Dir(fixed); above != filepath.Dir(above) && realDisk.isFolder(above) {
 			return realPath(above), pattern[len(above):]
 		}
 	}
@@ -73,6 +73,9 @@ func matchDetail(matcher *gitignore.Matcher, relative string, isFolder bool) git
 	}
 	return matcher.MatchDetail(relative)
 }
+
+// Ignored returns the patterns of --ignore-path.
+func (t *Tree) Ignored() Globs { return t.ignored }
 
 // IsLeftOut reports whether --ignore-path matches a file.
 func (t *Tree) IsLeftOut(file string) bool { return t.Matches(t.ignored, file) }

@@ -37,7 +37,7 @@ func (t *Tree) Skip(c discover.Candidate) bool {
 		t.outsideGit = t.outsideGit.With(s.path)
 	case isNamed:
 		t.named[s.path] = true
-		t.outsideGit = t.outsideGit.With(realPath(s.path))
+		t.outsideGit = t.outsideGit.With(t.disk.realPath(s.path))
 	default:
 		s.Reason, s.Detail = t.skipInWalk(c, s.path)
 	}

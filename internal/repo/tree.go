@@ -10,7 +10,6 @@ package repo
 import (
 	"io/fs"
 	"iter"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,6 +22,7 @@ import (
 // Exported methods take a path as the user wrote it, or an absolute one. All other
 // paths are absolute, with the links among their folders resolved.
 type Tree struct {
+	disk    *disk
 	skipped []skipped
 	finder  *discover.Finder
 	ignored Globs
@@ -39,6 +39,8 @@ type Tree struct {
 	holders     map[kindAndName]holding // see MayBePatch
 	ignoreFiles map[string]*ignoreFiles // by top folder
 	gitTops     map[string]string       // by named folder
+
+	lackingSubmodules []string
 }
 
 // New returns a Tree that sees the files that finder would read, less those that match ignored.
@@ -51,24 +53,10 @@ func New(finder *discover.Finder, ignored Globs) *Tree {
 	}
 }
 
-// realPath resolves the links in as much of a path as exists.
-func realPath(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if above := filepath.Dir(path); above != path {
-		return filepath.Join(realPath(above), filepath.Base(path))
-	}
-	return path
-}
-
 func (t *Tree) realFolder(path string) string {
 	resolved, known := t.real[path]
 	if !known {
-		resolved = realPath(path)
+		resolved = t.disk.realPath(path)
 		t.real[path] = resolved
 	}
 	return resolved
@@ -92,6 +80,7 @@ func (t *Tree) Shown(path string) string {
 
 // folder remembers what has been asked about one folder.
 type folder struct {
+	disk    *disk
 	path    string
 	parent  *folder // nil at the root of a repository or of the disk
 	isRoot  bool    // of a repository
@@ -109,7 +98,7 @@ func (t *Tree) folder(path string) *folder {
 	if f, known := t.folders[path]; known {
 		return f
 	}
-	f := &folder{path: path, exists: map[string]bool{}}
+	f := &folder{disk: t.disk, path: path, exists: map[string]bool{}}
 	f.isRoot = f.has(".git")
 	if above := filepath.Dir(path); above != path && !f.isRoot {
 		f.parent = t.folder(above)
@@ -124,8 +113,8 @@ func (t *Tree) folderOf(file string) *folder { return t.folder(filepath.Dir(file
 func (f *folder) list() ([]fs.DirEntry, error) {
 	if !f.isListed {
 		f.isListed = true
-		if IsFolder(f.path) { // opening a pipe could block
-			f.entries, f.listError = os.ReadDir(f.path)
+		if f.disk.isFolder(f.path) { // opening a pipe could block
+			f.entries, f.listError = f.disk.readDir(f.path)
 		}
 	}
 	return f.entries, f.listError
@@ -141,7 +130,7 @@ func (f *folder) has(names ...string) bool {
 		}
 		exists, known := f.exists[name]
 		if !known {
-			_, err := os.Lstat(filepath.Join(f.path, name))
+			_, err := f.disk.lstat(filepath.Join(f.path, name))
 			exists = err == nil
 			f.exists[name] = exists
 		}

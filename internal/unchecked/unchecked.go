@@ -34,6 +34,7 @@ const (
 	UnknownValues    Reason = "unknown-helm-values"
 	RemoteSchema     Reason = "remote-values-schema"
 	UnusedTemplate   Reason = "unused-template"
+	NotCompared      Reason = "not-compared"
 	EncryptedFile    Reason = "encrypted-file"
 	CommentedJSON    Reason = "json-with-comments"
 	OutsideLink      Reason = "outside-link"
@@ -70,6 +71,7 @@ var wordings = []wording{
 	{UnknownValues, "release", "the values of %s that are secret, or not here"},
 	{RemoteSchema, "chart", "the values of %s, since Helm would download a part of values.schema.json"},
 	{UnusedTemplate, "template", "%s that no values switched on; a file ci/NAME-values.yaml can do that"},
+	{NotCompared, "place", "what the change does in %s, since a side of it is not known"},
 	{EncryptedFile, "file", "%s that git-crypt or Ansible Vault has encrypted"},
 	{CommentedJSON, "file", "%s of JSON with comments"},
 	{OutsideLink, "link", "%s leading outside the repository"},

@@ -5,6 +5,7 @@ package worker
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -30,6 +31,8 @@ type Pool struct {
 	queue   []func()
 	running int // goroutines that take from the queue
 	idle    []*process
+
+	shared sync.Map // see Share
 }
 
 // NewPool returns a Pool whose workers end with the context.
@@ -74,6 +77,14 @@ func Start[T any](p *Pool, do func() (T, error)) (wait func() (T, error)) {
 		<-done
 		return result, err
 	}
+}
+
+// Share is like Start, but does the work only once for a key, which must stand for all that it depends on.
+func Share[T any](p *Pool, key [sha256.Size]byte, do func() (T, error)) (wait func() (T, error)) {
+	type starter = func() func() (T, error)
+	first, _ := p.shared.LoadOrStore(key, sync.OnceValue(func() func() (T, error) { return Start(p, do) }))
+	start, _ := first.(starter)
+	return start()
 }
 
 func (p *Pool) enqueue(job func()) {

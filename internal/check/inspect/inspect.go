@@ -84,6 +84,23 @@ func Streams(options *pipeline.Options, cluster *rule.Cluster, disabled []string
 	return p.Sorted(slices.DeleteFunc(p.Findings, func(f *problem.Problem) bool { return !p.IsOn(f, false) })), err
 }
 
+// RequireObjects returns an error unless some sources have a Kubernetes object.
+func RequireObjects(options pipeline.Options) error {
+	errFound := errors.New("there is one")
+	find := func(dst []byte, o *kube.Object) ([]byte, struct{}, error) {
+		if o.IsKubernetes() && o.IsNamed() {
+			return dst, struct{}{}, errFound
+		}
+		return dst, struct{}{}, pipeline.ErrSkip
+	}
+	options.Selector = kube.Selector{}
+	err := pipeline.Run(&options, &pipeline.Stage[struct{}]{Lint: true, Work: find, Report: func(*problem.Problem) {}})
+	if errors.Is(err, errFound) {
+		return nil
+	}
+	return errors.New("it has no Kubernetes object; check the command that wrote it, or accept that with --allow-empty")
+}
+
 // NewScope returns a scope for the objects of one deployment.
 func (p *Pass) NewScope() *rule.Scope {
 	p.scopes = append(p.scopes, p.scopes[0].Next())
@@ -99,6 +116,9 @@ func (p *Pass) Add(in *Input) {
 	p.sources = append(p.sources, in.Source)
 	p.inputs[in.Source.Name] = in
 }
+
+// Input returns the input whose source has a name, or nil.
+func (p *Pass) Input(name string) *Input { return p.inputs[name] }
 
 // Read runs the rules on every input. Its error is never about the YAML: that makes findings.
 func (p *Pass) Read(options pipeline.Options) error {

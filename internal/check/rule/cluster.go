@@ -27,8 +27,19 @@ type Cluster struct {
 
 // NewCluster returns a cluster of a release, with no CRDs. The locations are asked about the kinds that have none.
 func NewCluster(release lifecycle.Release, locations ...*location.Location) *Cluster {
-	c := &Cluster{Release: release, crds: &crd.Catalog{Release: release}, locations: locations}
-	c.sources = []source{builtInSource{release}, crdSource{c.crds}}
+	return newCluster(&crd.Catalog{Release: release}, locations)
+}
+
+// Clone returns a cluster with the CRDs so far, for other input.
+func (c *Cluster) Clone() *Cluster {
+	clone := newCluster(c.crds.Clone(), c.locations)
+	clone.RequireSchemas = c.RequireSchemas
+	return clone
+}
+
+func newCluster(crds *crd.Catalog, locations []*location.Location) *Cluster {
+	c := &Cluster{Release: crds.Release, crds: crds, locations: locations}
+	c.sources = []source{builtInSource{c.Release}, crdSource{c.crds}}
 	for _, l := range locations {
 		c.sources = append(c.sources, locationSource{l})
 	}

@@ -48,6 +48,7 @@ func All() []Rule {
 		invalidImage, probePort, statefulSetName, podSecurity, serviceSelector, misspeltReference, helmExponent,
 		missingObject, applyOrder, projectForbids, embeddedSyntax, templateResidue, versionInSelector,
 		unlistedFile, unmatchedImage, unreadValue, unsubstitutedVariable,
+		immutableField, deletesData,
 		missingNamespace, missingDecryption, helmError,
 		buildError, missingFile, unmatchedPatch, outsideFile, missingPath, missingDependency, undefinedVariable,
 		ambiguousScalar, // it keeps quiet where an earlier rule has an error

@@ -54,6 +54,8 @@ type Input struct {
 	Locate func(problem.Place) problem.Place
 	// Secrets are the values that may have been copied into it.
 	Secrets []*secret.Values
+	// Updates has the objects that differ from their versions in the base, by their keys as they are written.
+	Updates map[string]*Update
 }
 
 // HidesKind reports whether a secret may have been copied into an object's kind or API version.

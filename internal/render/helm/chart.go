@@ -62,25 +62,25 @@ func (c *Chart) origin(path string) *problem.Origin {
 	return &problem.Origin{Input: problem.Input{Piece: piece, File: path, IsPrivate: c.isPrivate(path)}}
 }
 
-// IsChart reports whether a folder has a Chart.yaml.
-func IsChart(folder string) bool { return repo.IsFile(filepath.Join(folder, "Chart.yaml")) }
-
 // Owner returns the folder of the chart that a file is part of, or "". That of a subchart is its parent's.
 // It knows Chart.yaml, and the files beside it and in ci/ and crds/.
-func Owner(file string) string {
+func Owner(tree *repo.Tree, file string) string {
 	folder := filepath.Dir(file)
-	if name := filepath.Base(folder); !IsChart(folder) && (name == "ci" || name == "crds") {
+	if name := filepath.Base(folder); !tree.IsChart(folder) && (name == "ci" || name == "crds") {
 		folder = filepath.Dir(folder)
 	}
-	if !IsChart(folder) {
+	if !tree.IsChart(folder) {
 		return ""
 	}
-	for above := filepath.Dir(folder); filepath.Base(above) == "charts" && IsChart(filepath.Dir(above)); {
+	for above := filepath.Dir(folder); filepath.Base(above) == "charts" && tree.IsChart(filepath.Dir(above)); {
 		folder = filepath.Dir(above)
 		above = filepath.Dir(folder)
 	}
 	return folder
 }
+
+// Name returns the one in Chart.yaml.
+func (c *Chart) Name() string { return c.metadata.root.Get("name").Text() }
 
 // IsLibrary reports whether the chart is rendered only as part of another.
 func (c *Chart) IsLibrary() bool { return c.metadata.root.Get("type").Is("library") }
@@ -168,7 +168,7 @@ func (c *Chart) subchart(name string) *Chart {
 	c.subcharts[name] = nil
 	ownName := cmp.Or(c.dependency(name).Get("name").Text(), name)
 	for _, folder := range folders {
-		if target, err := c.gate.Follow(folder); err == nil && IsChart(target) {
+		if target, err := c.gate.Follow(folder); err == nil && c.tree.IsChart(target) {
 			if sub := Open(c.tree, target); sub.metadata.root.Get("name").Is(ownName) {
 				c.subcharts[name] = sub
 				break

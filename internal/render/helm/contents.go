@@ -31,7 +31,10 @@ type contents struct {
 type copiedFile struct {
 	name   string // in the copy, with forward slashes
 	target string // on disk, with its links resolved
+	gate   repo.Gate
 }
+
+func (f copiedFile) read() ([]byte, error) { return f.gate.ReadUpTo(f.target, largestChart) }
 
 // These bound a chart. Helm itself refuses an archive of more than 100 MiB. Links can make folders endless.
 const (
@@ -60,7 +63,7 @@ func (c *contents) addChart(chart *Chart, prefix string) {
 		switch {
 		case errors.Is(err, repo.ErrOutside):
 			c.outside = chart.metadata.start.File
-		case err == nil && IsChart(target) && strings.Count(prefix, "/") < mostDepth && !c.isTooLarge():
+		case err == nil && chart.tree.IsChart(target) && strings.Count(prefix, "/") < mostDepth && !c.isTooLarge():
 			c.addChart(Open(chart.tree, target), path.Join(prefix, "charts", name))
 		}
 	}
@@ -81,7 +84,7 @@ func (c *contents) addFolder(chart *Chart, folder, prefix, inChart string) {
 		if errors.Is(err, repo.ErrOutside) {
 			c.outside = own
 		}
-		info, statError := os.Stat(target)
+		info, statError := chart.tree.Stat(target)
 		switch {
 		case err != nil || statError != nil || c.isTooLarge():
 		case target != own && chart.isPrivate(target):
@@ -91,7 +94,7 @@ func (c *contents) addFolder(chart *Chart, folder, prefix, inChart string) {
 			c.addFolder(chart, target, prefix, name)
 		case info.Mode().IsRegular():
 			c.size += info.Size()
-			c.files = append(c.files, copiedFile{path.Join(prefix, name), target})
+			c.files = append(c.files, copiedFile{path.Join(prefix, name), target, chart.gate})
 		}
 	}
 }
@@ -102,12 +105,12 @@ func (c *Chart) isPrivate(path string) bool {
 		return false
 	}
 	for above := path; repo.Holds(c.Folder, above); above = filepath.Dir(above) {
-		if IsChart(above) && c.tree.IsIgnored(above) {
+		if c.tree.IsChart(above) && c.tree.IsIgnored(above) {
 			return false
 		}
 	}
 	name, isInCharts := filepath.Base(path), filepath.Base(filepath.Dir(path)) == "charts"
-	isDependency := isInCharts && filepath.Ext(name) == ".tgz" || name == "charts" && repo.IsFolder(path)
+	isDependency := isInCharts && filepath.Ext(name) == ".tgz" || name == "charts" && c.tree.IsFolder(path)
 	return !repo.Holds(c.Folder, path) || !isDependency && name != "Chart.yaml" && name != "Chart.lock"
 }
 
@@ -132,7 +135,7 @@ func (c *contents) copyTo(folder string, replaced map[string][]byte) error {
 		text, isReplaced := replaced[file.name]
 		if !isReplaced {
 			var err error
-			if text, err = os.ReadFile(file.target); err != nil {
+			if text, err = file.read(); err != nil {
 				return err
 			}
 		}

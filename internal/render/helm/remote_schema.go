@@ -6,7 +6,6 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"io"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -32,7 +31,7 @@ func (f copiedFile) refersOut() bool {
 	if !isArchive && path.Base(f.name) != valuesSchema {
 		return false
 	}
-	text, err := os.ReadFile(f.target)
+	text, err := f.read()
 	if isArchive {
 		return err != nil || archiveRefersOut(bytes.NewReader(text), 1)
 	}

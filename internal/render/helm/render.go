@@ -19,8 +19,6 @@ type Renderer struct {
 	Program *Program
 	Pool    *worker.Pool
 	Outputs *render.Outputs
-	// started has the jobs so far, by their digests. Several clusters often deploy one release.
-	started map[[sha256.Size]byte]func() (answer, error)
 }
 
 // Rendering is what came of one release. Once it is finished, it has Output, Problems, or a reason in Unchecked.
@@ -59,7 +57,7 @@ func (r *Renderer) Start(release *Release) *Rendering {
 	case files.isTooLarge():
 		rendering.notRendered(errLargeChart.Error())
 	default:
-		rendering.wait = r.start(rendering.job(), release.Chart.Folder, release.Title)
+		rendering.wait = r.start(rendering.job(), release.Chart, release.Title)
 	}
 	return rendering
 }
@@ -84,22 +82,19 @@ func (r *Rendering) job() job {
 	return j
 }
 
-func (r *Renderer) start(j job, folder, title string) (wait func() (answer, error)) {
-	digest := sha256.Sum256(
-		fmt.Appendf(nil, "%q %q %q %q %q %q", folder, j.replaced, j.values, j.files, j.name, j.flags))
-	if r.started == nil {
-		r.started = map[[sha256.Size]byte]func() (answer, error){}
+// start queues a job, unless the same has been started. Several clusters often deploy one release.
+func (r *Renderer) start(j job, chart *Chart, title string) (wait func() (answer, error)) {
+	key := fmt.Appendf(nil, "%q %q %q %q %q", j.replaced, j.values, j.files, j.name, j.flags)
+	for _, file := range j.contents.files {
+		key = fmt.Appendf(key, "%q %q %t", file.name, file.target, chart.tree.Differs(file.target))
 	}
-	if r.started[digest] == nil {
-		r.started[digest] = worker.Start(r.Pool, func() (answer, error) {
-			a, err := r.Program.template(r.Pool.Context(), j)
-			if _, isCrash := errors.AsType[*crash](err); err != nil && !isCrash {
-				err = r.Pool.Stop(fmt.Errorf("cannot render %s: %w", title, err)) // the others need not wait their turn
-			}
-			return a, err
-		})
-	}
-	return r.started[digest]
+	return worker.Share(r.Pool, sha256.Sum256(key), func() (answer, error) {
+		a, err := r.Program.template(r.Pool.Context(), j)
+		if _, isCrash := errors.AsType[*crash](err); err != nil && !isCrash {
+			err = r.Pool.Stop(fmt.Errorf("cannot render %s: %w", title, err)) // the others need not wait their turn
+		}
+		return a, err
+	})
 }
 
 // Finish waits for Helm. It returns an error only if Helm could not do its work.
@@ -164,4 +159,9 @@ func (r *Rendering) notRendered(detail string) {
 		}
 	}
 	r.skip(unchecked.NotRendered, r.Title, detail)
+}
+
+// IsInCRDsFolder reports whether the name of a template is that of a file in crds/, which Helm only ever installs.
+func IsInCRDsFolder(name string) bool {
+	return strings.Contains(name, "/crds/") && !strings.Contains(name, "/templates/")
 }

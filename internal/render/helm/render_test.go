@@ -158,7 +158,7 @@ func TestWhichChartsAreRenderedAndHow(t *testing.T) {
 	}
 	owners := map[string]string{"c/ci/a-values.yaml": "c", "c/charts/db/Chart.yaml": "c", "c/docs/a.yaml": ""}
 	for file, want := range owners {
-		if got := Owner(file); got != want {
+		if got := Owner(chart.tree, file); got != want {
 			t.Errorf("the owner of %s is %q, want %q", file, got, want)
 		}
 	}

@@ -13,8 +13,6 @@
 package kustomize
 
 import (
-	"crypto/sha256"
-
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/render"
@@ -90,7 +88,6 @@ type Builder struct {
 	steps     []*step           // by id
 	commented map[string]bool
 	secret    map[string]bool // the files that a Secret is generated from
-	started   map[[sha256.Size]byte]func() (result, error)
 }
 
 // NewBuilder returns a Builder. With no renderer, builds lack their charts.
@@ -98,7 +95,6 @@ func NewBuilder(tree *repo.Tree, pool *worker.Pool, outputs *render.Outputs, ren
 	return &Builder{
 		tree: tree, pool: pool, outputs: outputs, helm: renderer,
 		layers: map[string]*layer{}, commented: map[string]bool{}, secret: map[string]bool{},
-		started: map[[sha256.Size]byte]func() (result, error){},
 	}
 }
 

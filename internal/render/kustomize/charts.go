@@ -34,7 +34,7 @@ func chartFolder(e *entry, l *layer) string {
 func (b *Build) chartSteps(e *entry, l *layer, namespace string) ([]*step, error) {
 	builder, at := b.builder, cmp.Or(get(e.node, "name"), e.node)
 	folder, err := builder.tree.GateAt(l.folder).With(l.folder).Follow(chartFolder(e, l))
-	isHere := err == nil && helm.IsChart(folder)
+	isHere := err == nil && builder.tree.IsChart(folder)
 	switch {
 	case errors.Is(err, repo.ErrOutside):
 		return []*step{builder.barredStep(e, outsideRepository(at, "this chart"))}, nil

@@ -204,13 +204,18 @@ func (s *step) ownTarget() string {
 		exactly(id.Group), exactly(id.Kind), exactly(id.Name), exactly(id.Namespace))
 }
 
-// start queues a job, unless the same has been started. Several clusters often deploy one folder.
+// start queues a job, unless the same has been started. Several clusters often deploy one folder, and most of a
+// change's builds are those of its base too.
 func (b *Builder) start(j job, budget *worker.Budget) (wait func() (result, error)) {
-	digest := j.digest()
-	if b.started[digest] == nil {
-		b.started[digest] = worker.Start(b.pool, func() (result, error) { return b.run(j, budget) })
+	shared := worker.Share(b.pool, j.digest(), func() (result, error) { return b.run(j, budget) })
+	return func() (result, error) {
+		built, err := shared()
+		differs := func(path string) bool { return b.tree.Differs(path) || built.tree.Differs(path) }
+		if built.tree != b.tree && slices.ContainsFunc(built.lookedAt, differs) {
+			return b.run(j, budget)
+		}
+		return built, err
 	}
-	return b.started[digest]
 }
 
 func (j job) digest() (sum [sha256.Size]byte) {
@@ -225,10 +230,11 @@ func (j job) digest() (sum [sha256.Size]byte) {
 
 // run does a job at once. It may be called on any goroutine.
 func (b *Builder) run(j job, budget *worker.Budget) (result, error) {
-	var asked []string
+	var asked, lookedAt []string
 	built, err := buildTask.Run(b.pool, budget, j, func(path string) worker.File {
+		lookedAt = append(lookedAt, path)
 		target, err := j.gate.Follow(path)
-		if err == nil && repo.IsFolder(target) {
+		if err == nil && b.tree.IsFolder(target) {
 			return worker.File{Target: target, IsFolder: true}
 		}
 		text, err := j.gate.ReadUpTo(path, largestFile)
@@ -238,7 +244,9 @@ func (b *Builder) run(j job, budget *worker.Budget) (result, error) {
 		asked = append(asked, path)
 		return worker.File{Target: target, Text: text}
 	})
+	built.tree = b.tree
 	built.asked = asked
+	built.lookedAt = lookedAt
 	if errors.Is(err, worker.ErrCrashed) {
 		built.Failure = err.Error()
 		return built, nil

@@ -88,7 +88,7 @@ func (b *Builder) layerIn(folder string) *layer {
 	for _, name := range repo.KustomizationNames {
 		file := filepath.Join(folder, name)
 		switch {
-		case !b.tree.Has(folder, name) || !repo.IsFile(file):
+		case !b.tree.Has(folder, name) || !b.tree.IsFile(file):
 		case l == nil:
 			l = &layer{Kustomization: Kustomization{File: file}, folder: folder}
 		default:
@@ -220,9 +220,9 @@ func (b *Builder) resolvePath(e *entry, n document.Node, written, folder string)
 			"correct the path or delete the line; if a script makes the file, list it in .gitignore")
 		e.problem = cmp.Or(e.problem, problemAt(n, problem.MissingFile, named.shown+" does not exist", hint))
 		e.named = append(e.named, named)
-	case repo.IsFile(target):
+	case b.tree.IsFile(target):
 		b.addFile(e, named, !repo.Holds(folder, target))
-	case !e.takesFolders || !repo.IsFolder(target):
+	case !e.takesFolders || !b.tree.IsFolder(target):
 		e.problem = problemAt(n, problem.BuildError, named.shown+" is not a file", "name a file")
 	case filepath.IsAbs(written):
 		e.problem = problemAt(n, problem.BuildError, "kustomize refuses the absolute path of a folder",

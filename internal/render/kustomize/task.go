@@ -38,7 +38,9 @@ type result struct {
 	// Failure is kustomize's error. It may quote whole objects, Secrets too, and so is never shown.
 	Failure string
 
-	asked []string
+	// Beyond the job's own files, kustomize looked at some paths of a tree. Those that it read are asked.
+	tree            *repo.Tree
+	lookedAt, asked []string
 }
 
 type builtObject struct {

@@ -5,6 +5,7 @@ package crd
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -83,6 +84,21 @@ func (c *Catalog) Add(root document.Node) {
 		v.root = sync.OnceValue(func() *model { return loadVersion(parseJSON(v.text), c.Release) })
 		c.insert(name, v)
 	}
+}
+
+// Clone returns a catalog that has the same kinds to begin with.
+func (c *Catalog) Clone() *Catalog {
+	clone := &Catalog{Release: c.Release}
+	c.mutex.RLock()
+	defer c.mutex.RUnlock()
+	for _, group := range slices.Sorted(maps.Keys(c.kindsIn)) {
+		for _, kind := range c.kindsIn[group] {
+			for _, v := range c.kinds[Name{group, kind}] {
+				clone.insert(Name{group, kind}, v)
+			}
+		}
+	}
+	return clone
 }
 
 func (c *Catalog) insert(name Name, v *Version) {

@@ -1,0 +1,84 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"yamlsplit/internal/kube"
+	"yamlsplit/internal/pattern"
+	"yamlsplit/internal/problem"
+)
+
+// withoutOld returns the findings that the base has not. Each of the base's stands for one of the head's.
+func (r *run) withoutOld(findings []*problem.Problem, base *run) []*problem.Problem {
+	if !slices.ContainsFunc(findings, func(f *problem.Problem) bool { return !isAboutChange(f) }) {
+		return findings
+	}
+	_ = base.Read(base.reading) // what it has not found by then counts as new
+	old := base.findings()
+	// A finding that names no object may move only with its file.
+	moved := func(other *run) func(*problem.Problem) string {
+		return func(f *problem.Problem) string {
+			switch {
+			case f.Key != "":
+				return ""
+			case other.Tree.IsFile(f.File):
+				return f.File
+			}
+			return lineOf(f)
+		}
+	}
+	inFile := func(f *problem.Problem) string { return f.File }
+	onLine := func(f *problem.Problem) string { return f.File + "\x00" + lineOf(f) }
+	findings, old = withoutPairs(findings, old, onLine, onLine)
+	findings, old = withoutPairs(findings, old, inFile, inFile)
+	findings, _ = withoutPairs(findings, old, moved(base), moved(r))
+	return findings
+}
+
+func isAboutChange(f *problem.Problem) bool {
+	return f.Rule == problem.DeletesData || f.Rule == problem.ImmutableField
+}
+
+func lineOf(f *problem.Problem) string { return strings.TrimSpace(f.Excerpt.Before + f.Excerpt.After) }
+
+// withoutPairs takes out the findings that say the same at the same place, unless a warning has become an error.
+func withoutPairs(head, base []*problem.Problem, placeInHead, placeInBase func(*problem.Problem) string) (
+	headLeft, baseLeft []*problem.Problem,
+) {
+	type key struct {
+		place, gist string
+		severity    problem.Severity
+	}
+	unpaired := map[key][]*problem.Problem{}
+	for _, f := range base {
+		k := key{placeInBase(f), gistOf(f), f.Severity}
+		unpaired[k] = append(unpaired[k], f)
+	}
+	isPaired := map[*problem.Problem]bool{}
+	for _, f := range head {
+		k := key{placeInHead(f), gistOf(f), f.Severity}
+		if len(unpaired[k]) == 0 {
+			k.severity = problem.Error
+		}
+		if len(unpaired[k]) == 0 {
+			headLeft = append(headLeft, f)
+			continue
+		}
+		isPaired[unpaired[k][0]] = true
+		unpaired[k] = unpaired[k][1:]
+	}
+	return headLeft, slices.DeleteFunc(base, func(f *problem.Problem) bool { return isPaired[f] })
+}
+
+var (
+	placeMention = pattern.Lazy(`\S+:\d+\b(?:[,;:]|$| )|\blines? \d+( of \S+)?`)
+	hashedName   = pattern.Lazy(`[\w.-]+-\w{10}\b`)
+)
+
+// gistOf returns what a finding says, less the lines that it mentions and the hashes in generated names.
+func gistOf(f *problem.Problem) string {
+	text := fmt.Sprintf("%s\x00%s\x00%s", f.Rule, f.Key, placeMention().ReplaceAllString(f.Message, ""))
+	return hashedName().ReplaceAllStringFunc(text, kube.WithoutHash)
+}

@@ -1,0 +1,144 @@
+package rule
+
+import (
+	"slices"
+	"strings"
+
+	"yamlsplit/internal/document"
+	"yamlsplit/internal/kube"
+	"yamlsplit/internal/placeholder"
+	"yamlsplit/internal/problem"
+	"yamlsplit/internal/render"
+	"yamlsplit/internal/schema"
+	"yamlsplit/internal/secret"
+)
+
+var immutableField = Rule{
+	Name:      problem.ImmutableField,
+	Summary:   "The server would refuse this change to an object that it already has",
+	Help:      "The deploy fails. Undo the change, give the object a new name, or have it deleted and created again.",
+	AppliesTo: wholeObjects,
+	inspect:   reportImmutableFields,
+}
+
+var deletesData = Rule{
+	Name:      problem.DeletesData,
+	Summary:   "Merging the change would delete a claim, a volume, a Namespace or a CRD",
+	Help:      "The data goes with it. To keep it, merge a mark that stops the deletion first, and this change later.",
+	AppliesTo: wholeObjects,
+	inspect:   reportForcedReplacement,
+}
+
+// Update is an object's version in the base, and how the new one is applied over it.
+type Update struct {
+	Old *kube.Object
+	// IsForced is set if the deployer deletes the object when the server refuses the update.
+	IsForced bool
+	// IsUnsure is set if one version comes from a build that failed, or that lacks more than the other's.
+	IsUnsure bool
+	// LeftAlone has the JSON pointers of the fields that the deployer does not update.
+	LeftAlone []string
+	// HasVariables and Secrets are those of the old version's input.
+	HasVariables bool
+	Secrets      []*secret.Values
+}
+
+func reportImmutableFields(s *subject) {
+	u := s.update()
+	if u == nil || u.IsForced {
+		return
+	}
+	for _, f := range s.refusedChanges(u) {
+		if u.IsUnsure || s.mayBeAbsent(u) {
+			f.Traits |= problem.MayBeNew
+		}
+		if mark := forceMarks[s.input.Tool]; mark != "" && !s.HoldsData() {
+			f.AddHint("the annotation " + problem.Quote(mark) + " has it deleted and created again")
+		}
+		s.add(f)
+	}
+}
+
+var forceMarks = map[kube.Tool]string{
+	kube.Flux:   "kustomize.toolkit.fluxcd.io/force: enabled",
+	kube.ArgoCD: "argocd.argoproj.io/sync-options: Force=true,Replace=true",
+}
+
+func reportForcedReplacement(s *subject) {
+	u := s.update()
+	if u == nil || !u.IsForced || !u.Old.HoldsData() {
+		return
+	}
+	for _, f := range s.refusedChanges(u) {
+		f.Message += ", and the update is forced, so merging deletes this " + s.Kind + " with its data"
+		f.Hint = "undo the change, or add a new " + s.Kind + " and move the data there"
+		s.warn(f)
+	}
+}
+
+func (s *subject) update() *Update {
+	if s.input.Updates == nil || !s.goesToServer {
+		return nil
+	}
+	return s.input.Updates[kube.Identify(s.Root).Key()]
+}
+
+func (s *subject) refusedChanges(u *Update) (findings []*problem.Problem) {
+	var faults []schema.Fault
+	switch {
+	case s.version != nil:
+		faults = s.version.CheckUpdate(u.Old.Root, s.Root)
+	case s.hasSchema:
+		walker := schema.Walker{Release: s.walker.Release}
+		faults = walker.WalkUpdate(u.Old.Root, s.Root, s.Type())
+	}
+	for _, fault := range faults {
+		path := render.PathTo(s.Root, fault.Node)
+		old := render.Descend(render.Match{Node: u.Old.Root}, path, true).Node
+		switch {
+		case slices.ContainsFunc(u.LeftAlone, func(pointer string) bool { return overlaps(pointer, path) }):
+		case (u.HasVariables || s.input.HasVariables) && !slices.Equal(variablesIn(old), variablesIn(fault.Node)):
+			s.hasUnknownValue = true
+		default:
+			f := fault.At.Problem(fault.Message, fault.Hint).With(problem.WhenDeployed)
+			f.Secrets = slices.Concat(f.Secrets, u.Secrets)
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+// overlaps reports whether a JSON pointer leads to a field, or to a place above or within it.
+func overlaps(pointer string, path render.Path) bool {
+	keys := strings.Split(strings.TrimPrefix(pointer, "/"), "/")
+	for i, hop := range path[:min(len(path), len(keys))] {
+		if hop.Index < 0 && hop.Key != keys[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// variablesIn returns the values, at any depth, that are not known yet.
+func variablesIn(n document.Node) (texts []string) {
+	for scalar := range n.Scalars() {
+		if placeholder.HasVariable(scalar.Bytes()) && !strings.Contains(scalar.Text(), "\n") {
+			texts = append(texts, scalar.Text())
+		}
+	}
+	slices.Sort(texts)
+	return texts
+}
+
+// mayBeAbsent is true of a Job that deletes itself, and of an object that the change makes valid.
+func (s *subject) mayBeAbsent(u *Update) bool {
+	if u.Old.Is("batch", "Job") && !u.Old.Root.Get("spec", "ttlSecondsAfterFinished").IsNull() {
+		return true
+	}
+	old := *u.Old
+	before, _ := s.cluster.examine(new(schema.Walker), &old, false) // the new version has met any error already
+	return slices.ContainsFunc(before.faults, func(f schema.Fault) bool {
+		remains := func(other schema.Fault) bool { return other.Message == f.Message }
+		return !f.Class.IsWarning() && !placeholder.HasVariable(f.Node.Bytes()) && !slices.ContainsFunc(s.faults, remains)
+	})
+}
