@@ -1,27 +1,22 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"yamlsplit/internal/check"
 	"yamlsplit/internal/output/report"
-	"yamlsplit/internal/render/helm"
-	"yamlsplit/internal/repo"
 	"yamlsplit/internal/unchecked"
 )
 
 type checker struct {
 	*input
-	target                       *target
-	rules                        check.Options
-	ignored                      ignoredPaths
-	format, base                 string
-	found                        foundConfig
-	strict, helm                 bool
-	showSkipped, showDeployments bool
+	target                  *target
+	disabled                []string
+	disabledIn              disabledIn
+	format, base            string
+	found                   foundConfig
+	strict, showDeployments bool
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -48,16 +43,12 @@ fetching anything. It reads its settings from ` + repositoryConfig + `.`,
 	addFlags(command, ruleFlags, func(f *pflag.FlagSet) {
 		f.StringVar(&c.base, "base", "", "judge only the change since `REV`, or since a file or folder")
 		f.BoolVar(&c.strict, "strict", false, "fail on warnings too")
-		f.StringSliceVar(&c.rules.Disabled, "disable", nil, "turn these `RULES` off")
-		f.Var((*disabledIn)(&c.rules.DisabledIn), "disable-in", "turn rules off for some paths, given as `GLOB=RULES`")
+		f.StringSliceVar(&c.disabled, "disable", nil, "turn these `RULES` off")
+		f.Var(&c.disabledIn, "disable-in", "turn rules off for some paths, given as `GLOB=RULES`")
 	})
+	c.builds.addFlags(command, ruleFlags, pathFlags)
 	c.target = newTarget(command)
-	addFlags(command, ruleFlags, func(f *pflag.FlagSet) {
-		f.BoolVar(&c.helm, "helm", false, "render each local chart with helm, and check its output")
-	})
 	addFlags(command, pathFlags, func(f *pflag.FlagSet) {
-		f.Var(&c.ignored, "ignore-path", "leave out the paths that match `GLOBS`, written as in a .gitignore")
-		f.BoolVar(&c.showSkipped, "show-skipped", false, "list each thing that was not checked, and why")
 		f.BoolVar(&c.showDeployments, "show-deployments", false, "list what was built, and for whom")
 	})
 	moveFlags(command, pathFlags, "recurse")
@@ -70,31 +61,25 @@ func (c *checker) run(args []string) error {
 	if err := c.checkExcludes(c.selection.Exclude.KindNames); err != nil {
 		return err
 	}
-	c.rules.Tree = repo.New(&c.finder, c.ignored.globs)
-	c.finder.Skip = c.rules.Tree.Skip
-	c.finder.Disk = c.rules.Tree
-	c.rules.Guard = untilSignal
-	c.finder.Index = nil // a kustomization that split wrote is checked like any other
-	c.finder.KeepGoing = true
+	building, err := c.openTree()
+	if err != nil {
+		return err
+	}
+	building.Disabled = c.disabled
+	building.DisabledIn = c.disabledIn
 	options, err := c.options(args)
 	if err != nil {
 		return err
 	}
 	options.SortByKind = false // findings come in the order of the input
-	c.rules.Cluster, err = c.target.cluster(c, args)
+	building.Cluster, err = c.target.cluster(c, args)
 	if err != nil {
 		return err
 	}
-	if c.helm {
-		c.rules.Helm, err = helm.FindProgram(c.target.version, c.rules.Cluster.Release)
-		if err != nil {
-			return fmt.Errorf("--helm: %w", err)
-		}
-	}
 	if c.base != "" {
-		c.rules.Base = &check.Base{Name: c.base, Paths: c.paths(args), Finder: c.finder}
+		building.Base = &check.Base{Name: c.base, Paths: c.paths(args), Finder: c.finder}
 	}
-	result, err := check.Run(options, c.rules)
+	result, err := check.Run(options, building)
 	if err != nil {
 		return err
 	}

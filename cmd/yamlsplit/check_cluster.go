@@ -22,16 +22,13 @@ import (
 
 // target holds the flags that describe the cluster which the objects are for.
 type target struct {
-	version         string
-	givenVersion    string // empty if version is the default
 	crds, locations []string
 	requireSchemas  bool
 }
 
 func newTarget(command *cobra.Command) *target {
-	t := &target{version: lifecycle.Newest.String()}
+	t := &target{}
 	addFlags(command, ruleFlags, func(f *pflag.FlagSet) {
-		f.Var(givenString{&t.version, &t.givenVersion}, "kubernetes-version", "the cluster's `VERSION`")
 		f.StringArrayVar(&t.crds, "crds", nil, "check custom resources against the CRDs in this file or folder `PATH`")
 		f.StringArrayVar(&t.locations, "schema-location", nil,
 			"check custom resources against the JSON Schemas in this folder, or path or URL `TEMPLATE`")
@@ -42,11 +39,11 @@ func newTarget(command *cobra.Command) *target {
 
 // cluster checks the flags and reads the CRDs. The input's options must have been made.
 func (t *target) cluster(in *checker, args []string) (*rule.Cluster, error) {
-	release, err := lifecycle.ParseRelease(t.version)
+	release, err := in.release()
 	if err != nil {
-		return nil, fmt.Errorf("--kubernetes-version %q: %w", t.version, err)
+		return nil, err
 	}
-	locations, err := t.openLocations(release, in.found)
+	locations, err := t.openLocations(release, in.givenVersion, in.found)
 	if err != nil {
 		return nil, err
 	}
@@ -94,10 +91,10 @@ func findCRDs(finder *discover.Finder, paths []string, isFromCheckout bool) ([]p
 // builtInLocation is kubeconform's word for the schemas of Kubernetes itself, which check always has.
 const builtInLocation = "default"
 
-func (t *target) openLocations(release lifecycle.Release, found foundConfig) (
+func (t *target) openLocations(release lifecycle.Release, givenVersion string, found foundConfig) (
 	locations []*location.Location, err error,
 ) {
-	options := location.Options{Release: release, KubernetesVersion: t.givenVersion}
+	options := location.Options{Release: release, KubernetesVersion: givenVersion}
 	options.Allow = func(path string) error {
 		if found.sets["schema-location"] != nil {
 			return found.allow(path)

@@ -62,6 +62,23 @@ func (c *checker) configure(command *cobra.Command, args []string) error {
 	return c.found.checkPaths(c.target)
 }
 
+// applyBuildSettings gives --build those of check's settings that change what is built.
+func applyBuildSettings(command *cobra.Command) error {
+	path, gate := repo.FindSettings(repositoryConfig)
+	if path == "" {
+		return nil
+	}
+	if err := (foundConfig{gate: gate}).allow(path); err != nil {
+		return fmt.Errorf("%s: %w; leave it unread with -c ''", path, err)
+	}
+	flags := pflag.NewFlagSet("check", pflag.ContinueOnError)
+	for _, name := range []string{"helm", "kubernetes-version", "ignore-path"} {
+		flags.AddFlag(command.Flags().Lookup(name))
+	}
+	_, err := applySettings(flags, path, flagsSetByUser(command, true))
+	return err
+}
+
 // allow returns an error for a path that leads outside the repository, or that could keep a run waiting.
 func (f foundConfig) allow(path string) error {
 	target, err := f.gate.Follow(path)

@@ -32,19 +32,26 @@ func applyConfig(command *cobra.Command, path string, hasInputs bool) error {
 	if path == "" {
 		return nil
 	}
-	settings, err := readConfig(path)
+	settings, err := applySettings(command.Flags(), path, flagsSetByUser(command, hasInputs))
 	if err != nil {
-		return errors.New(err.Error()) // not a Problem: a bad config file is a usage error
+		return err
+	}
+	return checkKeys(settings, command.Root().Commands(), true)
+}
+
+// applySettings reads a file into the flags that are not set yet. The flags' name is that of their command.
+func applySettings(flags *pflag.FlagSet, path string, isSet map[string]bool) (settings document.Node, err error) {
+	if settings, err = readConfig(path); err != nil {
+		return settings, errors.New(err.Error()) // not a Problem: a bad config file is a usage error
 	}
 	// A repository's file must mean the same from each of its folders.
 	folder := "."
 	if filepath.Base(path) == repositoryConfig {
 		folder = filepath.Dir(path)
 	}
-	isSet := flagsSetByUser(command, hasInputs)
-	for _, section := range []document.Node{settings.Get(command.Name()), settings} {
+	for _, section := range []document.Node{settings.Get(flags.Name()), settings} {
 		for key, value := range section.Pairs() {
-			flag := command.Flags().Lookup(flagName(key))
+			flag := flags.Lookup(flagName(key))
 			if flag == nil || value.IsNull() {
 				continue
 			}
@@ -55,11 +62,11 @@ func applyConfig(command *cobra.Command, path string, hasInputs bool) error {
 				err = setFlag(flag, value, folder)
 			}
 			if err != nil {
-				return fmt.Errorf("%s: %s: %w", key.Place(), key.Text(), err)
+				return settings, fmt.Errorf("%s: %s: %w", key.Place(), key.Text(), err)
 			}
 		}
 	}
-	return checkKeys(settings, command.Root().Commands(), true)
+	return settings, nil
 }
 
 // readConfig reads a file of one document. An empty file gives the zero Node.

@@ -15,6 +15,7 @@ const (
 	ruleFlags      = "Rules"
 	pathFlags      = "Paths"
 	folderFlags    = "Folder"
+	buildFlags     = "Building"
 	editFlags      = "Edits"
 	namespaceFlags = "Namespaces"
 	inputFlags     = "Input"
@@ -23,7 +24,7 @@ const (
 )
 
 var headings = []string{
-	outputFlags, ruleFlags, pathFlags, folderFlags, editFlags, namespaceFlags, inputFlags, otherFlags, selectionFlags,
+	outputFlags, ruleFlags, pathFlags, folderFlags, buildFlags, editFlags, namespaceFlags, inputFlags, otherFlags, selectionFlags,
 }
 
 const headingAnnotation = "heading"

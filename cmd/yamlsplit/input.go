@@ -24,6 +24,8 @@ import (
 type input struct {
 	*app
 	pipeline.Options
+	builds
+	build     bool
 	finder    discover.Finder
 	selection kube.Selection
 	edits     edit.Options

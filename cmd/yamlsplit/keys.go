@@ -6,7 +6,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"yamlsplit/internal/check"
 	"yamlsplit/internal/output"
+	"yamlsplit/internal/pipeline"
 )
 
 func (a *app) keysCommand() *cobra.Command {
@@ -26,26 +28,25 @@ func (a *app) keysCommand() *cobra.Command {
 		f.BoolVar(&topLevel, "top-level", false, "print each document's top-level mapping keys instead")
 		in.addKeyFlag(f)
 	})
+	in.addBuildFlags(command)
 	addFlags(command, namespaceFlags, in.addNamespaceFlags)
 
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		if wide && (asJSON || topLevel) {
 			return errors.New("--wide cannot be combined with --json or --top-level")
 		}
-		options, err := in.options(args)
-		if err != nil {
-			return err
-		}
 		a.streaming()
-		switch {
-		case topLevel:
-			return output.TopLevelKeys(a.stdout, options, asJSON)
-		case asJSON:
-			return output.KeysJSON(a.stdout, options)
-		case wide:
-			return output.KeysTable(a.stdout, options, a.columns)
-		}
-		return output.Keys(a.stdout, options)
+		return in.read(args, func(options *pipeline.Options, _ *check.Built) error {
+			switch {
+			case topLevel:
+				return output.TopLevelKeys(a.stdout, options, asJSON)
+			case asJSON:
+				return output.KeysJSON(a.stdout, options)
+			case wide:
+				return output.KeysTable(a.stdout, options, a.columns)
+			}
+			return output.Keys(a.stdout, options)
+		})
 	}
 	return command
 }

@@ -6,9 +6,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"yamlsplit/internal/check"
 	"yamlsplit/internal/naming"
 	"yamlsplit/internal/output"
 	"yamlsplit/internal/output/folder"
+	"yamlsplit/internal/pipeline"
 )
 
 type splitter struct {
@@ -27,6 +29,7 @@ func (a *app) splitCommand() *cobra.Command {
 		Example: `  helm template ./chart > all.yaml && yamlsplit split all.yaml -o manifests --prune
   yamlsplit split install.yaml -o out -t '{{.metadata.namespace}}/{{.kind | lower}}.yaml'
   yamlsplit split install.yaml --stdout --include-kind CustomResourceDefinition
+  yamlsplit split --build -r . -o rendered --prune
   kubectl get deployments,services -o yaml | yamlsplit split -o export --clean`,
 	}
 	s := &splitter{input: a.newInput(command)}
@@ -37,6 +40,7 @@ func (a *app) splitCommand() *cobra.Command {
 		f.BoolVar(&s.removeComments, "remove-comments", false, `with --stdout and --template, omit the "# File:" lines`)
 		s.addKeyFlag(f)
 	})
+	s.addBuildFlags(command)
 	addFlags(command, editFlags, s.addEditFlags)
 	addFlags(command, namespaceFlags, s.addNamespaceFlags)
 	addFlags(command, folderFlags, func(f *pflag.FlagSet) {
@@ -69,10 +73,10 @@ func (s *splitter) run(args []string) (err error) {
 	s.JSON = s.format == "json"
 	s.Labels = !s.removeComments
 	s.finder.Output = s.target.Dir
-	options, err := s.options(args)
-	if err != nil {
-		return err
-	}
+	return s.read(args, s.write)
+}
+
+func (s *splitter) write(options *pipeline.Options, built *check.Built) error {
 	if s.toStdout && !s.target.DryRun {
 		s.streaming()
 		defer s.reportEdits()
@@ -81,6 +85,10 @@ func (s *splitter) run(args []string) (err error) {
 	s.target.Progress = s.console.Progress("wrote %d files")
 	s.target.Waiting = func() { s.console.Say(s.target.Dir + ": waiting for another run to finish") }
 	s.target.Guard = untilSignal
+	if built != nil && s.target.Dir != "" {
+		s.target.Keeps = built.Keeps()
+		s.target.Inputs = built.Inputs
+	}
 	changes, err := s.Folder(s.target, options)
 	s.reportEdits()
 	if err != nil {

@@ -2,17 +2,16 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"yamlsplit/internal/check"
 	"yamlsplit/internal/output"
 	"yamlsplit/internal/output/report"
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/problem"
-	"yamlsplit/internal/schema/lifecycle"
 	"yamlsplit/internal/terraform"
 )
 
@@ -27,7 +26,7 @@ func (a *app) toJSONCommand() *cobra.Command {
 	}
 	in := a.newInput(command)
 	forTerraform := output.Terraform{Say: a.console.Say, Report: a.reportFindings}
-	var format, release string
+	var format string
 	var pretty bool
 	addFlags(command, outputFlags, func(f *pflag.FlagSet) {
 		choiceVar(f, &format, "format", "the shape of the output",
@@ -43,22 +42,22 @@ func (a *app) toJSONCommand() *cobra.Command {
 	})
 	addFlags(command, ruleFlags, func(f *pflag.FlagSet) {
 		f.StringSliceVar(&forTerraform.Disabled, "disable", nil, "for Terraform, turn these `RULES` of check off")
-		f.StringVar(&release, "kubernetes-version", "", "for Terraform, check against this `VERSION` of the cluster")
 	})
+	in.addBuildFlags(command)
 	addFlags(command, editFlags, in.addEditFlags)
 	addFlags(command, namespaceFlags, in.addNamespaceFlags)
 
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		a.streaming()
 		defer in.reportEdits()
-		if (release != "" || forTerraform.Disabled != nil) && format != "terraform" && format != "external" {
+		isForTerraform := format == "terraform" || format == "external"
+		if (in.givenVersion != "" && !in.build || forTerraform.Disabled != nil) && !isForTerraform {
 			return errors.New("--disable and --kubernetes-version need --format terraform or external")
 		}
-		if release != "" {
+		if in.givenVersion != "" {
 			var err error
-			forTerraform.Release, err = lifecycle.ParseRelease(release)
-			if err != nil {
-				return fmt.Errorf("--kubernetes-version %q: %w", release, err)
+			if forTerraform.Release, err = in.release(); err != nil {
+				return err
 			}
 		}
 		if format == "external" {
@@ -67,23 +66,31 @@ func (a *app) toJSONCommand() *cobra.Command {
 		if forTerraform.Form != "" {
 			return errors.New("--documents needs --format external")
 		}
-		options, err := in.options(args)
-		if err != nil {
-			return err
-		}
-		switch format {
-		case "array":
-			return output.Array(a.stdout, options, pretty)
-		case "list":
-			return output.List(a.stdout, options, pretty)
-		case "map":
-			return output.Map(a.stdout, options, pretty)
-		case "terraform":
-			return forTerraform.Write(a.stdout, options)
-		}
-		return output.NDJSON(a.stdout, options, pretty)
+		return in.read(args, func(options *pipeline.Options, built *check.Built) error {
+			switch format {
+			case "array":
+				return output.Array(a.stdout, options, pretty)
+			case "list":
+				return output.List(a.stdout, options, pretty)
+			case "map":
+				return output.Map(a.stdout, options, pretty)
+			case "terraform":
+				forTerraform.Report = func(findings []*problem.Problem) error { return a.reportBuilt(findings, built) }
+				return forTerraform.Write(a.stdout, options)
+			}
+			return output.NDJSON(a.stdout, options, pretty)
+		})
 	}
 	return command
+}
+
+func (a *app) reportBuilt(findings []*problem.Problem, built *check.Built) error {
+	for _, f := range findings {
+		if built != nil {
+			built.Locate(f)
+		}
+	}
+	return a.reportFindings(findings)
 }
 
 // reportFindings shows what check found in Terraform's input, and fails on an error.
@@ -102,7 +109,7 @@ func (a *app) reportFindings(findings []*problem.Problem) error {
 
 // answerQuery takes the input and the namespace from the query on stdin.
 func (a *app) answerQuery(in *input, args []string, forTerraform output.Terraform) error {
-	if len(in.paths(args)) > 0 || a.stdinIsTerminal {
+	if len(in.paths(args)) > 0 || a.stdinIsTerminal || in.build {
 		return errors.New(`--format external is for Terraform's external data source: ` +
 			`it takes no files, only a query such as {"path": "app.yaml"} on stdin`)
 	}

@@ -22,7 +22,12 @@ type finding struct {
 }
 
 // findings returns those that count, each once and at its source.
-func (r *run) findings() (problems []*problem.Problem) {
+func (r *run) findings() []*problem.Problem {
+	return r.findingsThat(func(*problem.Problem) bool { return true })
+}
+
+// findingsThat returns those that hold both before and after their severity is decided.
+func (r *run) findingsThat(holds func(*problem.Problem) bool) (problems []*problem.Problem) {
 	all := r.collect()
 	hasTemplate := map[string]bool{}
 	for _, f := range all {
@@ -34,9 +39,9 @@ func (r *run) findings() (problems []*problem.Problem) {
 		if hasTemplate[f.File] {
 			f.Traits |= problem.InTemplate
 		}
-		if r.moveToSource(f) && r.counts(f) {
+		if holds(f.Problem) && r.moveToSource(f) && r.counts(f) {
 			r.decideSeverity(f)
-			if r.IsOn(f.Problem, r.isOffIn(f)) {
+			if holds(f.Problem) && r.IsOn(f.Problem, r.isOffIn(f)) {
 				problems = append(problems, f.Problem)
 			}
 		}

@@ -40,6 +40,8 @@ type Options struct {
 	Helm *helm.Program
 	// Base, if set, is what the inputs are compared with.
 	Base *Base
+	// Output is the folder that what is built goes to, if any.
+	Output string
 	// Guard, if set, returns a context that ends on a signal. It holds while Helm may run, which must be stopped.
 	Guard func() (context.Context, context.CancelFunc)
 }
@@ -121,6 +123,9 @@ func newRun(reading pipeline.Options, options Options, pool *worker.Pool) (*run,
 	r := &run{
 		Options: options, Pass: pass, reading: reading, pool: pool, files: map[string]*file{}, named: map[string]*file{},
 		outputs: map[string]*plan.Result{}, readers: map[string][]*plan.Result{}, doubted: map[doubtAt]bool{},
+	}
+	if r.Output != "" {
+		r.Tree.Hide(r.Output)
 	}
 	r.Tree.ReadAhead(reading.Sources)
 	for _, source := range reading.Sources {

@@ -62,10 +62,13 @@ func (r *Reader) buildAsFlux(d *Deployment, spec document.Node, path string, at 
 	d.Build.From = r.from(d)
 }
 
+// ByKubeconfig stands in the name of a cluster that Flux reaches from another.
+const ByKubeconfig = ", by the kubeconfig "
+
 func newFluxDeployment(o *Object, tool kube.Tool) *Deployment {
 	d := newDeployment(o, tool)
 	if remote := o.spec().Get("kubeConfig"); !remote.IsNull() {
-		d.Cluster += ", by the kubeconfig " +
+		d.Cluster += ByKubeconfig +
 			cmp.Or(remote.Get("secretRef", "name"), remote.Get("configMapRef", "name")).Text()
 	}
 	for dependency := range o.spec().Get("dependsOn").Items() {

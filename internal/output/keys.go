@@ -71,8 +71,10 @@ func KeysJSON(w io.Writer, in *pipeline.Options) error {
 			line.String("kind", item.Kind)
 			line.String("namespace", item.Namespace)
 			line.String("name", item.Name)
-			line.String("file", item.Place.File)
-			line.Number("line", item.Place.Line)
+			place := in.SourceOf(item.Place)
+			line.String("file", place.File)
+			line.Number("line", place.Line)
+			line.String("deployment", item.Folder)
 			line.Number("size", item.Value)
 			_, err := out.Write(line.Line())
 			return err
@@ -87,7 +89,8 @@ func KeysTable(w io.Writer, in *pipeline.Options, screen int) error {
 	err := pipeline.Run(in, &pipeline.Stage[int]{
 		Work: measure,
 		Emit: func(item *pipeline.Item[int]) error {
-			place := fmt.Sprintf("%s:%d", item.Place.File, item.Place.Line)
+			source := in.SourceOf(item.Place)
+			place := fmt.Sprintf("%s:%d", source.File, source.Line)
 			row := [4]string{item.Key, item.APIVersion, problem.Size(item.Value), place}
 			if item.APIVersion == "" {
 				row[1] = "-"

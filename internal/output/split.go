@@ -3,6 +3,7 @@ package output
 import (
 	"bytes"
 	"io"
+	"path"
 
 	"yamlsplit/internal/emit"
 	"yamlsplit/internal/kube"
@@ -32,7 +33,7 @@ type part struct {
 
 func (s Split) stage(forFolder bool) *pipeline.Stage[part] {
 	return &pipeline.Stage[part]{
-		NeedsInput: true, Unique: true, HooksShareKeys: true, NeedsJSON: s.JSON, NeedsYAML: !s.JSON,
+		NeedsInput: true, Unique: true, HooksShareKeys: true, KeepsFolders: true, NeedsJSON: s.JSON, NeedsYAML: !s.JSON,
 		NeedsNumber: s.Template.NeedsNumber(),
 		Work:        func(dst []byte, o *kube.Object) ([]byte, part, error) { return s.work(dst, o, forFolder) },
 	}
@@ -134,7 +135,7 @@ func (s Split) Stream(w io.Writer, in *pipeline.Options) error {
 		text := takeText(item)
 		end = lineEnd(text)
 		if s.Labels && !s.JSON && item.Value.path != "" {
-			out.WriteString("# File: " + item.Value.path + "\n")
+			out.WriteString("# File: " + path.Join(item.Folder, item.Value.path) + "\n")
 		}
 		_, err := out.Write(text)
 		return err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ type spooled struct {
 func (s Split) Folder(target folder.Target, in *pipeline.Options) (folder.Changes, error) {
 	var store spool
 	defer store.close()
-	var documents []*spooled
+	byFolder := map[string][]*spooled{}
 	stage := s.stage(true)
 	stage.Emit = func(item *pipeline.Item[part]) error {
 		text := takeText(item)
@@ -38,15 +39,26 @@ func (s Split) Folder(target folder.Target, in *pipeline.Options) (folder.Change
 		if item.IsNullItem {
 			item.Value.path = item.Key + s.extension()
 		}
-		documents = append(documents, &spooled{candidate, item.Value, item.Place, stored, lineEnd(text)})
+		d := &spooled{candidate, item.Value, item.Place, stored, lineEnd(text)}
+		byFolder[item.Folder] = append(byFolder[item.Folder], d)
 		return err
 	}
 	if err := pipeline.Run(in, stage); err != nil {
 		return folder.Changes{}, err
 	}
-	files, err := s.files(documents)
-	if err != nil {
-		return folder.Changes{}, err
+	if in.Locate == nil && len(byFolder) == 0 { // it may still get a kustomization
+		byFolder[""] = nil
+	}
+	var files []folder.File
+	for _, name := range slices.Sorted(maps.Keys(byFolder)) {
+		own, err := s.files(byFolder[name])
+		if err != nil {
+			return folder.Changes{}, err
+		}
+		for _, f := range own {
+			f.Name = path.Join(name, f.Name)
+			files = append(files, f)
+		}
 	}
 	for _, source := range in.Sources {
 		if source.Info != nil {

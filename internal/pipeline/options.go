@@ -40,9 +40,20 @@ type Options struct {
 	CreateNamespace bool
 	ClusterScoped   []string
 
+	// Locate, if set, leads a place in a build's output back to its source. That is slow.
+	Locate func(problem.Place) problem.Place
+
 	// Warn and Progress are called in order, on the goroutine that called Run.
 	Warn     func(*problem.Problem)
 	Progress func(documents int)
+}
+
+// SourceOf returns a place as the user knows it. It is called on the goroutine that called Run.
+func (o *Options) SourceOf(at problem.Place) problem.Place {
+	if o.Locate == nil {
+		return at
+	}
+	return o.Locate(at)
 }
 
 // Stage is a command's part in a run.
@@ -72,6 +83,8 @@ type Stage[T any] struct {
 	IgnoresKeys bool // Emit does not read an Item's Key
 	// HooksShareKeys exempts Helm hooks for different events from Unique.
 	HooksShareKeys bool
+	// KeepsFolders lets objects share a key if their sources have different folders.
+	KeepsFolders bool
 	// WaitsForCRDs holds every custom resource back until the input has ended,
 	// so that Work sees its Definition wherever the CRD stands.
 	WaitsForCRDs bool
@@ -90,6 +103,7 @@ type Item[T any] struct {
 	Key    string
 	Number int // its place among the run's documents, from 1, selected or not
 	Place  problem.Place
+	Folder string          // its source's
 	Hook   kube.HookEvents // only if the stage sets HooksShareKeys
 	Text   []byte          // what Work appended; valid only during Emit
 	Value  T

@@ -126,12 +126,16 @@ func (c *consumer[T]) assignKey(r *result[T]) (isRepeat bool, err error) {
 	if !c.stage.Unique {
 		return false, nil
 	}
-	earlier := c.used.AddHook(r.Key, r.Hook, r.Place, r.digest)
+	key := r.Key
+	if c.stage.KeepsFolders && r.Folder != "" {
+		key = r.Folder + "\x00" + key
+	}
+	earlier := c.used.AddHook(key, r.Hook, r.Place, r.digest)
 	if earlier == nil || earlier.Identical {
 		return earlier != nil, nil
 	}
 	return false, problem.New(r.Place,
-		fmt.Sprintf("%s is also at %s, with different content", r.Key, earlier.Place),
+		fmt.Sprintf("%s is also at %s, with different content", r.Key, c.SourceOf(earlier.Place)),
 		"delete or rename one of the two, or tell them apart with --key")
 }
 

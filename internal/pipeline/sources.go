@@ -26,6 +26,8 @@ type Source struct {
 	IsPrivate bool
 	// IsOutput is set for what a build made. That is plain YAML, however the user's own files are read.
 	IsOutput bool
+	// Folder is the same for the sources of one deployment, and Namespace is what that gives an object with none.
+	Folder, Namespace string
 
 	reader io.Reader // nil for a file that is yet to be opened
 	text   []byte    // read in place of the file's own, if set

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 
@@ -17,12 +18,19 @@ type worker[T any] struct {
 	parsing          document.Options
 	expansion        kube.Expansion
 	largeList        int
+	built            map[string]Source // the sources that have a folder, by name
 	parsers, batches sync.Pool
 }
 
 func newWorker[T any](options *Options, stage *Stage[T]) *worker[T] {
 	w := &worker[T]{Options: options, stage: stage, parsing: options.Document, largeList: largeList}
 	w.parsing.Lint = stage.Lint
+	w.built = map[string]Source{}
+	for _, source := range options.Sources {
+		if source.Folder != "" {
+			w.built[source.Name] = source
+		}
+	}
 	switch {
 	case options.KeepLists:
 		w.expansion = kube.NoLists
@@ -69,10 +77,10 @@ func (w *worker[T]) add(b *batch[T], o *kube.Object) {
 		w.stage.Define(o)
 	}
 	needsNumber := w.stage.NeedsNumber || w.Keyer.NeedsNumber()
-	if w.stage.NeedsYAML && (w.Editor != nil || w.Namespace != "" || needsNumber || o.HoldsItems()) {
+	if w.stage.NeedsYAML && (w.Editor != nil || w.namespaceFor(o) != "" || needsNumber || o.HoldsItems()) {
 		o.KeepText()
 	}
-	needsCRDs := w.stage.WaitsForCRDs || w.Namespace != ""
+	needsCRDs := w.stage.WaitsForCRDs || w.Namespace != "" || len(w.built) > 0
 	if needsCRDs && o.IsCRD() {
 		r.defines = kube.Define(o)
 	}
@@ -101,15 +109,23 @@ func (r *result[T]) keepWaiting(o *kube.Object) {
 
 // applyNamespace gives the object the default namespace, or takes away one that the server would ignore.
 func (w *worker[T]) applyNamespace(o *kube.Object) {
-	switch {
-	case !o.IsKubernetes() || w.Namespace == "" && !w.stage.ForServer:
+	switch namespace := w.namespaceFor(o); {
+	case !o.IsKubernetes() || namespace == "" && !w.stage.ForServer:
 	case o.IsClusterScoped(w.ClusterScoped):
 		if w.stage.ForServer {
 			o.Namespace = ""
 		}
-	case o.Namespace == "" && w.Namespace != "" && !o.IsList():
-		o.SetNamespace(w.Namespace)
+	case o.Namespace == "" && namespace != "" && !o.IsList():
+		o.SetNamespace(namespace)
 	}
+}
+
+// namespaceFor leaves an encrypted object as its deployer gets it, since SOPS would not decrypt it once it is edited.
+func (w *worker[T]) namespaceFor(o *kube.Object) string {
+	if len(w.built) == 0 || o.IsEncrypted() {
+		return w.Namespace
+	}
+	return cmp.Or(w.built[o.Document().File].Namespace, w.Namespace)
 }
 
 // finish fills in the result for a selected object, whose text it appends to dst.
@@ -145,7 +161,7 @@ func (w *worker[T]) finish(dst []byte, o *kube.Object, r *result[T]) []byte {
 	r.selected = true
 	r.Item = Item[T]{
 		ID: o.ID, Key: key, Number: r.Number, Place: o.Root.Place(), Text: out[len(dst):], Value: value,
-		IsNullItem: r.IsNullItem,
+		IsNullItem: r.IsNullItem, Folder: w.built[o.Document().File].Folder,
 	}
 	if w.stage.Unique {
 		r.digest = o.Root.Digest()

@@ -122,9 +122,20 @@ func (t *Tree) Around(files []string) (around []string) {
 			around = append(around, t.wanted(t.List(top, true))...)
 		}
 	}
+	around = slices.DeleteFunc(around, t.isRendered)
 	slices.Sort(around)
 	t.around = slices.Compact(around)
 	return t.around
+}
+
+// Hide keeps Around out of a folder.
+func (t *Tree) Hide(folder string) { t.hidden = t.realFolder(folder) }
+
+// isRendered reports whether a file is in a folder that split writes, and that the user has left out.
+// The copies of deployers there would be followed like the real ones.
+func (t *Tree) isRendered(file string) bool {
+	return t.hidden != "" && Holds(t.hidden, file) ||
+		len(t.ignored) > 0 && t.folderOf(file).nearest(".yamlsplit") != nil && t.IsLeftOut(file)
 }
 
 // searchFrom returns the folder to walk for a file, or "". With no

@@ -41,6 +41,7 @@ type Tree struct {
 	gitTops     map[string]string       // by named folder
 
 	lackingSubmodules []string
+	hidden            string // see Hide
 }
 
 // New returns a Tree that sees the files that finder would read, less those that match ignored.

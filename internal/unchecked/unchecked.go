@@ -41,6 +41,11 @@ const (
 	GitIgnored       Reason = "git-ignored"
 	IgnorePath       Reason = "ignore-path"
 	Config           Reason = "config"
+
+	// These are for --build.
+	MayBeWrong  Reason = "may-be-wrong"
+	NotDeployed Reason = "not-deployed"
+	NotBuilt    Reason = "no-build"
 )
 
 // wording is how a reason is counted. Its format takes a count of the noun.
@@ -78,6 +83,9 @@ var wordings = []wording{
 	{GitIgnored, "path", "%s that git ignores"},
 	{IgnorePath, "file", "%s that --ignore-path or ignore_path matches"},
 	{Config, "setting", "what the config file leaves out with %s"},
+	{MayBeWrong, "deployment", "all of %s, since a missing part may change the rest"},
+	{NotDeployed, "build", "%s that nothing seems to deploy, such as test data"},
+	{NotBuilt, "file", "%s that no kustomization or deployer reads; run without --build for those"},
 }
 
 // Reasons returns every reason.
@@ -99,8 +107,13 @@ type Item struct {
 // One returns an Item that counts once.
 func One(reason Reason, what, detail string) Item { return Item{reason, what, detail, 1} }
 
-func (i Item) String() string {
-	line := fmt.Sprintf("not checked [%s]: %s", i.Reason, i.What)
+func (i Item) String() string { return i.line(NotChecked) }
+
+// NotChecked begins each line of check's.
+const NotChecked = "not checked"
+
+func (i Item) line(label string) string {
+	line := fmt.Sprintf("%s [%s]: %s", label, i.Reason, i.What)
 	if i.Count > 1 {
 		line += fmt.Sprintf(" (%d)", i.Count)
 	}
@@ -121,7 +134,7 @@ func Sorted(items []Item) []Item {
 }
 
 // Lines returns a line for each reason, which counts its items. With inFull, a line for each item comes before it.
-func Lines(items []Item, inFull bool) (lines []string) {
+func Lines(label string, items []Item, inFull bool) (lines []string) {
 	// The user can often cure this reason, and needs its detail for that.
 	const mostNotRendered = 5
 	for _, w := range wordings {
@@ -131,12 +144,12 @@ func Lines(items []Item, inFull bool) (lines []string) {
 				continue
 			}
 			if inFull || item.Reason == NotRendered && total < mostNotRendered {
-				lines = append(lines, item.String())
+				lines = append(lines, item.line(label))
 			}
 			total += item.Count
 		}
 		if total > 0 {
-			lines = append(lines, "not checked: "+fmt.Sprintf(w.format, problem.Count(total, w.noun)))
+			lines = append(lines, label+": "+fmt.Sprintf(w.format, problem.Count(total, w.noun)))
 		}
 	}
 	return lines

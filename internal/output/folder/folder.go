@@ -45,6 +45,8 @@ type Target struct {
 	Force, Prune, DryRun bool
 	// Inputs are never overwritten or removed.
 	Inputs []fs.FileInfo
+	// Keeps, if set, reports whether a recorded file stays although it is no longer produced.
+	Keeps func(name string) bool
 	// Guard is called before the first write. Its context is cancelled to
 	// interrupt the update, and its function called when the update is over.
 	Guard    func() (context.Context, context.CancelFunc)
@@ -58,6 +60,7 @@ type Changes struct {
 	Added, Replaced, Removed []string
 	Unchanged                int
 	Stale                    int // recorded files that are no longer produced, and were kept
+	Unbuilt                  int // the same, of those that Keeps holds for
 }
 
 // ErrInterrupted is returned when the Guard's context ends an update.

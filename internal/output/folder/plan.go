@@ -247,6 +247,10 @@ func (p *plan) addStale() error {
 		case err != nil && !isObstacle:
 			return err
 		case info == nil:
+		case p.Keeps != nil && p.Keeps(name):
+			p.stale = append(p.stale, existing{name, info})
+			p.Unbuilt++
+			p.kept = append(p.kept, name)
 		case p.Prune && !p.isInput(info):
 			p.pruned = append(p.pruned, existing{name, info})
 			p.Removed = append(p.Removed, name)

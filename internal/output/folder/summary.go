@@ -33,6 +33,9 @@ func (t Target) Summary(c Changes) (lines []string) {
 	if len(c.Removed) > 0 {
 		line += fmt.Sprintf(", %d %s", len(c.Removed), removed)
 	}
+	if c.Unbuilt > 0 {
+		line += fmt.Sprintf(", %d kept of what was not built", c.Unbuilt)
+	}
 	if c.Stale > 0 {
 		line += fmt.Sprintf(", %d stale", c.Stale)
 		if !t.Prune {

@@ -72,7 +72,9 @@ func (r *Report) listed() []unchecked.Item {
 	return r.Unchecked
 }
 
-func (r *Report) uncheckedLines() []string { return unchecked.Lines(r.Unchecked, r.ListsUnchecked) }
+func (r *Report) uncheckedLines() []string {
+	return unchecked.Lines(unchecked.NotChecked, r.Unchecked, r.ListsUnchecked)
+}
 
 // Deployment says what was built, and for whom. Its JSON is that of the json format.
 type Deployment struct {
