@@ -62,7 +62,7 @@ func (v *Version) Check(w *schema.Walker, object document.Node) []schema.Fault {
 // CheckUpdate returns an Immutable fault for each rule with oldSelf that an object breaks when it is applied over old.
 // The version is the object's, and must have a schema.
 func (v *Version) CheckUpdate(old, object document.Node) []schema.Fault {
-	return nil
+	return v.root().checkUpdate(old, object)
 }
 
 // Add takes in a CRD. A fragment that does not name its kind, as in a patch, adds nothing.

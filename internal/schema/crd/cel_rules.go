@@ -17,23 +17,26 @@ import (
 	"yamlsplit/internal/schema"
 )
 
-// rule is an entry of x-kubernetes-validations. Each of its programs is compiled
-// on first use, and is nil if it cannot run here.
+// rule is an entry of x-kubernetes-validations.
 type rule struct {
-	entry         document.Node
-	test, explain func() cel.Program
+	entry              document.Node
+	onCreate, onUpdate programs
+	isOptional         bool // oldSelf is an optional value, so the rule runs even where there is no old one
 }
 
+// programs are a rule's expressions. Each is compiled on first use, and is nil if it cannot run here.
+type programs struct{ test, explain func() cel.Program }
+
 func newRule(entry document.Node, self *model) *rule {
-	program := func(field string, result *cel.Type) func() cel.Program {
+	r := &rule{entry: entry, isOptional: isSet(entry.Get("optionalOldSelf"))}
+	program := func(field string, result *cel.Type, suits func(*cel.Ast) bool) func() cel.Program {
 		return sync.OnceValue(func() cel.Program {
-			optional := isSet(entry.Get("optionalOldSelf"))
-			env, err := self.env(optional)
+			env, err := self.env(r.isOptional)
 			if err != nil {
 				return nil
 			}
 			ast, err := compile(env, entry.Get(field).Text(), result)
-			if err != nil || usesOldSelf(ast) && !optional {
+			if err != nil || !suits(ast) {
 				return nil
 			}
 			// Running needs no schema, and programs of the one env share its functions.
@@ -41,8 +44,16 @@ func newRule(entry document.Node, self *model) *rule {
 			return program
 		})
 	}
-	return &rule{entry, program("rule", cel.BoolType), program("messageExpression", cel.StringType)}
+	needsNoOldValue := func(ast *cel.Ast) bool { return r.isOptional || !usesOldSelf(ast) }
+	r.onCreate.test = program("rule", cel.BoolType, needsNoOldValue)
+	r.onCreate.explain = program("messageExpression", cel.StringType, needsNoOldValue)
+	r.onUpdate.test = program("rule", cel.BoolType, usesOldSelf)
+	r.onUpdate.explain = program("messageExpression", cel.StringType, func(*cel.Ast) bool { return true })
+	return r
 }
+
+// variables are what a rule sees.
+type variables struct{ self, oldSelf ref.Val }
 
 // evaluation is one run of a schema's rules over one object.
 type evaluation struct {
@@ -53,6 +64,9 @@ type evaluation struct {
 
 	defaults  int  // how many values the CRD's defaults have added
 	inDefault bool // the values are the CRD's, and so passed the rules when that was created
+
+	// converted is set if the evaluation runs no rules, and only converts values. It holds those that are done.
+	converted map[document.Node]ref.Val
 }
 
 // check walks an object along the model, and then runs the rules.
@@ -63,8 +77,7 @@ func (m *model) check(w *schema.Walker, object document.Node) []schema.Fault {
 	}
 	e.faulty = map[document.Node]bool{}
 	for _, f := range e.faults {
-		// The server too runs no rule on an object whose outline is wrong.
-		if f.Class == schema.WrongType || f.Class == schema.UnknownField || f.Class == schema.Missing {
+		if stopsRules(f) {
 			return e.faults
 		}
 		e.faulty[f.Node] = e.faulty[f.Node] || !f.Class.IsWarning()
@@ -79,6 +92,11 @@ func (m *model) check(w *schema.Walker, object document.Node) []schema.Fault {
 		})
 	}
 	return e.faults
+}
+
+// stopsRules reports whether an object's outline is wrong. The server too runs no rule on it then.
+func stopsRules(f schema.Fault) bool {
+	return f.Class == schema.WrongType || f.Class == schema.UnknownField || f.Class == schema.Missing
 }
 
 // visit is a value on the evaluation's way.
@@ -99,6 +117,8 @@ func (e *evaluation) visit(v visit) (self ref.Val) {
 	case e.defaults > mostDefaults:
 		e.flaws++
 		return nil
+	case e.converted[v.Node] != nil:
+		return e.converted[v.Node]
 	case v.isDefault:
 		return e.fill(m.defaultForRules())
 	case e.inDefault:
@@ -117,7 +137,7 @@ func (e *evaluation) visit(v visit) (self ref.Val) {
 	if e.faulty[v.Node] || v.Len() > mostItems || types.IsError(self) {
 		e.flaws++
 	}
-	if e.flaws == before && !e.inDefault && !v.IsNull() {
+	if e.flaws == before && !e.inDefault && e.converted == nil && !v.IsNull() {
 		for _, r := range m.rules {
 			e.run(r, v.Value, self)
 		}
@@ -166,11 +186,11 @@ func (e *evaluation) visitList(v visit) ref.Val {
 	return list
 }
 
-func (e *evaluation) eval(program cel.Program, self ref.Val) (ref.Val, error) {
+func (e *evaluation) eval(program cel.Program, given variables) (ref.Val, error) {
 	if program == nil {
 		return nil, errors.ErrUnsupported
 	}
-	result, details, err := program.Eval(map[string]any{"self": self, "oldSelf": types.OptionalNone})
+	result, details, err := program.Eval(map[string]any{"self": given.self, "oldSelf": given.oldSelf})
 	if cost := details.ActualCost(); cost != nil {
 		e.spent += *cost
 	}
@@ -186,28 +206,34 @@ func (e *evaluation) run(r *rule, v schema.Value, self ref.Val) {
 	if e.spent > objectBudget {
 		return
 	}
-	result, err := e.eval(r.test(), self)
+	given := variables{self, types.OptionalNone}
+	result, err := e.eval(r.onCreate.test(), given)
 	if e.spent <= objectBudget && (result == types.True || errors.Is(err, errors.ErrUnsupported)) {
 		return
 	}
-	fault := schema.Fault{Class: schema.Conflict, Node: v.Node, At: pointAt(v.Node, v.Above)}
-	steps, _ := parsePath(r.entry.Get("fieldPath").Text())
-	if field := v.Get(steps...); len(steps) > 0 && field.Kind() != document.Missing {
-		fault.At = pointAt(field, field.Key())
-	}
+	fault := schema.Fault{Class: schema.Conflict, Node: v.Node, At: r.place(v)}
 	if e.spent > objectBudget {
 		fault.Class = schema.Unwise // releases count cost differently, so the server's verdict is not certain
 		fault.Message = "the CRD's rules cost too much to finish at " + v.Label()
 		fault.Hint = "the server is likely to refuse it: make its lists and strings shorter"
 	} else {
-		fault.Message, fault.Hint = e.describe(r, v, self, err)
+		fault.Message, fault.Hint = e.describe(r, v, given, err)
 	}
 	e.faults = append(e.faults, fault)
 	e.flaws++
 }
 
+// place returns where to point when a value breaks the rule.
+func (r *rule) place(v schema.Value) document.Node {
+	steps, _ := parsePath(r.entry.Get("fieldPath").Text())
+	if field := v.Get(steps...); len(steps) > 0 && field.Kind() != document.Missing {
+		return pointAt(field, field.Key())
+	}
+	return pointAt(v.Node, v.Above)
+}
+
 // describe words the failure of a rule, which either was false or gave an error.
-func (e *evaluation) describe(r *rule, v schema.Value, self ref.Val, failure error) (message, hint string) {
+func (e *evaluation) describe(r *rule, v schema.Value, given variables, failure error) (message, hint string) {
 	stated := shorten(r.entry.Get("message").Text())
 	hint = "make this true: " + shorten(r.entry.Get("rule").Text())
 	switch {
@@ -215,7 +241,7 @@ func (e *evaluation) describe(r *rule, v schema.Value, self ref.Val, failure err
 	case failure != nil:
 		hint = fmt.Sprintf("%s (it fails with: %s)", hint, shorten(failure.Error()))
 	case hasContent(r.entry.Get("messageExpression")):
-		if words, err := e.eval(r.explain(), self); err == nil {
+		if words, err := e.eval(r.onCreate.explain(), given); err == nil {
 			stated = cmp.Or(shorten(native[string](words)), stated)
 		}
 	}

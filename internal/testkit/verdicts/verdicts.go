@@ -12,7 +12,10 @@ import (
 )
 
 //go:embed verdicts.txt
-var text string
+var creations string
+
+//go:embed updates.txt
+var updates string
 
 // Verdict is what a server made of an object.
 type Verdict byte
@@ -33,17 +36,27 @@ func (v Verdict) IsGiven() bool { return v != NotServed && v != Unrecorded }
 type Case struct {
 	Line     int
 	Object   string // in YAML
+	Old      string // the object that it is applied over, in a record of updates
 	Verdicts []Verdict
 }
 
-// Record is the content of verdicts.txt.
+// Record is the content of verdicts.txt or of updates.txt.
 type Record struct {
 	Releases []string
 	Cases    []Case
+
+	text string
 }
 
-// Read returns the record.
-func Read() (r Record) {
+// Read returns the record of new objects.
+func Read() Record { return Parse(creations) }
+
+// ReadUpdates returns the record of updates.
+func ReadUpdates() Record { return Parse(updates) }
+
+// Parse reads a text that has a record's layout.
+func Parse(text string) Record {
+	r := Record{text: text}
 	var outer, frame string
 	for i, line := range strings.Split(text, "\n") {
 		switch word, rest, _ := strings.Cut(line, " "); word {
@@ -55,16 +68,25 @@ func Read() (r Record) {
 		case "==":
 			frame = strings.Replace(outer, "@", rest, 1)
 		default:
-			object := Manifest(repeated(strings.Replace(frame, "@", rest, 1)))
-			r.Cases = append(r.Cases, Case{i + 1, object, []Verdict(word)})
+			c := Case{Line: i + 1, Verdicts: []Verdict(word)}
+			if old, changed, isUpdate := strings.Cut(rest, "=>"); isUpdate {
+				c.Old = inFrame(frame, old)
+				rest = changed
+			}
+			c.Object = inFrame(frame, rest)
+			r.Cases = append(r.Cases, c)
 		}
 	}
 	return r
 }
 
-// Text returns verdicts.txt with the record's verdicts.
+func inFrame(frame, fields string) string {
+	return Manifest(repeated(strings.Replace(frame, "@", strings.TrimSpace(fields), 1)))
+}
+
+// Text returns the record's file with its verdicts.
 func (r Record) Text() string {
-	lines := strings.Split(text, "\n")
+	lines := strings.Split(r.text, "\n")
 	for _, c := range r.Cases {
 		lines[c.Line-1] = string(c.Verdicts) + lines[c.Line-1][len(c.Verdicts):]
 	}

@@ -1,0 +1,93 @@
+package schema
+
+import "cmp"
+
+// claimSize assumes that the claim is bound, and that its StorageClass, if it has one, allows expansion.
+func claimSize(claim change) {
+	const recoveryFrom = 32
+	size := claim.field("spec", "resources", "requests", "storage")
+	if !size.isInBoth() || size.isUnknown() {
+		return
+	}
+	growth := size.new.amount().Cmp(*size.old.amount())
+	// A request that the volume never grew to can be taken back.
+	capacity := claim.old.get("status", "capacity", "storage")
+	isRecovery := claim.release >= recoveryFrom && capacity != nil && size.new.amount().Cmp(*capacity.amount()) > 0
+	class := cmp.Or(claim.old.get("metadata", "annotations", classAnnotation), claim.old.get("spec", "storageClassName"))
+	switch {
+	case growth < 0 && !isRecovery:
+		size.refuse("cannot shrink" + size.fromTo())
+	case growth > 0 && class != nil && class.text == "":
+		size.refuse("cannot grow" + size.fromTo() + ", because it has no StorageClass")
+	}
+}
+
+const classAnnotation = "volume.beta.kubernetes.io/storage-class"
+
+// sameClaimClass lets the class move from its annotation to its field.
+func sameClaimClass(claim change) {
+	annotation := claim.field("metadata", "annotations", classAnnotation)
+	class := claim.field("spec", "storageClassName")
+	if class.old == nil && class.new != nil && annotation.old != nil {
+		class.old = annotation.old
+		class.forbidChanges()
+		annotation.forbidChangesIfInBoth()
+	} else if annotation.old.value() != annotation.new.value() {
+		annotation.forbidChanges()
+	}
+}
+
+// sameClaimSource compares dataSource and dataSourceRef as one, since the server copies each to the other.
+func sameClaimSource(spec change) {
+	source := spec.field("dataSourceRef")
+	if source.new == nil && claimSourceOf(spec.new) != nil {
+		source = spec.field("dataSource")
+	}
+	source.old = claimSourceOf(spec.old)
+	wroteBoth := !spec.isExport && spec.old.get("dataSource") != nil && spec.old.get("dataSourceRef") != nil
+	if source.new != nil || wroteBoth { // otherwise the server's copy brings it back
+		source.forbidChanges()
+	}
+}
+
+func claimSourceOf(spec *stored) *stored {
+	source := spec.get("dataSource")
+	switch source.get("apiGroup").value() + "/" + source.get("kind").value() {
+	case "/PersistentVolumeClaim", "snapshot.storage.k8s.io/VolumeSnapshot":
+		return cmp.Or(spec.get("dataSourceRef"), source)
+	}
+	return spec.get("dataSourceRef") // the server drops any other dataSource
+}
+
+// allowRenamedNodeLabels lets a volume's node affinity go from a beta label to the stable one.
+func allowRenamedNodeLabels(terms change) {
+	stable := map[string]string{
+		"failure-domain.beta.kubernetes.io/zone":   "topology.kubernetes.io/zone",
+		"failure-domain.beta.kubernetes.io/region": "topology.kubernetes.io/region",
+		"beta.kubernetes.io/instance-type":         "node.kubernetes.io/instance-type",
+		"beta.kubernetes.io/arch":                  "kubernetes.io/arch",
+		"beta.kubernetes.io/os":                    "kubernetes.io/os",
+	}
+	for _, term := range terms.items() {
+		for _, expression := range term.field("matchExpressions").items() {
+			if key := expression.field("key"); stable[key.old.value()] == key.new.value() {
+				expression.allow("key")
+			}
+		}
+	}
+}
+
+// sameCSINodeDrivers lets drivers come and go, but not change.
+func sameCSINodeDrivers(drivers change) {
+	const mutableCountFrom = 35
+	oldDrivers := drivers.old.byName()
+	for i, entry := range drivers.new.list() {
+		name := entry.get("name").value()
+		driver := drivers.item(i, oldDrivers[name])
+		delete(oldDrivers, name) // a repeated name would have it compared many times
+		if drivers.release >= mutableCountFrom {
+			driver.allow("allocatable")
+		}
+		driver.forbidChangesIfInBoth()
+	}
+}
