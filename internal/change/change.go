@@ -37,6 +37,8 @@ type comparison struct {
 	Change
 	// clusters has the head's name for each of the base's clusters that has another.
 	clusters map[string]string
+	// unpaired has the parts that only the head has, by name.
+	unpaired map[string][]*Part
 	// before and after have the objects of the parts that differ, by their kinds and names.
 	before, after map[string][]*object
 	fates         map[*Part]*fate
@@ -46,7 +48,7 @@ type comparison struct {
 func Compare(sides Sides) Change {
 	c := &comparison{
 		Sides: sides, Change: Change{Updates: map[string]map[string]*rule.Update{}},
-		clusters: map[string]string{}, fates: map[*Part]*fate{},
+		clusters: map[string]string{}, unpaired: map[string][]*Part{}, fates: map[*Part]*fate{},
 	}
 	c.pairParts()
 	c.before = c.index(c.Base)
@@ -73,6 +75,11 @@ func (c *comparison) pairParts() {
 	for _, part := range c.Base {
 		if part.twin != nil && part.IsEntryUnshared {
 			c.clusters[part.Cluster] = part.twin.Cluster
+		}
+	}
+	for _, part := range c.Head {
+		if part.twin == nil {
+			c.unpaired[part.name()] = append(c.unpaired[part.name()], part)
 		}
 	}
 }

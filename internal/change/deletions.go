@@ -19,7 +19,7 @@ type fate struct {
 // findDeletions takes a part of the base.
 func (c *comparison) findDeletions(part *Part) {
 	isDeleted := c.fateOf(part) != nil
-	if part.IsIdle || !isDeleted && !part.differs() {
+	if part.IsOff || !isDeleted && !part.differs() {
 		return
 	}
 	if isDeleted && len(part.Lacks) > 0 {
@@ -64,7 +64,7 @@ func contentsOf(kind string) string {
 // fateOf returns why the deployer of a part of the base is deleted, or nil.
 func (c *comparison) fateOf(part *Part) *fate {
 	f, isKnown := c.fates[part]
-	if !isKnown && part.Owner != nil && !part.IsIdle {
+	if !isKnown && part.Owner != nil && !part.IsOff {
 		c.fates[part] = nil // deployers may deploy each other
 		f = c.findFate(part)
 		c.fates[part] = f
@@ -102,11 +102,12 @@ func (c *comparison) findFate(part *Part) *fate {
 
 // isRemoved takes a deployer that no other deploys. One that deploys itself prunes nothing once its path is gone.
 func (c *comparison) isRemoved(part *Part) bool {
+	stays := func(other *Part) bool { return !other.IsOff && !(other.IsUnlisted && part.Parent != nil) }
 	if part.twin != nil {
-		return part.Parent != nil && part.twin.Parent == nil && part.twin.IsIdle // it is no longer listed
+		return part.Parent != nil && part.twin.Parent == nil && !stays(part.twin)
 	}
-	isElsewhere := func(other *Part) bool { return other.twin == nil && !other.IsIdle && other.name() == part.name() }
-	return part.byKey[part.Owner.Key()] == nil && !slices.ContainsFunc(c.Head, isElsewhere)
+	part.read(c.Reading)
+	return part.byKey[part.Owner.Key()] == nil && !slices.ContainsFunc(c.unpaired[part.name()], stays)
 }
 
 // helmRelease is the deployer of what "helm get manifest" prints.
@@ -146,7 +147,7 @@ func (c *comparison) deletionOf(old *object) *fate {
 // newHome returns the other part of the head that has an object of the base, or nil.
 func (c *comparison) newHome(old *object) *Part {
 	for _, o := range c.after[old.kindAndName()] {
-		if o.Key() == old.Key() && o.part != old.part.twin && c.areInOneCluster(old.part, o.part) && !o.part.IsIdle {
+		if o.Key() == old.Key() && o.part != old.part.twin && c.areInOneCluster(old.part, o.part) && !o.part.IsOff {
 			return o.part
 		}
 	}

@@ -31,8 +31,8 @@ type Part struct {
 
 	// IsWanted is set if it concerns the files that the user asked for.
 	IsWanted bool
-	// IsIdle is set if it looks as if nothing deploys it, as with test data.
-	IsIdle bool
+	// IsOff is set if nothing applies it. IsUnlisted is set for a deployer that the kustomization beside it leaves out.
+	IsOff, IsUnlisted bool
 	// IsEntryUnshared is set if the other side lacks the file with which the way to it begins.
 	IsEntryUnshared bool
 

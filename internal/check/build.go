@@ -62,7 +62,7 @@ func Build(in *pipeline.Options, options Options, use func(*Built) error) error 
 	return use(b)
 }
 
-// choose leaves out what nothing seems to deploy, unless that is all that the user asked for.
+// choose leaves out what is switched off, unless that is all that the user asked for.
 func (b *Built) choose() (chosen []*plan.Result) {
 	r := b.run
 	isSuperseded := map[*plan.Result]bool{}
@@ -74,10 +74,10 @@ func (b *Built) choose() (chosen []*plan.Result) {
 	all := slices.DeleteFunc(slices.Clone(r.plan.Results), func(result *plan.Result) bool {
 		return result.IsTest || isSuperseded[result] || r.deploysOutput(result)
 	})
-	hasDeployed := slices.ContainsFunc(all, func(result *plan.Result) bool { return !r.isIdle(result) })
+	hasDeployed := slices.ContainsFunc(all, func(result *plan.Result) bool { return !r.isSwitchedOff(result) })
 	for _, result := range all {
 		switch {
-		case !hasDeployed || !r.isIdle(result):
+		case !hasDeployed || !r.isSwitchedOff(result):
 			chosen = append(chosen, result)
 		case !result.IsOverridden:
 			b.Missing = append(b.Missing, unchecked.One(unchecked.NotDeployed, r.hider(result)(result.Name()), ""))

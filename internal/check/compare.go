@@ -51,7 +51,8 @@ func (r *run) parts(other *run) (parts []*change.Part) {
 		part := byOwner[result.Owner]
 		if part == nil || result.Owner == nil {
 			part = &change.Part{
-				Deployment: result.Deployment, IsIdle: r.isIdle(result), IsWanted: true,
+				Deployment: result.Deployment, IsOff: r.isSwitchedOff(result), IsWanted: true,
+IsUnlisted: result.Above == nil && isUnlisted(r, &finding{by: result}),
 				IsEntryUnshared: !other.Tree.IsFile(result.EntryFile()),
 			}
 			byOwner[result.Owner] = part
@@ -80,11 +81,12 @@ func addResult(part *change.Part, result *plan.Result) {
 	part.ChartOutput = result.ChartOutput()
 }
 
-// isIdle reports whether it looks as if nothing applies a deployment.
-func (r *run) isIdle(result *plan.Result) bool {
-	f, entry := &finding{by: result}, result.EntryFile()
-	return result.IsTest || result.Top().IsOverridden || isUnlisted(r, f) || isBesideBootstrap(r, f) ||
-		isCommentedOut(r, f) || isInComponent(r, f) || r.Tree.IsTestData(entry) || r.Tree.IsSample(entry)
+// isSwitchedOff reports whether there is evidence that nothing applies a deployment.
+// Argo CD's first Application is often applied by hand, and so may well be in no list.
+func (r *run) isSwitchedOff(result *plan.Result) bool {
+	f, top := &finding{by: result}, result.Top()
+	return result.IsTest || top.IsOverridden || top.Tool != kube.ArgoCD && isUnlisted(r, f) || isBesideBootstrap(r, f) ||
+		isCommentedOut(r, f) || isInComponent(r, f)
 }
 
 // looseFiles returns the files that no deployment reads, less those that the other side has as they are.

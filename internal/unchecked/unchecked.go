@@ -84,7 +84,7 @@ var wordings = []wording{
 	{IgnorePath, "file", "%s that --ignore-path or ignore_path matches"},
 	{Config, "setting", "what the config file leaves out with %s"},
 	{MayBeWrong, "deployment", "all of %s, since a missing part may change the rest"},
-	{NotDeployed, "build", "%s that nothing seems to deploy, such as test data"},
+	{NotDeployed, "build", "%s that nothing deploys, such as an app that no kustomization lists"},
 	{NotBuilt, "file", "%s that no kustomization or deployer reads; run without --build for those"},
 }
 
