@@ -30,7 +30,8 @@ func (c *comparison) findUpdates(part *Part) {
 		if old.input.Secrets != nil {
 			u.Secrets = old.input.Secrets()
 		}
-		u.IsUnsure = old.part.File == "" && (lacksMore(old.part, part) || lacksMore(part, old.part))
+		u.IsUnsure = old.part.IsOff ||
+			old.part.File == "" && (lacksMore(old.part, part) || lacksMore(part, old.part))
 		if c.Updates[o.input.Name] == nil {
 			c.Updates[o.input.Name] = map[string]*rule.Update{}
 		}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/plan"
 	"yamlsplit/internal/problem"
+	"yamlsplit/internal/render/helm"
 	"yamlsplit/internal/unchecked"
 )
 
@@ -32,6 +34,11 @@ func (r *run) compare(base *run) {
 			r.deletions = append(r.deletions, f.Problem)
 		}
 	}
+	byObject := func(a, b *problem.Problem) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Key, b.Key))
+	}
+	slices.SortStableFunc(r.deletions, byObject) // several clusters may lose one object
+	r.deletions = slices.CompactFunc(r.deletions, func(a, b *problem.Problem) bool { return byObject(a, b) == 0 })
 	hide := base.hiderOfAll()
 	for _, item := range found.Unchecked {
 		r.notCompared = append(r.notCompared, unchecked.One(item.Reason, hide(item.What), hide(item.Detail)))
@@ -52,7 +59,7 @@ func (r *run) parts(other *run) (parts []*change.Part) {
 		if part == nil || result.Owner == nil {
 			part = &change.Part{
 				Deployment: result.Deployment, IsOff: r.isSwitchedOff(result), IsWanted: true,
-IsUnlisted: result.Above == nil && isUnlisted(r, &finding{by: result}),
+				IsUnlisted:      result.Above == nil && isUnlisted(r, &finding{by: result}),
 				IsEntryUnshared: !other.Tree.IsFile(result.EntryFile()),
 			}
 			byOwner[result.Owner] = part
@@ -94,9 +101,10 @@ func (r *run) looseFiles(other *run) (parts []*change.Part) {
 	for _, path := range slices.Sorted(maps.Keys(r.files)) {
 		f, twin := r.files[path], other.files[path]
 		isSame := twin != nil && twin.isLoose() && !r.Tree.Differs(path) && !other.Tree.Differs(path)
-		if f.isLoose() && !isSame {
+		if f.isLoose() && !isSame && helm.Owner(r.Tree, path) == "" {
 			part := loosePart(f.Source.Name, filepath.Dir(path), r.textOf(f), true)
 			part.IsEntryUnshared = !other.Tree.IsFile(path)
+			part.IsOff = r.Tree.IsBesideKustomization(path)
 			parts = append(parts, part)
 		}
 	}

@@ -1,10 +1,15 @@
 package check
 
 import (
+	"bytes"
 	"fmt"
+	"hash/maphash"
+	"maps"
 	"slices"
 	"strings"
 
+	"yamlsplit/internal/check/inspect"
+	"yamlsplit/internal/check/rule"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/pattern"
 	"yamlsplit/internal/problem"
@@ -15,6 +20,7 @@ func (r *run) withoutOld(findings []*problem.Problem, base *run) []*problem.Prob
 	if !slices.ContainsFunc(findings, func(f *problem.Problem) bool { return !isAboutChange(f) }) {
 		return findings
 	}
+	base.Skip(r.needNotBeRead())
 	_ = base.Read(base.reading) // what it has not found by then counts as new
 	old := base.findings()
 	// A finding that names no object may move only with its file.
@@ -35,6 +41,30 @@ func (r *run) withoutOld(findings []*problem.Problem, base *run) []*problem.Prob
 	findings, old = withoutPairs(findings, old, inFile, inFile)
 	findings, _ = withoutPairs(findings, old, moved(base), moved(r))
 	return findings
+}
+
+// needNotBeRead returns a test for the base's inputs. One that the head has too, and without a finding, can tell
+// nothing, unless it has a CRD or some finding comes from comparing objects.
+func (r *run) needNotBeRead() func(*inspect.Input) bool {
+	hasFinding, rules := map[string]bool{}, map[string]bool{}
+	for _, f := range r.Findings {
+		hasFinding[f.File] = true
+		rules[f.Rule] = true
+	}
+	if slices.ContainsFunc(slices.Collect(maps.Keys(rules)), rule.Gathers) {
+		return func(*inspect.Input) bool { return false }
+	}
+	seed, isSound := maphash.MakeSeed(), map[uint64]bool{}
+	sumOf := func(in *inspect.Input) uint64 { return maphash.Bytes(seed, in.Source.Text()) + uint64(in.Role) }
+	for _, in := range r.Inputs() {
+		sum := sumOf(in)
+		wasSound, isKnown := isSound[sum]
+		isSound[sum] = (wasSound || !isKnown) && !hasFinding[in.Source.Name]
+	}
+	return func(in *inspect.Input) bool {
+		text := in.Source.Text()
+		return text != nil && isSound[sumOf(in)] && !bytes.Contains(text, []byte("CustomResourceDefinition"))
+	}
 }
 
 func isAboutChange(f *problem.Problem) bool {
@@ -79,6 +109,10 @@ var (
 
 // gistOf returns what a finding says, less the lines that it mentions and the hashes in generated names.
 func gistOf(f *problem.Problem) string {
-	text := fmt.Sprintf("%s\x00%s\x00%s", f.Rule, f.Key, placeMention().ReplaceAllString(f.Message, ""))
+	key := f.Key
+	if f.Rule == "missing-object" { // it stands at the first of those that need the object
+		key = ""
+	}
+	text := fmt.Sprintf("%s\x00%s\x00%s", f.Rule, key, placeMention().ReplaceAllString(f.Message, ""))
 	return hashedName().ReplaceAllStringFunc(text, kube.WithoutHash)
 }

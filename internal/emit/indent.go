@@ -27,6 +27,14 @@ func Pretty(dst []byte, n document.Node) []byte {
 	return dst
 }
 
+// OnLines appends compact JSON with a line for each value, and no indentation.
+func OnLines(dst, compact []byte) []byte {
+	indent(compact, "", func(text, space []byte) {
+		dst = append(append(dst, text...), space[:min(len(space), 1)]...)
+	})
+	return dst
+}
+
 // indent calls write with each stretch of compact JSON, and the whitespace that is to follow it.
 func indent(compact []byte, margin string, write func(text, space []byte)) {
 	line, space := []byte("\n"+margin), []byte(" ")

@@ -15,9 +15,10 @@ import (
 
 // artifact is the files that a deployer gets of this checkout. It is a kustomize.Source.
 type artifact struct {
-	tree  *repo.Tree
-	top   string
-	isGit bool
+	tree    *repo.Tree
+	top     string
+	isGit   bool
+	reasons map[string]string // see leavesOut
 	// The rest is Flux's. It packs the files of a commit, less links and what its patterns match.
 	ignored  gitignore.Matcher
 	patterns string   // for a message
@@ -44,7 +45,7 @@ func (r *Reader) artifactOf(d *Deployment, top string) *artifact {
 	if r.artifacts[key] != nil {
 		return r.artifacts[key]
 	}
-	a := &artifact{tree: r.tree, top: top, isGit: key.isGit}
+	a := &artifact{tree: r.tree, top: top, isGit: key.isGit, reasons: map[string]string{}}
 	r.artifacts[key] = a
 	if !key.isFlux {
 		return a
@@ -111,6 +112,15 @@ func (a *artifact) Lacks(path string) string {
 }
 
 func (a *artifact) leavesOut(path string) string {
+	reason, isKnown := a.reasons[path]
+	if !isKnown {
+		reason = a.findReason(path)
+		a.reasons[path] = reason
+	}
+	return reason
+}
+
+func (a *artifact) findReason(path string) string {
 	switch {
 	case !repo.Holds(a.top, path) || path == a.top:
 		return ""

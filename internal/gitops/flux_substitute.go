@@ -3,6 +3,7 @@ package gitops
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -103,7 +104,10 @@ func (v *Variables) Substitute(pool *worker.Pool, built *render.Output, texts []
 	if len(indexes) == 0 {
 		return nil, nil, nil
 	}
-	out, err := substituteTask.Run(pool, new(worker.Budget), in, nil)
+	key := sha256.Sum256(fmt.Appendf(nil, "%q %t %s", v.Values, v.IsOpen, bytes.Join(in.Texts, []byte{0})))
+	out, err := worker.Once(pool, key, func() (substituted, error) {
+		return substituteTask.Run(pool, new(worker.Budget), in, nil)
+	})
 	if out.IsTooLarge || errors.Is(err, worker.ErrCrashed) {
 		err = errGrowth
 	}

@@ -2,10 +2,10 @@ package render
 
 import (
 	"bytes"
-	"encoding/json"
 	"sort"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/emit"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
 )
@@ -13,8 +13,7 @@ import (
 // Object is an object that a builder has made.
 type Object struct {
 	Kind string
-	// Text is JSON, or YAML if it could not be converted.
-	Text []byte
+	Text []byte // compact JSON
 }
 
 // item is an Object in an Output.
@@ -40,13 +39,15 @@ func (s *Outputs) AddObjects(objects []Object, trace func(Field) Spot) *Output {
 	var text bytes.Buffer
 	items := make([]*item, len(objects))
 	ends := make([]int, len(objects))
-	line := 1
+	line, size := 1, 0
+	for _, each := range objects {
+		size += len(each.Text)
+	}
+	text.Grow(size + size/4)
 	for i, each := range objects {
 		start := text.Len()
 		text.WriteString("---\n")
-		if json.Indent(&text, each.Text, "", "") != nil {
-			text.Write(each.Text)
-		}
+		text.Write(emit.OnLines(text.AvailableBuffer(), bytes.TrimSpace(each.Text)))
 		text.WriteByte('\n')
 		items[i] = &item{Object: each, line: line}
 		ends[i] = text.Len()

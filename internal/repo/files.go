@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/problem"
@@ -20,11 +21,30 @@ const (
 // KustomizationNames are the files that make a folder a kustomization.
 var KustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
 
-// IsFolder reports whether a path leads to a folder. It is safe for concurrent use.
-func (t *Tree) IsFolder(path string) bool { return t.disk.isFolder(path) }
+// IsFolder reports whether a path leads to a folder.
+func (t *Tree) IsFolder(path string) bool {
+	if entry := t.listed(path); entry != nil && entry.Type() != fs.ModeSymlink {
+		return entry.IsDir()
+	}
+	return t.disk.isFolder(path)
+}
 
 // IsFile reports whether a path leads to a regular file.
-func (t *Tree) IsFile(path string) bool { return t.disk.isFile(path) }
+func (t *Tree) IsFile(path string) bool {
+	if entry := t.listed(path); entry != nil && entry.Type() != fs.ModeSymlink {
+		return entry.Type().IsRegular()
+	}
+	return t.disk.isFile(path)
+}
+
+// listed returns a path's entry, if its folder has been listed with it. That saves asking the system.
+func (t *Tree) listed(path string) fs.DirEntry {
+	folder, name := filepath.Split(path)
+	if f := t.folders[strings.TrimSuffix(folder, string(filepath.Separator))]; f != nil {
+		return f.entry(name)
+	}
+	return nil
+}
 
 // Exists reports whether a path leads to anything.
 func (t *Tree) Exists(path string) bool {

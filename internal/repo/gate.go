@@ -77,6 +77,9 @@ func (g Gate) Follow(path string) (target string, err error) {
 	return target, problem.Cause(err)
 }
 
+// IsFolder reports whether a path that Follow has returned is a folder.
+func (g Gate) IsFolder(target string) bool { return g.disk.isFolder(target) }
+
 // ReadUpTo returns the text of a regular file of at most some bytes.
 func (g Gate) ReadUpTo(path string, limit int) ([]byte, error) {
 	target, err := g.Follow(path)
@@ -103,6 +106,9 @@ func (d *disk) readRegular(path string, limit int) ([]byte, error) {
 
 // IsLink reports whether a path's last part is a link.
 func (t *Tree) IsLink(path string) bool {
+	if entry := t.listed(path); entry != nil {
+		return entry.Type() == fs.ModeSymlink
+	}
 	info, err := t.disk.lstat(path)
 	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }
@@ -135,6 +141,9 @@ func (g Gate) FollowToKustomization(folder string) (target string, err error) {
 
 // IsWithinGate reports whether a file, which may be a link, stays within the gate of its folder.
 func (t *Tree) IsWithinGate(file string) bool {
+	if entry := t.listed(file); entry != nil && entry.Type().IsRegular() && t.Resolve(file) == file {
+		return t.GateAt(filepath.Dir(file)).With(filepath.Dir(file)).allows(file)
+	}
 	_, err := t.GateAt(filepath.Dir(file)).With(filepath.Dir(file)).Follow(file)
 	return !errors.Is(err, ErrOutside)
 }

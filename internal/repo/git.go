@@ -158,7 +158,15 @@ func (t *Tree) gitTop(named string) string {
 
 // IsIgnored reports whether git ignores a path, which need not exist. That is not so of one that the user asked for.
 func (t *Tree) IsIgnored(path string) bool {
-	path = t.Resolve(path)
+	isIgnored, isKnown := t.isIgnored[path]
+	if !isKnown {
+		isIgnored = t.findIgnored(t.Resolve(path))
+		t.isIgnored[path] = isIgnored
+	}
+	return isIgnored
+}
+
+func (t *Tree) findIgnored(path string) bool {
 	named := t.walkOf(path)
 	if t.named[path] || named != "" && t.gitTop(named) == "" {
 		return false

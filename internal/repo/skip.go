@@ -41,6 +41,9 @@ func (t *Tree) Skip(c discover.Candidate) bool {
 	default:
 		s.Reason, s.Detail = t.skipInWalk(c, s.path)
 	}
+	if isNamed {
+		clear(t.isIgnored)
+	}
 	if s.Reason == "" && (c.IsLink && c.IsFolder || !t.skipByPath(&s, c.IsFolder)) {
 		return false
 	}

@@ -39,6 +39,7 @@ type Tree struct {
 	holders     map[kindAndName]holding // see MayBePatch
 	ignoreFiles map[string]*ignoreFiles // by top folder
 	gitTops     map[string]string       // by named folder
+	isIgnored   map[string]bool         // see IsIgnored
 
 	lackingSubmodules []string
 	hidden            string // see Hide
@@ -50,7 +51,7 @@ func New(finder *discover.Finder, ignored Globs) *Tree {
 		finder: finder, ignored: ignored, working: realPath("."),
 		folders: map[string]*folder{}, real: map[string]string{}, named: map[string]bool{},
 		texts: map[string][]byte{}, outsideGit: Gate{tops: []string{realPath(".")}},
-		ignoreFiles: map[string]*ignoreFiles{}, gitTops: map[string]string{},
+		ignoreFiles: map[string]*ignoreFiles{}, gitTops: map[string]string{}, isIgnored: map[string]bool{},
 	}
 }
 
@@ -121,13 +122,20 @@ func (f *folder) list() ([]fs.DirEntry, error) {
 	return f.entries, f.listError
 }
 
+// entry returns one of those that have been listed, or nil.
+func (f *folder) entry(name string) fs.DirEntry {
+	byName := func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) }
+	if i, exists := slices.BinarySearchFunc(f.entries, name, byName); exists {
+		return f.entries[i]
+	}
+	return nil
+}
+
 // has reports whether the folder holds any of the names.
 func (f *folder) has(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
 		if f.isListed && f.listError == nil && !strings.Contains(name, "/") {
-			byName := func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) }
-			_, exists := slices.BinarySearchFunc(f.entries, name, byName)
-			return exists
+			return f.entry(name) != nil
 		}
 		exists, known := f.exists[name]
 		if !known {

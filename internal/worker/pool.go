@@ -32,7 +32,7 @@ type Pool struct {
 	running int // goroutines that take from the queue
 	idle    []*process
 
-	shared sync.Map // see Share
+	done sync.Map // see Once
 }
 
 // NewPool returns a Pool whose workers end with the context.
@@ -79,12 +79,17 @@ func Start[T any](p *Pool, do func() (T, error)) (wait func() (T, error)) {
 	}
 }
 
-// Share is like Start, but does the work only once for a key, which must stand for all that it depends on.
+// Once calls do only once for a key, which must stand for all that it depends on.
+func Once[T any](p *Pool, key [sha256.Size]byte, do func() (T, error)) (T, error) {
+	stored, _ := p.done.LoadOrStore(key, sync.OnceValues(do))
+	first, _ := stored.(func() (T, error))
+	return first()
+}
+
+// Share is like Start, but does the work only once for a key.
 func Share[T any](p *Pool, key [sha256.Size]byte, do func() (T, error)) (wait func() (T, error)) {
-	type starter = func() func() (T, error)
-	first, _ := p.shared.LoadOrStore(key, sync.OnceValue(func() func() (T, error) { return Start(p, do) }))
-	start, _ := first.(starter)
-	return start()
+	wait, _ = Once(p, key, func() (func() (T, error), error) { return Start(p, do), nil })
+	return wait
 }
 
 func (p *Pool) enqueue(job func()) {

@@ -120,6 +120,23 @@ func (p *Pass) Add(in *Input) {
 // Input returns the input whose source has a name, or nil.
 func (p *Pass) Input(name string) *Input { return p.inputs[name] }
 
+// Inputs returns all, in their order.
+func (p *Pass) Inputs() (inputs []*Input) {
+	for _, source := range p.sources {
+		inputs = append(inputs, p.inputs[source.Name])
+	}
+	return inputs
+}
+
+// Skip has Read pass over some inputs.
+func (p *Pass) Skip(isSkipped func(*Input) bool) {
+	for i, source := range p.sources {
+		if isSkipped(p.inputs[source.Name]) {
+			p.sources[i] = pipeline.FromText(source.Name, nil)
+		}
+	}
+}
+
 // Read runs the rules on every input. Its error is never about the YAML: that makes findings.
 func (p *Pass) Read(options pipeline.Options) error {
 	options.Sources = p.sources

@@ -63,6 +63,11 @@ func Names() (names []string) {
 	return names
 }
 
+// Gathers reports whether a rule's findings may depend on other objects than their own, and than CRDs.
+func Gathers(name string) bool {
+	return slices.ContainsFunc(All(), func(r Rule) bool { return r.Name == name && r.gatherer != nil })
+}
+
 // Known returns an error that names the first word that is no rule.
 func Known(names []string) error {
 	known := Names()

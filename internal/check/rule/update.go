@@ -34,7 +34,7 @@ type Update struct {
 	Old *kube.Object
 	// IsForced is set if the deployer deletes the object when the server refuses the update.
 	IsForced bool
-	// IsUnsure is set if one version comes from a build that failed, or that lacks more than the other's.
+	// IsUnsure is set if nothing applied the old version, or if one build failed or lacks more than the other.
 	IsUnsure bool
 	// LeftAlone has the JSON pointers of the fields that the deployer does not update.
 	LeftAlone []string
@@ -100,7 +100,10 @@ func (s *subject) refusedChanges(u *Update) (findings []*problem.Problem) {
 		case (u.HasVariables || s.input.HasVariables) && !slices.Equal(variablesIn(old), variablesIn(fault.Node)):
 			s.hasUnknownValue = true
 		default:
-			f := fault.At.Problem(fault.Message, fault.Hint).With(problem.WhenDeployed)
+			f := fault.At.Problem(fault.Message, fault.Hint)
+			if s.input.Deployment != nil {
+				f.Traits |= problem.WhenDeployed
+			}
 			f.Secrets = slices.Concat(f.Secrets, u.Secrets)
 			findings = append(findings, f)
 		}

@@ -234,7 +234,7 @@ func (b *Builder) run(j job, budget *worker.Budget) (result, error) {
 	built, err := buildTask.Run(b.pool, budget, j, func(path string) worker.File {
 		lookedAt = append(lookedAt, path)
 		target, err := j.gate.Follow(path)
-		if err == nil && b.tree.IsFolder(target) {
+		if err == nil && j.gate.IsFolder(target) {
 			return worker.File{Target: target, IsFolder: true}
 		}
 		text, err := j.gate.ReadUpTo(path, largestFile)
