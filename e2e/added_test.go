@@ -109,6 +109,9 @@ func (api openAPI) resolve(schema object) object {
 
 // at returns the schema of a place's path, or nil if that leads through a map.
 func (api openAPI) at(schema object, path string) object {
+	if path == "" {
+		return schema
+	}
 	for step := range strings.SplitSeq(indexes.ReplaceAllString(path, ".[]")[1:], ".") {
 		if step == "[]" {
 			schema = api.resolve(schema.at("items"))

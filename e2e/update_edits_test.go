@@ -18,6 +18,8 @@ func (c court) updateEdits(originals []object) []mistake {
 	added.weight = 6
 	return []mistake{
 		added,
+		atTop(added),
+		{"replaced everywhere", 3, isText, replaceEverywhere},
 		borrowedField(originals),
 		otherValue(originals),
 		{"deleted", 5, anywhere, func(_ *testkit.Generator, p place) string {
@@ -25,7 +27,9 @@ func (c court) updateEdits(originals []object) []mistake {
 			return ""
 		}},
 		{"emptied", 1, anywhere, empty},
-		{"other text", 4, isText, func(g *testkit.Generator, p place) string { return p.replace(p.text() + g.Pick("x", "0")) }},
+		{"other text", 4, isText, func(g *testkit.Generator, p place) string {
+			return p.replace(p.text() + g.Pick("x", "0"))
+		}},
 		{"other number", 2, isNumber, func(g *testkit.Generator, p place) string {
 			return p.replace(p.value.(float64) + float64(2*g.IntN(2)-1))
 		}},
@@ -40,6 +44,27 @@ func (c court) updateEdits(originals []object) []mistake {
 			return p.replace(quantity.AsDec().String())
 		}},
 	}
+}
+
+// atTop makes an edit that adds a field to the object itself, which is not among the places.
+func atTop(m mistake) mistake {
+	return mistake{m.name, 1, anywhere, func(g *testkit.Generator, p place) string {
+		top := place{object: p.object, value: map[string]any(p.object)}
+		if !m.suits(top) {
+			return ""
+		}
+		return "or rather the object " + m.commit(g, top)
+	}}
+}
+
+// replaceEverywhere keeps alike what must be alike, such as a selector and the labels that it selects.
+func replaceEverywhere(_ *testkit.Generator, p place) string {
+	for _, other := range fieldPlaces("", p.object, nil) {
+		if other.text() == p.text() && !strings.HasPrefix(other.path, ".metadata.name") {
+			other.set(p.text() + "x")
+		}
+	}
+	return "gains an x"
 }
 
 func isBool(p place) bool { return p.value == true || p.value == false }
@@ -75,7 +100,7 @@ func otherValue(objects []object) mistake {
 
 // writtenDefault writes out a field that the server filled in.
 func writtenDefault(export object) mistake {
-	live := map[string]place{}
+	live := map[string]place{"": {value: map[string]any(export)}}
 	for _, p := range fieldPlaces("", export, nil) {
 		live[p.path] = p
 	}

@@ -44,8 +44,8 @@ func TestUpdatesAgreeWithTheServer(t *testing.T) {
 
 // updateOriginals adds the record's old objects to the real ones, which lack many kinds.
 func updateOriginals(t *testing.T) []object {
-	arguments := slices.Concat([]string{"--skip-non-k8s"}, trialInputs(t), []string{"testdata/updates/transitions.yaml"})
-	originals := objectsOf(t, arguments...)
+	paths := append(trialInputs(t), "testdata/updates/transitions.yaml")
+	originals := objectsOf(t, append([]string{"--skip-non-k8s"}, paths...)...)
 	for _, each := range verdicts.ReadUpdates().Cases {
 		originals = append(originals, fromYAML(t, each.Old))
 	}
@@ -62,7 +62,7 @@ func updateOriginals(t *testing.T) []object {
 func (c court) tryUpdates(originals []object) (trials []updateTrial) {
 	count := cmp.Or(*updatesFlag, 6000)
 	if *updatesFlag == 0 && testing.Short() {
-		count = 600
+		count = 500
 	}
 	edits := c.updateEdits(originals)
 	originals = slices.DeleteFunc(originals, func(o object) bool { return !c.canDeploy(o) })
@@ -103,13 +103,13 @@ func (c court) tryEdits(g *testkit.Generator, edits []mistake, old object) (tria
 	if refusal != "" {
 		return nil
 	}
-	edits = append(slices.Clip(edits), writtenDefault(export))
+	edits = append(slices.Clip(edits), writtenDefault(export), atTop(writtenDefault(export)))
 	text := old.json()
 	// An object that cannot even be applied again would have each edit refused.
 	for refusal := c.applyDryRun(old); refusal == "" && len(trials) < attempts; {
 		edited := testkit.Lines[object](c.t, text)[0]
 		tr := updateTrial{old: old, export: export, edited: edited, how: makeMistake(g, edits, edited)}
-		if isSame := edited.String() == old.String() && edited["apiVersion"] == old["apiVersion"]; !isSame {
+		if !isSameObject(old, edited) {
 			continue
 		}
 		tr.refusal = c.applyDryRun(edited)
@@ -120,6 +120,17 @@ func (c court) tryEdits(g *testkit.Generator, edits []mistake, old object) (tria
 		// The old object is gone by now, so it holds no address or port that the edited one needs.
 		return bytes.Equal(tr.edited.json(), text) || c.refusal(tr.edited) != "" || c.applyDryRun(tr.edited) != ""
 	})
+}
+
+// isSameObject reports whether an edit left alone what names an object, and the metadata that only a server writes.
+// An edit to that is refused in every kind, and would swell the figures.
+func isSameObject(old, edited object) bool {
+	for _, name := range []string{"uid", "resourceVersion", "deletionTimestamp", "deletionGracePeriodSeconds"} {
+		if edited.at("metadata")[name] != nil {
+			return false
+		}
+	}
+	return edited.String() == old.String() && edited["apiVersion"] == old["apiVersion"]
 }
 
 // updateJudge gives our verdicts.

@@ -11,23 +11,17 @@ import (
 // old, which is an earlier manifest or a cluster's export. The type is the object's, and the faults are at its nodes.
 // The faults of the walker's last walk stay valid.
 func (w *Walker) WalkUpdate(old, object document.Node, t *Type) []Fault {
-	u := comparison{release: w.release(), rules: updateRules(), kind: object.Get("kind").Text(), isExport: IsExport(old)}
-	t = t.in(u.release)
-	if len(u.rules[t.Name]) == 0 || old.Kind() != document.Mapping || object.Kind() != document.Mapping {
+	if old.Kind() != document.Mapping || object.Kind() != document.Mapping {
 		return nil
 	}
-	// Another apiVersion is read as this one only if it fits, since fields may have moved.
-	isLive := u.isExport && old.Get("apiVersion").Is(object.Get("apiVersion").Text())
-	if !isLive && IsRepair(u.faultsOf(old, t), u.faultsOf(object, t)) {
-		return nil
+	u := comparison{
+		release: w.release(), rules: updateRules(), kind: object.Get("kind").Text(), isExport: IsExport(old),
 	}
-
-	root := change{comparison: &u, old: readStored(old, t), new: readStored(object, t), nearest: object}
-	u.setDefaults(root.old)
-	keepServerValues(root.old, root.new)
-	u.setDefaults(root.new)
-	for _, rule := range u.rulesOf(t) {
-		rule.judge(root)
+	u.compare(old, object, t.in(u.release))
+	// An export of this apiVersion was stored. Anything else must fit the type, as fields move between versions.
+	wasStored := u.isExport && old.Get("apiVersion").Is(object.Get("apiVersion").Text())
+	if len(u.faults) > 0 && !wasStored && IsRepair(u.faultsOf(old, t), u.faultsOf(object, t)) {
+		return nil
 	}
 	return u.faults
 }
@@ -39,6 +33,19 @@ type comparison struct {
 	kind     string
 	isExport bool
 	faults   []Fault
+}
+
+func (u *comparison) compare(old, object document.Node, t *Type) {
+	if len(u.rules[t.Name]) == 0 {
+		t = tables[lifecycle.Newest].named(customResource) // only the metadata need be read
+	}
+	root := change{comparison: u, old: readStored(old, t), new: readStored(object, t), nearest: object}
+	u.setDefaults(root.old)
+	keepServerValues(root.old, root.new)
+	u.setDefaults(root.new)
+	for _, rule := range slices.Concat(u.rulesOf(everyKind), u.rulesOf(t.Name)) {
+		rule.judge(root)
+	}
 }
 
 func (u *comparison) faultsOf(object document.Node, t *Type) []Fault {
@@ -69,8 +76,9 @@ func countErrors(faults []Fault) (count int) {
 }
 
 // keepServerValues does what apply does with a value that the server filled in: it stays, as no manifest owns it.
+// It goes only with a mapping that the manifest no longer writes.
 func keepServerValues(old, object *stored) {
-	if old == nil || object == nil || object.isUnknown {
+	if old == nil || object == nil || object.isUnknown || old.isWritten() && !object.isWritten() {
 		return
 	}
 	for name, value := range old.fields {

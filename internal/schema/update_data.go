@@ -18,6 +18,13 @@ func sameDataIfImmutable(object change) {
 			data.new.fields[key] = value
 		}
 	}
+	if object.isExport && object.kind == "Secret" { // an export does not show which keys came from stringData
+		for key := range data.old.fields {
+			if data.new.fields[key] == nil && object.new.get("stringData", key) == nil {
+				data.allow(key)
+			}
+		}
+	}
 	texts := object.field("stringData")
 	for _, key := range texts.keys() {
 		if text := texts.field(key); text.new != nil {

@@ -10,12 +10,16 @@ func (u *comparison) setDefaults(s *stored) {
 	if s.isUnknown {
 		return
 	}
-	for _, rule := range u.rulesOf(s.Type) {
+	for _, rule := range u.rulesOf(s.Name) {
 		switch rule.word {
 		case "default":
 			s.get(rule.path...).setDefault(rule.field, rule.argument)
 		case "default-from":
-			if source := s.get(rule.argument); source != nil {
+			source := s.get(rule.argument)
+			if items := source.list(); len(items) > 0 {
+				source = items[0]
+			}
+			if source != nil {
 				s.setDefault(rule.field, source.text)
 			}
 		case "defaults":

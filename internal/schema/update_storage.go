@@ -39,24 +39,32 @@ func sameClaimClass(claim change) {
 
 // sameClaimSource compares dataSource and dataSourceRef as one, since the server copies each to the other.
 func sameClaimSource(spec change) {
+	before := claimSourceOf(spec.old)
+	after := claimSourceOf(spec.new)
 	source := spec.field("dataSourceRef")
-	if source.new == nil && claimSourceOf(spec.new) != nil {
+	if after != source.new || after == nil && spec.new.get("dataSource") != nil {
 		source = spec.field("dataSource")
 	}
-	source.old = claimSourceOf(spec.old)
+	source.old = before
 	wroteBoth := !spec.isExport && spec.old.get("dataSource") != nil && spec.old.get("dataSourceRef") != nil
-	if source.new != nil || wroteBoth { // otherwise the server's copy brings it back
+	switch {
+	case before == nil && after == nil:
+	case source.new != nil, wroteBoth: // if only one was written, the server's copy brings it back
 		source.forbidChanges()
 	}
 }
 
+// claimSourceOf returns the source that the server keeps, if any.
 func claimSourceOf(spec *stored) *stored {
+	if reference := spec.get("dataSourceRef"); reference != nil && reference.get("namespace").value() == "" {
+		return reference
+	}
 	source := spec.get("dataSource")
 	switch source.get("apiGroup").value() + "/" + source.get("kind").value() {
 	case "/PersistentVolumeClaim", "snapshot.storage.k8s.io/VolumeSnapshot":
-		return cmp.Or(spec.get("dataSourceRef"), source)
+		return source
 	}
-	return spec.get("dataSourceRef") // the server drops any other dataSource
+	return nil
 }
 
 // allowRenamedNodeLabels lets a volume's node affinity go from a beta label to the stable one.

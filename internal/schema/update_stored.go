@@ -20,7 +20,7 @@ type stored struct {
 	items  []*stored
 
 	isServers bool // the server filled it in
-	isUnknown bool // the server could not decode it, so nothing is said of it
+	isUnknown bool // there is no telling what the server makes of it, so it counts as unchanged
 }
 
 func readStored(n document.Node, t *Type) *stored {
@@ -47,12 +47,16 @@ func readStored(n document.Node, t *Type) *stored {
 
 func (s *stored) readStruct() {
 	s.fields = map[string]*stored{}
+	hasIgnoredField := false
 	for key, value := range s.node.Pairs() {
 		field, known := s.Fields[string(key.Bytes())]
+		hasIgnoredField = hasIgnoredField || field.isIgnored()
 		if known && !value.IsNull() && !field.isZero(value) {
 			s.fields[key.Text()] = readStored(value, field.Type)
 		}
 	}
+	// When the server drops the only field of a struct, it may drop the struct too.
+	s.isUnknown = hasIgnoredField && len(s.fields) == 0
 	// A map, or a struct that is no pointer, is the same whether it is empty or absent.
 	for name, field := range s.Fields {
 		if s.fields[name] == nil && field.zeroIsAbsent && (field.Shape == Struct || field.Shape == Map) {

@@ -73,8 +73,8 @@ func cutBound(words []string, bound string) (rest []string, release lifecycle.Re
 	return words[:last], release
 }
 
-func (u *comparison) rulesOf(t *Type) []updateRule {
-	return slices.DeleteFunc(slices.Clone(u.rules[t.Name]), func(rule updateRule) bool {
+func (u *comparison) rulesOf(typeName string) []updateRule {
+	return slices.DeleteFunc(slices.Clone(u.rules[typeName]), func(rule updateRule) bool {
 		return u.release < rule.from || rule.before != 0 && u.release >= rule.before
 	})
 }
@@ -97,6 +97,8 @@ func (rule updateRule) judge(c change) {
 	switch rule.word {
 	case "immutable":
 		field.forbidChanges()
+	case "no-addition":
+		field.forbidAddition()
 	case "no-change":
 		field.forbidChangesIfInBoth()
 	case "no-removal":
@@ -151,7 +153,7 @@ func updateCheckNamed(name string) func(change) {
 		return sameServiceAddresses
 	case "loadBalancer":
 		return sameLoadBalancer
-	case "secondFamily":
+	case "addedItems":
 		return onlyAddedItems
 	case "shorterDeadline":
 		return onlyShorterDeadline

@@ -91,6 +91,9 @@ func TestDeletingAnyUpdateRuleChangesAResult(t *testing.T) {
 
 func TestEveryUpdateRuleIsForAField(t *testing.T) {
 	for name, rules := range updateRules() {
+		if name == everyKind {
+			name = "core.v1.Pod"
+		}
 		if _, ok := definitions()[name]; !ok {
 			t.Errorf("updates.txt has a section for %s, which types.txt lacks", name)
 			continue

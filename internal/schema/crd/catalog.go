@@ -59,10 +59,11 @@ func (v *Version) Check(w *schema.Walker, object document.Node) []schema.Fault {
 	return v.root().check(w, object)
 }
 
-// CheckUpdate returns an Immutable fault for each rule with oldSelf that an object breaks when it is applied over old.
-// The version is the object's, and must have a schema.
+// CheckUpdate returns an Immutable fault for each change that the server would refuse if an object were applied over
+// old: in its metadata, or by a rule that uses oldSelf. The version is the object's, and must have a schema.
 func (v *Version) CheckUpdate(old, object document.Node) []schema.Fault {
-	return v.root().checkUpdate(old, object)
+	inMetadata := new(schema.Walker).WalkUpdate(old, object, v.root().Type)
+	return append(inMetadata, v.root().checkUpdate(old, object)...)
 }
 
 // Add takes in a CRD. A fragment that does not name its kind, as in a patch, adds nothing.
