@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"strings"
@@ -48,6 +49,9 @@ func (c court) patch(path, contentType string, o object) (refusal string) {
 	request.Header.Set("Authorization", "Bearer "+c.token)
 	request.Header.Set("Content-Type", contentType)
 	response, err := c.client.Do(request)
+	if errors.Is(err, io.EOF) { // the server's handler panics on a few invalid objects
+		return err.Error()
+	}
 	must(c.t, err)
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)

@@ -60,7 +60,11 @@ func (s *stored) readStruct() {
 	// A map, or a struct that is no pointer, is the same whether it is empty or absent.
 	for name, field := range s.Fields {
 		if s.fields[name] == nil && field.zeroIsAbsent && (field.Shape == Struct || field.Shape == Map) {
-			s.fields[name] = readStored(document.Node{}, field.Type)
+			var null document.Node
+			if written := s.node.Get(name); written.IsNull() {
+				null = written
+			}
+			s.fields[name] = readStored(null, field.Type)
 		}
 	}
 }

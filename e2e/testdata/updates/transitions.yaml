@@ -33,10 +33,6 @@ spec:
                 coats: {type: integer, default: 1, x-kubernetes-validations: [{rule: self >= oldSelf}]}
                 density: {type: number, x-kubernetes-validations: [{rule: self == oldSelf}]}
                 sealed: {type: boolean, nullable: true, x-kubernetes-validations: [{rule: self || !oldSelf}]}
-                cone:
-                  type: integer
-                  x-kubernetes-validations:
-                    - {rule: "!oldSelf.hasValue() || self <= oldSelf.value()", optionalOldSelf: true}
                 kiln:
                   type: object
                   x-kubernetes-map-type: atomic
@@ -86,7 +82,6 @@ spec:
   coats: 2
   density: 1.5
   sealed: true
-  cone: 30
   kiln: {name: gas, port: 80}
   oxides: {iron: 2, cobalt: 30}
   tags: [blue, stoneware]
@@ -100,3 +95,33 @@ apiVersion: updates.example.org/v1
 kind: Glaze
 metadata: {name: plain}
 spec: {note: for tiles}
+---
+# This one is apart because the server refuses optionalOldSelf before 1.30.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: cones.updates.example.org}
+spec:
+  group: updates.example.org
+  scope: Namespaced
+  names: {kind: Cone, plural: cones}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            spec:
+              type: object
+              properties:
+                note: {type: string}
+                number:
+                  type: integer
+                  x-kubernetes-validations:
+                    - {rule: "!oldSelf.hasValue() || self <= oldSelf.value()", optionalOldSelf: true}
+---
+apiVersion: updates.example.org/v1
+kind: Cone
+metadata: {name: middle}
+spec: {note: for stoneware, number: 6}
