@@ -9,7 +9,7 @@ import (
 
 // TestCharts runs the command's own tests that skip where there is no Helm.
 func TestCharts(t *testing.T) {
-	const tests = "TestCases/between|TestCases/charts|TestCases/deployers|TestCases/private|TestScripts/check_helm|" +
+	const tests = "TestChanges/helm|TestCases/between|TestCases/charts|TestCases/deployers|TestCases/private|TestScripts/check_helm|" +
 		"TestScripts/check_gate|TestManual/^(charts|checks|repositories).md|TestNoFormatShows"
 	out := run(t, "go", "test", "-pgo", "off", "-count", "1", "-v", "-run", tests, "../cmd/yamlsplit")
 	if bytes.Contains(out, []byte("--- SKIP")) || !bytes.Contains(out, []byte("--- PASS: TestScripts/check_helm")) {

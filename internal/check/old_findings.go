@@ -15,12 +15,19 @@ import (
 	"yamlsplit/internal/problem"
 )
 
+// newFindings returns those that the change brings, and counts the rest.
+func (r *run) newFindings(base *run) (findings []*problem.Problem, old int) {
+	base.Skip(r.needNotBeRead()) // this comes first, since findings moves them out of their inputs
+	all := r.findings()
+	findings = r.withoutOld(all, base)
+	return append(findings, r.deletions...), len(all) - len(findings)
+}
+
 // withoutOld returns the findings that the base has not. Each of the base's stands for one of the head's.
 func (r *run) withoutOld(findings []*problem.Problem, base *run) []*problem.Problem {
 	if !slices.ContainsFunc(findings, func(f *problem.Problem) bool { return !isAboutChange(f) }) {
 		return findings
 	}
-	base.Skip(r.needNotBeRead())
 	_ = base.Read(base.reading) // what it has not found by then counts as new
 	old := base.findings()
 	// A finding that names no object may move only with its file.

@@ -105,12 +105,11 @@ func Run(in *pipeline.Options, options Options) (Result, error) {
 	if err := r.Read(r.reading); err != nil {
 		return Result{}, err
 	}
-	all := r.findings()
-	result := Result{Findings: all, Documents: r.Documents, Deployments: r.deployments(), Unchecked: r.unchecked()}
-	if base != nil {
-		fresh := r.withoutOld(all, base)
-		result.OldFindings = len(all) - len(fresh)
-		result.Findings = append(fresh, r.deletions...)
+	result := Result{Documents: r.Documents, Deployments: r.deployments(), Unchecked: r.unchecked()}
+	if base == nil {
+		result.Findings = r.findings()
+	} else {
+		result.Findings, result.OldFindings = r.newFindings(base)
 	}
 	return result, nil
 }

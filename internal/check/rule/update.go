@@ -49,7 +49,7 @@ func reportImmutableFields(s *subject) {
 		return
 	}
 	for _, f := range s.refusedChanges(u) {
-		if u.IsUnsure || s.mayBeAbsent(u) {
+		if u.IsUnsure || deletesItself(u.Old) {
 			f.Traits |= problem.MayBeNew
 		}
 		if mark := forceMarks[s.input.Tool]; mark != "" && !s.HoldsData() {
@@ -133,15 +133,6 @@ func variablesIn(n document.Node) (texts []string) {
 	return texts
 }
 
-// mayBeAbsent is true of a Job that deletes itself, and of an object that the change makes valid.
-func (s *subject) mayBeAbsent(u *Update) bool {
-	if u.Old.Is("batch", "Job") && !u.Old.Root.Get("spec", "ttlSecondsAfterFinished").IsNull() {
-		return true
-	}
-	old := *u.Old
-	before, _ := s.cluster.examine(new(schema.Walker), &old, false) // the new version has met any error already
-	return slices.ContainsFunc(before.faults, func(f schema.Fault) bool {
-		remains := func(other schema.Fault) bool { return other.Message == f.Message }
-		return !f.Class.IsWarning() && !placeholder.HasVariable(f.Node.Bytes()) && !slices.ContainsFunc(s.faults, remains)
-	})
+func deletesItself(o *kube.Object) bool {
+	return o.Is("batch", "Job") && !o.Root.Get("spec", "ttlSecondsAfterFinished").IsNull()
 }
