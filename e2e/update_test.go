@@ -154,11 +154,12 @@ func (j updateJudge) refusal(old, edited object) string {
 	before := trees.Parse(j.t, string(old.json())).Root
 	after := trees.Parse(j.t, string(edited.json())).Root
 	w := schema.Walker{Release: int(j.crds.Release)}
-	faults := w.WalkUpdate(before, after, schema.Of(edited.text("apiVersion"), edited.text("kind")))
+	kind := schema.Of(edited.text("apiVersion"), edited.text("kind"))
+	faults := append(w.WalkUpdate(before, after, kind), schema.ServerSideFaults(before, after, kind)...)
 	group, version, _ := strings.Cut(edited.text("apiVersion"), "/")
 	for _, v := range j.crds.Versions(crd.Name{Group: group, Kind: edited.text("kind")}) {
 		if v.Name == version {
-			faults = v.CheckUpdate(before, after)
+			faults = append(v.CheckUpdate(before, after), v.ServerSideFaults(j.crds.Release, before, after)...)
 		}
 	}
 	if len(faults) == 0 {

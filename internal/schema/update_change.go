@@ -62,11 +62,13 @@ func (c change) items() (pairs []change) {
 }
 
 func (c change) within(step string, old, value *stored) change {
-	inner := change{comparison: c.comparison, old: old, new: value, path: c.path + step, nearest: c.nearest, above: c.above}
+	c.old = old
+	c.new = value
+	c.path += step
 	if value.isWritten() {
-		inner.nearest = value.node
+		c.nearest = value.node
 	}
-	return inner
+	return c
 }
 
 // keys returns those of either version, in order.

@@ -13,7 +13,8 @@ func claimSize(claim change) {
 	// A request that the volume never grew to can be taken back.
 	capacity := claim.old.get("status", "capacity", "storage")
 	isRecovery := claim.release >= recoveryFrom && capacity != nil && size.new.amount().Cmp(*capacity.amount()) > 0
-	class := cmp.Or(claim.old.get("metadata", "annotations", classAnnotation), claim.old.get("spec", "storageClassName"))
+	annotation := claim.old.get("metadata", "annotations", classAnnotation)
+	class := cmp.Or(annotation, claim.old.get("spec", "storageClassName"))
 	switch {
 	case growth < 0 && !isRecovery:
 		size.refuse("cannot shrink" + size.fromTo())
@@ -34,6 +35,13 @@ func sameClaimClass(claim change) {
 		annotation.forbidChangesIfInBoth()
 	} else if annotation.old.value() != annotation.new.value() {
 		annotation.forbidChanges()
+	}
+}
+
+// keepsAttributesClass assumes that the class has been applied to the volume.
+func keepsAttributesClass(class change) {
+	if class.old.value() != "" && class.new.value() == "" && !class.isUnknown() {
+		class.refuse("cannot be removed or emptied")
 	}
 }
 

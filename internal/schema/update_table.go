@@ -121,6 +121,8 @@ func updateCheckNamed(name string) func(change) {
 	switch name {
 	case "addedTolerations":
 		return onlyAddedTolerations
+	case "attributesClass":
+		return keepsAttributesClass
 	case "claimClass":
 		return sameClaimClass
 	case "claimSize":

@@ -15,7 +15,8 @@ import (
 
 func walkUpdate(release lifecycle.Release, old, object document.Node) []Fault {
 	w := Walker{Release: int(release)}
-	return w.WalkUpdate(old, object, Of(object.Get("apiVersion").Text(), object.Get("kind").Text()))
+	t := Of(object.Get("apiVersion").Text(), object.Get("kind").Text())
+	return append(w.WalkUpdate(old, object, t), ServerSideFaults(old, object, t)...)
 }
 
 // updateTrial is a case of a record of updates in one release.
@@ -65,7 +66,8 @@ func TestRecordedUpdates(t *testing.T) {
 			t.Errorf("%s: refused is %t, and the faults are %q", tr.place, tr.isRefused, messagesOf(tr.faults()))
 		}
 		for _, f := range tr.faults() {
-			if f.Class != Immutable || f.Node.Document() != tr.object.Document() || f.At.Document() != f.Node.Document() {
+			doc := tr.object.Document()
+			if f.Class != Immutable || f.Node.Document() != doc || f.At.Document() != doc {
 				t.Errorf("%s: %q is not an Immutable fault in the new object", tr.place, f.Message)
 			}
 		}
@@ -111,7 +113,8 @@ func TestUpdateMessages(t *testing.T) {
 	const container = `"spec.template.spec.containers[0]`
 	const claim = "v1 PersistentVolumeClaim spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: @}}}"
 	for _, c := range []struct{ frame, edit, at, want string }{
-		{job, "image: a => image: b:1", "b:1", container + `.image" of an existing Job cannot be changed from "a" to "b:1"`},
+		{job, "image: a => image: b:1", "b:1",
+			container + `.image" of an existing Job cannot be changed from "a" to "b:1"`},
 		{job, "image: a => image: " + strings.Repeat("b", 61), strings.Repeat("b", 61),
 			container + `.image" of an existing Job cannot be changed`},
 		{job, "image: a, tty: true => image: a", "name", container + `.tty" of an existing Job cannot be removed`},
@@ -135,8 +138,8 @@ func TestAnUpdateFromAnotherAPIVersion(t *testing.T) {
 	const pods = "template: {metadata: {labels: {a: b, c: d}}, spec: {containers: [{name: a, image: a}]}}"
 	parse := func(text string) document.Node { return trees.Parse(t, verdicts.Manifest(text)).Root }
 	object := parse("apps/v1 Deployment spec: {selector: {matchLabels: {a: b}}, " + pods + "}")
-	for selector, want := range map[string]int{"": 0, "selector: {matchLabels: {a: b, c: d}}, ": 1} {
-		old := parse("extensions/v1beta1 Deployment spec: {" + selector + pods + "}")
+	for selector, want := range map[string]int{"": 0, "selector: {matchLabels: {a: b, c: d}},": 1} {
+		old := parse("extensions/v1beta1 Deployment spec: {" + selector + " " + pods + "}")
 		if faults := walkUpdate(0, old, object); len(faults) != want {
 			t.Errorf("with %q: got %q", selector, messagesOf(faults))
 		}

@@ -17,8 +17,9 @@ func updateSpec(t *testing.T, specSchema, old, object string) []schema.Fault {
 		{name: v1, served: true, schema: {openAPIV3Schema: {type: object, properties: {spec: %s}}}}]}}`
 	version := firstVersion(trees.Parse(t, fmt.Sprintf(definition, specSchema)).Root, lifecycle.Newest)
 	const resource = "{apiVersion: a.b/v1, kind: Kiln, %s}"
-	return version.CheckUpdate(
-		trees.Parse(t, fmt.Sprintf(resource, old)).Root, trees.Parse(t, fmt.Sprintf(resource, object)).Root)
+	before := trees.Parse(t, fmt.Sprintf(resource, old)).Root
+	after := trees.Parse(t, fmt.Sprintf(resource, object)).Root
+	return append(version.CheckUpdate(before, after), version.ServerSideFaults(lastToNullEmptied, before, after)...)
 }
 
 const (
@@ -50,9 +51,11 @@ func TestRulesThatUseOldSelf(t *testing.T) {
 		{text, "spec: a", "spec: 1", ""},
 		{defaulted, "spec: {}", "spec: {a: a}", ""},
 		{defaulted, "spec: {}", "spec: {a: b}", broken},
-		{defaulted, "spec: {a: b}", "spec: {}", broken},
+		{defaulted, "spec: {a: b}", "spec: {a: null}", broken},
 		{whole, "spec: {a: a}", "spec: {a: a, b: b}", ""},
 		{whole, "spec: {a: a}", "spec: {}", broken},
+		{byKey, "spec: {a: a}", "spec: {}", "server-side apply then makes it null"},
+		{byKey, export + "spec: {a: a}", "spec: {}", ""},
 		{whole, export + "spec: {a: a, b: b}", "spec: {}", ""},
 		{whole, export + "spec: {a: a, b: b}", "spec: {a: b}", broken},
 		{set, "spec: [a, b]", "spec: [b, a]", ""},
@@ -64,7 +67,7 @@ func TestRulesThatUseOldSelf(t *testing.T) {
 		{"{type: array, items: " + text + "}", "spec: [a]", "spec: [b]", ""},
 		{optional, "spec: 2", "spec: 3", ""},
 		{optional, "spec: 2", "spec: 1", "it was 2"},
-		{failing, "spec: {a: a}", "spec: {}", "a stays"},
+		{failing, "spec: {a: a}", "spec: {b: b}", "a stays"},
 		{failing, "spec: {b: a}", "spec: {b: b}", ""},
 		{text, "", "metadata: {deletionGracePeriodSeconds: 1}", "cannot be added"},
 	} {
