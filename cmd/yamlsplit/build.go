@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -20,8 +22,8 @@ import (
 
 // builds holds the flags that say how a tree is built, for check and for --build.
 type builds struct {
-	helm, showSkipped bool
-	ignored           ignoredPaths
+	helm, pullCharts, showSkipped bool
+	ignored                       ignoredPaths
 	// version is the cluster's, and givenVersion is the same unless that is the default.
 	version, givenVersion string
 }
@@ -30,6 +32,7 @@ func (b *builds) addFlags(command *cobra.Command, ruleHeading, pathHeading strin
 	b.version = lifecycle.Newest.String()
 	addFlags(command, ruleHeading, func(f *pflag.FlagSet) {
 		f.BoolVar(&b.helm, "helm", false, "render each local chart with helm")
+		f.BoolVar(&b.pullCharts, "pull-charts", false, "also pull and render the charts of Helm and OCI repositories")
 		f.Var(givenString{&b.version, &b.givenVersion}, "kubernetes-version", "the cluster's `VERSION`")
 	})
 	addFlags(command, pathHeading, func(f *pflag.FlagSet) {
@@ -55,12 +58,20 @@ func (in *input) openTree() (options check.Options, err error) {
 	in.finder.Index = nil // a kustomization that split wrote is built like any other
 	in.finder.KeepGoing = true
 	release, err := in.release()
-	if err != nil || !in.helm {
+	if err != nil || !in.helm && !in.pullCharts {
 		return options, err
 	}
 	if options.Helm, err = helm.FindProgram(in.version, release); err != nil {
 		return options, fmt.Errorf("--helm: %w", err)
 	}
+	if !in.pullCharts {
+		return options, nil
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return options, fmt.Errorf("--pull-charts needs a cache: %w", err)
+	}
+	options.Helm.Cache = filepath.Join(cache, "yamlsplit", "charts")
 	return options, nil
 }
 
@@ -74,7 +85,7 @@ func (in *input) addBuildFlags(command *cobra.Command) {
 		if err := applyConfig(command, in.config, len(args) > 0); err != nil {
 			return err
 		}
-		for _, name := range []string{"helm", "ignore-path", "show-skipped"} {
+		for _, name := range []string{"helm", "pull-charts", "ignore-path", "show-skipped"} {
 			if command.Flags().Changed(name) && !in.build {
 				return fmt.Errorf("--%s needs --build", name)
 			}

@@ -160,6 +160,9 @@ func (r *run) makePlans() (base *run, err error) {
 		_ = r.pool.Stop(err) // so that the base ends too
 	}
 	base, err = waitForBase()
+	if err == nil && r.Helm != nil {
+		err = r.Helm.Outage()
+	}
 	if err = cmp.Or(context.Cause(r.pool.Context()), err); err != nil {
 		r.pool.Close() // Helm's files are removed before a second signal can end the program
 	}

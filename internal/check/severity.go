@@ -3,6 +3,7 @@ package check
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"yamlsplit/internal/gitops"
 	"yamlsplit/internal/kube"
@@ -43,6 +44,7 @@ var doubts = []doubt{
 	{problem.FromValues, "some values that are not here may change it", hasUnknownValues},
 	{problem.OtherCluster, "that Namespace may be for another cluster", always},
 	{problem.MayBeNew, "the cluster may not have the object as the base has it", always},
+	{problem.InRemoteChart, "the chart itself has it, and is deployed all the same", leavesDeployWorking},
 	{problem.ChosenAPI, "the chart may choose another version in a cluster", hasRule("removed-api")},
 	{anyError, "the chart is used with other values", deployment(isOverridden)},
 	{anyError, "the chart that leads to it leaves values blank", deployment(isFromBlankDefaults)},
@@ -169,6 +171,18 @@ func isAboutPinnedSource(_ *run, f *finding) bool {
 
 func hasUnknownValues(_ *run, f *finding) bool {
 	return f.by != nil && f.by.Chart != nil && f.by.Chart.HasUnknownValues
+}
+
+// leavesDeployWorking goes by the rule. Flux passes a release through kustomize, which refuses any repeat.
+func leavesDeployWorking(_ *run, f *finding) bool {
+	switch f.Rule {
+	case problem.UnknownField:
+		return f.by == nil || f.by.Method != kube.ServerSide
+	case problem.DuplicateKey, problem.DuplicateResource:
+		return f.by == nil || f.by.Tool != kube.FluxHelm
+	}
+	return slices.Contains([]string{problem.KubectlMisreads, "ambiguous-scalar", "helm-exponent", "probe-port"}, f.Rule) ||
+		strings.HasPrefix(f.Rule, "secret-") && f.Rule != "secret-base64"
 }
 
 func isTestSecret(_ *run, f *finding) bool {

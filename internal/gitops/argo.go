@@ -14,6 +14,7 @@ import (
 	"yamlsplit/internal/pattern"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/render"
+	"yamlsplit/internal/render/helm"
 	"yamlsplit/internal/repo"
 	"yamlsplit/internal/unchecked"
 )
@@ -82,8 +83,14 @@ func (r *Reader) readArgoSource(d *Deployment, written document.Node) {
 	d.Source = argoSource(url, written.Get("targetRevision").Text())
 	if chart := written.Get("chart"); !chart.IsNull() || strings.HasPrefix(url, "oci://") {
 		d.Source.Path = chart.Text()
-		d.skip(unchecked.RemoteChart, "it comes from "+cmp.Or(d.Source.Name, "a URL that is not known"))
-		d.keepProblemsOf(r.argoRelease(d, layered{written}, ""))
+		remote := argoRemote(written)
+		d.awaitChart(remote, d.Source.Name, func(pulled *helm.Chart) {
+			release := r.argoRelease(d, layered{written}, "", pulled)
+			release.ChartAt = cmp.Or(remote.VersionAt, remote.At)
+			release.SkipsTests = true // Argo CD never runs them
+			r.deployChart(d, release)
+		})
+		d.keepProblemsOf(r.argoRelease(d, layered{written}, "", nil))
 		return
 	}
 	at := cmp.Or(written.Get("path"), written.FirstKey())
@@ -95,7 +102,7 @@ func (r *Reader) readArgoSource(d *Deployment, written document.Node) {
 	}
 	top := r.findFolder(d, folder, at)
 	if top == "" {
-		d.keepProblemsOf(r.argoRelease(d, layered{written}, ""))
+		d.keepProblemsOf(r.argoRelease(d, layered{written}, "", nil))
 		return
 	}
 	source := append(layered{written}, r.sourceOverrides(d)...)
@@ -103,7 +110,8 @@ func (r *Reader) readArgoSource(d *Deployment, written document.Node) {
 	case "plugin":
 		d.skip(unchecked.Plugin, "a plugin of Argo CD's builds it")
 	case "helm":
-		if release := r.argoRelease(d, source, top); r.hasChart(d, at) {
+		if release := r.argoRelease(d, source, top, nil); r.hasChart(d, at) {
+			release.Chart = r.Chart(d.Folder)
 			r.deployChart(d, release)
 		}
 	case "kustomize":

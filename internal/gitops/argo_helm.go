@@ -12,11 +12,13 @@ import (
 	"yamlsplit/internal/render/helm"
 )
 
-// argoRelease reads a source's settings for Helm. Top is "" if the chart is not in this repository.
-func (r *Reader) argoRelease(d *Deployment, source layered, top string) *helm.Release {
+// argoRelease reads a source's settings for Helm. Top is "" if the chart is not in this repository,
+// and the chart is nil unless it was pulled.
+func (r *Reader) argoRelease(d *Deployment, source layered, top string, pulled *helm.Chart) *helm.Release {
 	get := func(name string) document.Node { return source.get("helm", name) }
 	release := &helm.Release{
-		Name: cmp.Or(get("releaseName").Text(), d.Owner.Name), Namespace: cmp.Or(get("namespace").Text(), d.Namespace),
+		Chart: pulled,
+		Name:  cmp.Or(get("releaseName").Text(), d.Owner.Name), Namespace: cmp.Or(get("namespace").Text(), d.Namespace),
 		KubeVersion: get("kubeVersion").Text(), IncludesCRDs: !get("skipCrds").Is("true"),
 		SkipsSchema: get("skipSchemaValidation").Is("true"), SkipsTests: get("skipTests").Is("true"),
 	}
@@ -24,6 +26,10 @@ func (r *Reader) argoRelease(d *Deployment, source layered, top string) *helm.Re
 		release.APIVersions = append(release.APIVersions, version.Text())
 	}
 	for entry := range get("valueFiles").Items() {
+		if pulled != nil && !strings.ContainsAny(entry.Text(), "$:{*") {
+			d.addPulledValues(release, entry, get("ignoreMissingValueFiles").Is("true"))
+			continue
+		}
 		f, isHere := r.argoFile(d, entry, top)
 		if !isHere {
 			release.HasUnknownValues = true

@@ -36,6 +36,10 @@ type Deployment struct {
 	Files []string // that are applied as they stand
 	Set   *ApplicationSet
 
+	// Remote is set if its chart is in a Helm or OCI repository. It has a Chart only after UsePulled.
+	Remote   *helm.Remote
+	complete func(*helm.Chart)
+
 	// Variables are substituted after Build. It is nil unless Flux does that.
 	Variables *Variables
 	// PostRenderers are applied after Chart, each to the output of the one before.

@@ -10,7 +10,6 @@ import (
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/render/helm"
 	"yamlsplit/internal/render/kustomize"
-	"yamlsplit/internal/unchecked"
 )
 
 func (r *Reader) readRelease(o *Object) []*Deployment {
@@ -22,37 +21,71 @@ func (r *Reader) readRelease(o *Object) []*Deployment {
 	d.Method = kube.HelmApply
 	d.Prunes = true
 	d.Namespace = cmp.Or(spec.Get("targetNamespace").Text(), o.Namespace)
-	release := &helm.Release{
-		Name: fluxReleaseName(o), Namespace: d.Namespace, IncludesCRDs: !spec.Get("install", "crds").Is("Skip"),
+	release := newFluxRelease(d)
+	d.release = cmp.Or(spec.Get("storageNamespace").Text(), o.Namespace) + "/" + d.Namespace + "/" + release.Name
+	if r.findFluxChart(d, release) {
+		release.Chart = r.Chart(d.Folder)
+		r.deployAsFlux(d, release)
+	} else {
+		r.addFluxValues(d, release)
+		d.keepProblemsOf(release)
+	}
+	return []*Deployment{d}
+}
+
+func newFluxRelease(d *Deployment) *helm.Release {
+	spec := d.Owner.spec()
+	return &helm.Release{
+		Name: fluxReleaseName(d.Owner), Namespace: d.Namespace, IncludesCRDs: !spec.Get("install", "crds").Is("Skip"),
 		SkipsSchema: spec.Get("install", "disableSchemaValidation").Is("true"),
 	}
-	d.release = cmp.Or(spec.Get("storageNamespace").Text(), o.Namespace) + "/" + d.Namespace + "/" + release.Name
-	isHere := r.findFluxChart(d, release)
-	for reference := range spec.Get("valuesFrom").Items() {
+}
+
+func (r *Reader) addFluxValues(d *Deployment, release *helm.Release) {
+	for reference := range d.Owner.spec().Get("valuesFrom").Items() {
 		r.addValuesFrom(d, release, reference)
 	}
-	if values := d.take(spec.Get("values")); !values.IsNull() {
+	if values := d.take(d.Owner.spec().Get("values")); !values.IsNull() {
 		release.Add(helm.TreeValues(values))
 	}
-	if !isHere {
-		d.keepProblemsOf(release)
-		return []*Deployment{d}
-	}
+}
+
+// deployAsFlux takes a release that has its chart.
+func (r *Reader) deployAsFlux(d *Deployment, release *helm.Release) {
+	spec, folder := d.Owner.spec(), cmp.Or(d.Folder, filepath.Dir(d.anchor))
+	r.addFluxValues(d, release)
 	for renderer := range spec.Get("postRenderers").Items() {
 		d.PostRenderers = append(d.PostRenderers, kustomize.Request{
-			Folder: d.Folder, At: renderer.FirstKey(),
+			Folder: folder, At: renderer.FirstKey(),
 			Settings: r.fluxSettings(d, renderer.Get("kustomize"), document.Node{}),
 		})
 	}
 	if metadata := d.take(spec.Get("commonMetadata")); metadata.Len() > 0 {
-		d.PostRenderers = append(d.PostRenderers,
-			kustomize.Request{Folder: d.Folder, At: metadata.Key(), Metadata: metadata})
+		d.PostRenderers = append(d.PostRenderers, kustomize.Request{Folder: folder, At: metadata.Key(), Metadata: metadata})
 	}
 	r.deployChart(d, release)
 	for i := range d.PostRenderers {
 		d.PostRenderers[i].From = release.From
 	}
-	return []*Deployment{d}
+}
+
+// awaitFluxChart takes the spec of the HelmChart, or the zero Node if the chart comes from an OCIRepository.
+func (r *Reader) awaitFluxChart(d *Deployment, remote helm.Remote, chart document.Node) {
+	d.awaitChart(remote, d.Source.Name, func(pulled *helm.Chart) {
+		spec, release := d.Owner.spec(), newFluxRelease(d)
+		release.Chart = pulled
+		release.ChartAt = cmp.Or(spec.Get("chartRef", "name"), remote.VersionAt, remote.At)
+		release.SkipsTests = !spec.Get("test", "enable").Is("true")
+		for entry := range chart.Get("valuesFiles").Items() {
+			d.addPulledValues(release, entry, chart.Get("ignoreMissingValuesFiles").Is("true"))
+			release.VersionSuffix = "1" // the HelmChart's generation
+		}
+		release.SkipsDefaults = len(release.Values) > 0
+		if chart.IsNull() && len(r.writtenWith("DisableChartDigestTracking=true")) == 0 {
+			release.VersionSuffix = "0123456789ab" // the digest
+		}
+		r.deployAsFlux(d, release)
+	})
 }
 
 // findFluxChart reports whether the chart is in this repository. If so, it adds what the HelmChart says of it.
@@ -65,16 +98,21 @@ func (r *Reader) findFluxChart(d *Deployment, release *helm.Release) bool {
 			return r.findFolder(d, path, reference.Key()) != "" && r.hasChart(d, reference.Key())
 		}
 		if holder = r.sourceObject(d.Owner, reference); holder == nil || holder.Kind != "HelmChart" {
-			d.skip(unchecked.RemoteChart, "it comes from "+d.Source.Name)
+			r.awaitFluxChart(d, ociRepositoryRemote(reference, holder), document.Node{})
 			return false
 		}
 		chart = holder.spec()
 	}
 	d.Source = r.fluxSource(holder, chart.Get("sourceRef"))
 	path := chart.Get("chart")
-	if chart.Get("sourceRef", "kind").Is("HelmRepository") || strings.HasSuffix(path.Text(), ".tgz") {
+	switch {
+	case chart.Get("sourceRef", "kind").Is("HelmRepository"):
 		d.Source.Path = path.Text()
-		d.skip(unchecked.RemoteChart, "it comes from "+d.Source.Name)
+		r.awaitFluxChart(d, helmRepositoryRemote(chart, d.Source.object), chart)
+		return false
+	case strings.HasSuffix(path.Text(), ".tgz"):
+		d.Source.Path = path.Text()
+		r.awaitFluxChart(d, helm.Remote{Obstacle: "its chart is an archive in a source of Flux's"}, chart)
 		return false
 	}
 	top := r.findFolder(d, path.Text(), cmp.Or(path, d.Owner.Root.FirstKey()))

@@ -21,11 +21,10 @@ func (r *Reader) hasChart(d *Deployment, at document.Node) bool {
 	return r.tree.IsChart(d.Folder)
 }
 
-// deployChart completes a release of the chart in the deployment's folder.
+// deployChart completes a release that has its chart.
 func (r *Reader) deployChart(d *Deployment, release *helm.Release) {
-	d.title = r.tree.Shown(d.Folder) + " with the values of " + d.title
+	d.title = release.Chart.Title() + " with the values of " + d.title
 	d.Chart = release
-	release.Chart = r.Chart(d.Folder)
 	release.Title = d.title
 	release.At = d.take(cmp.Or(d.Owner.Root.Get("metadata", "name"), d.Owner.Root.FirstKey()))
 	release.From = r.from(d)

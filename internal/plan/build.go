@@ -15,6 +15,27 @@ import (
 
 // This file has one deployment built.
 
+// pull gets the remote charts of a round, if the user has asked for that.
+func (p *planner) pull(round []*Result) error {
+	waits := make([]func() (helm.Pulled, error), len(round))
+	for i, r := range round {
+		if r.Remote != nil && r.Chart == nil && p.renderer.Pulls() {
+			waits[i] = p.renderer.StartPull(*r.Remote)
+		}
+	}
+	for i, wait := range waits {
+		if wait == nil {
+			continue
+		}
+		pulled, err := wait()
+		if err != nil {
+			return err
+		}
+		round[i].UsePulled(pulled)
+	}
+	return nil
+}
+
 func (p *planner) start(r *Result) error {
 	r.isStarted = true
 	switch {

@@ -108,7 +108,7 @@ func Make(tree *repo.Tree, inputs []string, program *helm.Program, pool *worker.
 		}
 	}
 	if program != nil {
-		p.renderer = &helm.Renderer{Program: program, Pool: pool, Outputs: p.Outputs}
+		p.renderer = &helm.Renderer{Program: program, Pool: pool, Outputs: p.Outputs, IsForBase: tree.IsSnapshot()}
 	}
 	p.builder = kustomize.NewBuilder(tree, pool, p.Outputs, p.renderer)
 	p.inputCharts = p.chartsOf(inputs, tree.SkippedCharts())

@@ -22,6 +22,9 @@ func (p *planner) deploy(round []*Result) error {
 			return errTooMany
 		}
 		round = slices.DeleteFunc(round, func(r *Result) bool { return !r.isStarted && !p.isNeeded(r) })
+		if err := p.pull(round); err != nil {
+			return err
+		}
 		for _, r := range p.largestFirst(round) {
 			if err := p.start(r); err != nil {
 				return err

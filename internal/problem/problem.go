@@ -51,6 +51,7 @@ const (
 	UnsubstitutedVariable = "unsubstituted-variable"
 	BuildError            = "build-error"
 	Helm                  = "helm"
+	MissingChart          = "missing-chart"
 	MissingDependency     = "missing-dependency"
 	MissingFile           = "missing-file"
 	MissingPath           = "missing-path"

@@ -22,6 +22,7 @@ const (
 	FromValues                        // a chart's values had a part in it
 	ChosenAPI                         // a chart asks Helm whether the API version is served
 	MayBeNew                          // it is refused only as an update, and the cluster may not have the object
+	InRemoteChart                     // no value of the user's is known to cause it
 )
 
 // Has reports whether the problem has any of the traits.

@@ -84,7 +84,18 @@ func (o *Output) parse(each *item) *kube.Object {
 
 func (o *Output) fieldAt(at, lacking problem.Place) Field {
 	index := max(0, sort.Search(len(o.items), func(i int) bool { return o.items[i].line > at.Line })-1)
-	f := Field{Index: index, Root: o.Root(index), IsLack: lacking.Line > 0}
+	return fieldIn(Field{Index: index, Root: o.Root(index)}, at, lacking)
+}
+
+// FieldAt returns the field at a place among some objects of one text. There must be at least one.
+func FieldAt(objects []*kube.Object, at, lacking problem.Place) Field {
+	isLater := func(i int) bool { return objects[i].Root.Place().Line > at.Line }
+	index := max(0, sort.Search(len(objects), isLater)-1)
+	return fieldIn(Field{Index: index, Root: objects[index].Root}, at, lacking)
+}
+
+func fieldIn(f Field, at, lacking problem.Place) Field {
+	f.IsLack = lacking.Line > 0
 	if f.Root.Kind() == document.Missing {
 		return f
 	}

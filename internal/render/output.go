@@ -4,9 +4,9 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
 	"sync"
@@ -140,11 +140,8 @@ func (s *Outputs) Add(text []byte, trace Trace) *Output {
 func (s *Outputs) AddFile(file string, text []byte) *Output {
 	parse := sync.OnceValue(func() []*kube.Object { return Parse(file, text, Reading{}).Objects })
 	o := s.Add(text, func(at, _ problem.Place) Spot {
-		objects := parse()
-		isLater := func(i int) bool { return objects[i].Root.Place().Line > at.Line }
-		root := objects[max(0, sort.Search(len(objects), isLater)-1)].Root // only a place in an object is traced
-		path, isKey := pathTo(root, root.Document().Offset(at))
-		return Match{Node: path.Value(root), Depth: len(path), IsKey: isKey}.Spot(Field{Path: path, IsKey: isKey})
+		f := FieldAt(parse(), at, problem.Place{})
+		return Match{Node: f.Path.Value(f.Root), Depth: len(f.Path), IsKey: f.IsKey}.Spot(f)
 	})
 	o.file = file
 	return o
@@ -159,6 +156,7 @@ func (s *Outputs) Source(spot Spot) Spot {
 		next := o.trace(spot.Place(), problem.Place{})
 		next.IsSecret = next.IsSecret || spot.IsSecret
 		next.Traits |= spot.Traits
+		next.Template = cmp.Or(spot.Template, next.Template)
 		spot = next
 	}
 	return spot
@@ -192,11 +190,14 @@ func (s *Outputs) Locate(p *problem.Problem) {
 		spot.Node = document.Node{}
 		p.LineInValue = 0
 	}
-	located := spot.Problem("", "")
+	located, template := spot.Problem("", ""), p.Source
 	p.Message = s.locateMentions(p.Message, o, located.Place)
 	p.Place = located.Place
 	p.Excerpt = located.Excerpt
 	p.Source = located.Source
+	if located.Source == "" && p.Rule == problem.Helm {
+		p.Source = template
+	}
 	p.IsSecret = located.IsSecret
 	p.Traits |= located.Traits
 	p.Secrets = slices.Concat(p.Secrets, o.Secrets())

@@ -110,6 +110,9 @@ func (s *Snapshot) addCopy(folder string, own []string) error {
 	return nil
 }
 
+// IsSnapshot reports whether Open made the tree.
+func (t *Tree) IsSnapshot() bool { return t.disk != nil }
+
 // Differs reports whether a path may hold something else in this tree than in the checkout.
 // It is safe for concurrent use.
 func (t *Tree) Differs(path string) bool { return t.disk.differs(path) }

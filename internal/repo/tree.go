@@ -41,6 +41,7 @@ type Tree struct {
 	gitTops     map[string]string       // by named folder
 	isIgnored   map[string]bool         // see IsIgnored
 
+	isApart           bool
 	lackingSubmodules []string
 	hidden            string // see Hide
 }
@@ -54,6 +55,19 @@ func New(finder *discover.Finder, ignored Globs) *Tree {
 		ignoreFiles: map[string]*ignoreFiles{}, gitTops: map[string]string{}, isIgnored: map[string]bool{},
 	}
 }
+
+// Apart returns a tree for a folder that is no part of any checkout, wherever it lies, and the folder's real path.
+func Apart(folder string) (*Tree, string) {
+	t := New(nil, nil)
+	t.isApart = true
+	root := t.folder(t.realFolder(folder))
+	root.isRoot = true
+	root.parent = nil
+	return t, root.path
+}
+
+// IsApart reports whether Apart made the tree.
+func (t *Tree) IsApart() bool { return t.isApart }
 
 func (t *Tree) realFolder(path string) string {
 	resolved, known := t.real[path]

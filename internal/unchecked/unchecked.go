@@ -69,7 +69,7 @@ var wordings = []wording{
 	{Jsonnet, "Jsonnet file", "%s that Argo CD runs"},
 	{ClusterGenerator, "ApplicationSet", "what a generator of %s asks a cluster or a server for"},
 	{ResourceSet, "ResourceSet", "what the Flux Operator makes of %s"},
-	{RemoteChart, "release", "%s of a remote chart"},
+	{RemoteChart, "release", "%s of a remote chart; --pull-charts renders those"},
 	{Helmfile, "release", "%s of helmfile's; pipe helmfile template into check for that"},
 	{NeedsHelm, "chart", "the templates of %s; --helm renders them"},
 	{NotRendered, "release", "%s of a chart that cannot be rendered here"},

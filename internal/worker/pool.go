@@ -31,6 +31,7 @@ type Pool struct {
 	queue   []func()
 	running int // goroutines that take from the queue
 	idle    []*process
+	folders []string
 
 	done sync.Map // see Once
 }
@@ -59,6 +60,18 @@ func (p *Pool) Close() {
 		_ = w.command.Wait() // it was killed
 	}
 	p.idle = nil
+	for _, folder := range p.folders {
+		_ = os.RemoveAll(folder) // it is temporary
+	}
+}
+
+// TempDir makes a folder that Close removes.
+func (p *Pool) TempDir() (string, error) {
+	folder, err := os.MkdirTemp("", "yamlsplit-")
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.folders = append(p.folders, folder)
+	return folder, err
 }
 
 // Start queues do for another goroutine. Jobs begin in their order, as processors become free.

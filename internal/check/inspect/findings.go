@@ -48,8 +48,9 @@ func (p *Pass) Sorted(findings []*problem.Problem) []*problem.Problem {
 		if isFirst {
 			messages = map[string]bool{}
 		}
-		// One line of an ApplicationSet may give several paths.
-		mayDiffer := isFirst || f.Build == "" && kept[len(kept)-1].Build == "" || f.Rule == problem.MissingPath
+		// One line of an ApplicationSet may give several paths, and one that names a chart stands for all of it.
+		mayDiffer := isFirst || f.Build == "" && kept[len(kept)-1].Build == "" || f.Rule == problem.MissingPath ||
+			f.Has(problem.InRemoteChart)
 		if mayDiffer && !messages[f.Message] {
 			messages[f.Message] = true
 			f.Key = clip(f.Key)

@@ -49,7 +49,7 @@ func All() []Rule {
 		missingObject, applyOrder, projectForbids, embeddedSyntax, templateResidue, versionInSelector,
 		unlistedFile, unmatchedImage, unreadValue, unsubstitutedVariable,
 		immutableField, deletesData,
-		missingNamespace, missingDecryption, helmError,
+		missingNamespace, missingDecryption, helmError, missingChart,
 		buildError, missingFile, unmatchedPatch, outsideFile, missingPath, missingDependency, undefinedVariable,
 		ambiguousScalar, // it keeps quiet where an earlier rule has an error
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"yamlsplit/internal/pattern"
 	"yamlsplit/internal/schema/lifecycle"
 )
 
@@ -24,8 +25,8 @@ func servedAPIs(release lifecycle.Release) (names []string) {
 }
 
 // asksCluster reports whether a template depends on a cluster's APIs or objects.
-func asksCluster(text []byte) bool {
-	return bytes.Contains(text, []byte(".APIVersions.Has")) || bytes.Contains(text, []byte(`lookup "`))
+func asksCluster(text []byte, hasItsAPIs bool) bool {
+	return !hasItsAPIs && bytes.Contains(text, []byte(".APIVersions.Has")) || bytes.Contains(text, []byte(`lookup "`))
 }
 
 // asksForAPI reports whether a line of the output gives an apiVersion that the templates ask Helm about.
@@ -36,4 +37,21 @@ func (r *Rendering) asksForAPI(part *part, index int) bool {
 	owner, _, _ := r.Chart.find(part.name)
 	return found && slices.ContainsFunc(r.templatesOf(owner).texts,
 		func(text []byte) bool { return bytes.Contains(text, question) })
+}
+
+var askedAPI = pattern.Lazy(`APIVersions\.Has +"([\w./-]+)"`)
+
+// apisDemanded returns those that a pulled chart's template asks for before it refuses to render. The cluster
+// most likely has them from a chart or an operator that is not seen here.
+func (r *Rendering) apisDemanded() (names []string) {
+	place := patterns().place.FindStringSubmatch(r.failure)
+	if place == nil {
+		return nil
+	}
+	if owner, path, _ := r.Chart.find(place[1]); owner.IsPulled() {
+		for _, match := range askedAPI().FindAllSubmatch(owner.read(path), -1) {
+			names = append(names, string(match[1]))
+		}
+	}
+	return names
 }

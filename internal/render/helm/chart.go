@@ -5,7 +5,9 @@ package helm
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"iter"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,6 +31,8 @@ type Chart struct {
 	listed    *contents
 	paths     *valueTree        // see readPaths
 	subcharts map[string]*Chart // by name
+	locals    map[string]*Chart // see localCharts
+	pulled    []dependency      // nil until they were asked for
 }
 
 // Open reads a chart's Chart.yaml and values.yaml. Their faults are left for Helm to find.
@@ -81,6 +85,23 @@ func Owner(tree *repo.Tree, file string) string {
 
 // Name returns the one in Chart.yaml.
 func (c *Chart) Name() string { return c.metadata.root.Get("name").Text() }
+
+// IsPulled reports whether the chart is from a Helm or OCI repository, and so has no file that the user can edit.
+func (c *Chart) IsPulled() bool { return c.tree.IsApart() }
+
+// Title names the chart for a message.
+func (c *Chart) Title() string {
+	if c.IsPulled() {
+		return c.Name() + " " + c.metadata.root.Get("version").Text()
+	}
+	return c.tree.Shown(c.Folder)
+}
+
+// ValuesFile returns one of the chart's own files, by its path from the chart's top.
+func (c *Chart) ValuesFile(name string) (values Values, exists bool) {
+	path := filepath.Join(c.Folder, filepath.Join("/", name))
+	return ReadValues(c.tree, c.gate, path), c.tree.IsFile(path)
+}
 
 // IsLibrary reports whether the chart is rendered only as part of another.
 func (c *Chart) IsLibrary() bool { return c.metadata.root.Get("type").Is("library") }
@@ -135,6 +156,27 @@ func (c *Chart) localDependencies() iter.Seq2[string, string] {
 	}
 }
 
+// localCharts yields the "file://" dependencies that exist. One that is beyond the gate is nil.
+func (c *Chart) localCharts() iter.Seq2[string, *Chart] {
+	if c.locals == nil {
+		c.locals = map[string]*Chart{}
+		for name, folder := range c.localDependencies() {
+			if target, err := c.gate.Follow(folder); err == nil && c.tree.IsChart(target) {
+				c.locals[name] = Open(c.tree, target)
+			} else if errors.Is(err, repo.ErrOutside) {
+				c.locals[name] = nil
+			}
+		}
+	}
+	return func(yield func(string, *Chart) bool) {
+		for _, name := range slices.Sorted(maps.Keys(c.locals)) {
+			if !yield(name, c.locals[name]) {
+				return
+			}
+		}
+	}
+}
+
 // vendored returns the entries of charts/.
 func (c *Chart) vendored() (paths []string) {
 	folder, err := c.gate.Follow(filepath.Join(c.Folder, "charts"))
@@ -161,19 +203,22 @@ func (c *Chart) subchart(name string) *Chart {
 	if known, isKnown := c.subcharts[name]; isKnown {
 		return known
 	}
-	folders := c.vendored()
-	for _, folder := range c.localDependencies() {
-		folders = append(folders, folder)
+	var charts []*Chart
+	for _, folder := range c.vendored() {
+		if target, err := c.gate.Follow(folder); err == nil && c.tree.IsChart(target) {
+			charts = append(charts, Open(c.tree, target))
+		}
+	}
+	for _, local := range c.localCharts() {
+		charts = append(charts, local)
+	}
+	for _, each := range c.pulled {
+		charts = append(charts, each.Chart)
 	}
 	c.subcharts[name] = nil
 	ownName := cmp.Or(c.dependency(name).Get("name").Text(), name)
-	for _, folder := range folders {
-		if target, err := c.gate.Follow(folder); err == nil && c.tree.IsChart(target) {
-			if sub := Open(c.tree, target); sub.metadata.root.Get("name").Is(ownName) {
-				c.subcharts[name] = sub
-				break
-			}
-		}
+	if i := slices.IndexFunc(charts, func(sub *Chart) bool { return sub != nil && sub.Name() == ownName }); i >= 0 {
+		c.subcharts[name] = charts[i]
 	}
 	return c.subcharts[name]
 }
@@ -217,7 +262,7 @@ func (c *Chart) TemplatesWith(clues []string) (texts [][]byte) {
 		if !strings.Contains("/"+file.name, "/templates/") {
 			continue
 		}
-		text := c.read(file.target)
+		text, _ := file.read() // Helm says why not
 		if slices.ContainsFunc(clues, func(clue string) bool { return bytes.Contains(text, []byte(clue)) }) {
 			texts = append(texts, text)
 		}

@@ -2,6 +2,7 @@ package helm
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"os"
 	"path"
@@ -24,14 +25,17 @@ type contents struct {
 	outside string
 	// withheld has the names of what git ignores. A template could print any of it, in any form.
 	withheld []string
+	// unpulled has the dependencies that could not be pulled.
+	unpulled []dependency
 	// refersOut is what hasRemoteSchema has found, if it was asked.
 	refersOut *bool
 }
 
 type copiedFile struct {
-	name   string // in the copy, with forward slashes
-	target string // on disk, with its links resolved
-	gate   repo.Gate
+	name     string // in the copy, with forward slashes
+	target   string // on disk, with its links resolved
+	gate     repo.Gate
+	isPulled bool
 }
 
 func (f copiedFile) read() ([]byte, error) { return f.gate.ReadUpTo(f.target, largestChart) }
@@ -58,13 +62,21 @@ func (c *Chart) contents() *contents {
 
 func (c *contents) addChart(chart *Chart, prefix string) {
 	c.addFolder(chart, chart.Folder, prefix, "")
-	for name, folder := range chart.localDependencies() {
-		target, err := chart.gate.Follow(folder)
-		switch {
-		case errors.Is(err, repo.ErrOutside):
+	for name, local := range chart.localCharts() {
+		if local == nil {
 			c.outside = chart.metadata.start.File
-		case err == nil && chart.tree.IsChart(target) && strings.Count(prefix, "/") < mostDepth && !c.isTooLarge():
-			c.addChart(Open(chart.tree, target), path.Join(prefix, "charts", name))
+		} else if strings.Count(prefix, "/") < mostDepth && !c.isTooLarge() {
+			c.addChart(local, path.Join(prefix, "charts", name))
+		}
+	}
+	isAdded := map[*Chart]bool{} // aliases share a chart
+	for _, each := range chart.pulled {
+		name := cmp.Or(each.entry.Get("alias"), each.entry.Get("name")).Text()
+		if each.Chart == nil {
+			c.unpulled = append(c.unpulled, each)
+		} else if !isAdded[each.Chart] && filepath.IsLocal(name) {
+			isAdded[each.Chart] = true
+			c.addChart(each.Chart, path.Join(prefix, "charts", name))
 		}
 	}
 }
@@ -94,7 +106,7 @@ func (c *contents) addFolder(chart *Chart, folder, prefix, inChart string) {
 			c.addFolder(chart, target, prefix, name)
 		case info.Mode().IsRegular():
 			c.size += info.Size()
-			c.files = append(c.files, copiedFile{path.Join(prefix, name), target, chart.gate})
+			c.files = append(c.files, copiedFile{path.Join(prefix, name), target, chart.gate, chart.IsPulled()})
 		}
 	}
 }

@@ -101,7 +101,7 @@ func (r *Rendering) explainTemplate(failure string) {
 		p.Message, p.Hint = "the template does not parse: "+r.fromHelm(reason),
 			`check each "{{ }}" action and its "end"`
 		r.fail(p)
-	case isRefusal && asksCluster(spot.Origin.Text):
+	case isRefusal && asksCluster(spot.Origin.Text, len(r.apisDemanded()) > 0):
 		r.notRendered("it needs a cluster or a value: " + r.fromHelm(reason))
 	case isRefusal:
 		p.Message, p.Hint = "the chart refuses its values: "+r.fromHelm(reason), "set the value that it asks for"

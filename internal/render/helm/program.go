@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"yamlsplit/internal/problem"
@@ -20,9 +21,14 @@ import (
 
 // Program is the user's Helm. It is safe for concurrent use.
 type Program struct {
+	// Cache is the folder for remote charts. If it is "", none is pulled.
+	Cache string
+
 	path    string
 	flags   []string
 	timeout time.Duration
+	// needed has the repositories that the head pulls from, and outages the errors of the base's pulls.
+	needed, outages sync.Map
 }
 
 // FindProgram looks on the PATH. The version is the cluster's, as the user wrote it.
@@ -96,29 +102,45 @@ func (p *Program) template(ctx context.Context, j job) (answer, error) {
 }
 
 func (p *Program) run(ctx context.Context, folder string, args []string) (answer, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, p.timeout, fmt.Errorf("helm did not finish in %s", p.timeout))
-	defer cancel()
-	var stdout, stderr limitedBuffer
-	command := exec.CommandContext(ctx, p.path, args...)
-	command.Env = offline(os.Environ(), folder)
-	command.Stdout = &stdout
-	command.Stderr = &stderr
-	command.WaitDelay = time.Second
-	endWithChildren(command)
-	err := command.Run()
-	_, failure, isRefusal := strings.Cut("\n"+stderr.text.String(), "\nError: ")
-	switch {
-	case ctx.Err() != nil:
-		return answer{}, context.Cause(ctx)
-	case stdout.isFull:
-		return answer{}, errOutputTooLarge
-	case err == nil:
-		return answer{text: stdout.text.Bytes()}, nil
+	stdout, stderr, err := p.execute(ctx, offline(os.Environ(), folder), args)
+	_, failure, isRefusal := strings.Cut("\n"+stderr, "\nError: ")
+	switch _, isStopped := errors.AsType[stopped](err); {
+	case err == nil || isStopped:
+		return answer{text: stdout}, err
 	case !isRefusal || strings.HasPrefix(failure, "unknown "): // a flag or a command that this Helm lacks
-		return answer{}, &crash{cmp.Or(firstLine(stderr.text.String()), err.Error())}
+		return answer{}, &crash{cmp.Or(firstLine(stderr), err.Error())}
 	}
 	failure, _, _ = strings.Cut(failure, "\n\nUse --debug")
-	return answer{stdout.text.Bytes(), strings.TrimSpace(failure)}, nil
+	return answer{stdout, strings.TrimSpace(failure)}, nil
+}
+
+// stopped is why Helm was not left to finish.
+type stopped struct{ error }
+
+func (s stopped) Unwrap() error { return s.error }
+
+// execute runs Helm within the limits of time, memory and output.
+func (p *Program) execute(ctx context.Context, environment, args []string) (stdout []byte, stderr string, err error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, p.timeout, fmt.Errorf("helm did not finish in %s", p.timeout))
+	defer cancel()
+	var out, messages limitedBuffer
+	command := exec.CommandContext(ctx, p.path, args...)
+	command.Env = environment
+	command.Stdout = &out
+	command.Stderr = &messages
+	command.WaitDelay = time.Second
+	endWithChildren(command)
+	if err = command.Start(); err == nil {
+		limitMemory(command.Process.Pid)
+		err = command.Wait()
+	}
+	switch {
+	case ctx.Err() != nil:
+		return nil, "", stopped{context.Cause(ctx)}
+	case out.isFull:
+		return nil, "", stopped{errOutputTooLarge}
+	}
+	return out.text.Bytes(), messages.text.String(), err
 }
 
 // crash is a failure of Helm's that is no verdict on the chart. Its text is Helm's own, and may quote a value.

@@ -1,8 +1,18 @@
 package helm
 
-import "syscall"
+import (
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
 
 // ownGroup also has the process end with this one, even if this one is killed.
 func ownGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+}
+
+// limitMemory is for a download without end, which Helm would keep in memory.
+func limitMemory(pid int) {
+	const most = 4 << 30
+	_ = unix.Prlimit(pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: most, Max: most}, nil) // a lower limit may hold already
 }

@@ -5,3 +5,5 @@ package helm
 import "syscall"
 
 func ownGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+
+func limitMemory(int) {}

@@ -17,6 +17,8 @@ type Release struct {
 	// At is what asks for the release. It is the zero Node for the chart's own defaults and tests,
 	// which need not give every value that the chart requires.
 	At document.Node
+	// ChartAt is where the user names a chart that was pulled.
+	ChartAt document.Node
 	// From is the output that the settings were read from.
 	From []*render.Output
 
@@ -58,7 +60,7 @@ func (r *Release) Add(values Values) {
 		r.HasUnknownValues = true
 		return
 	}
-	r.HasUnknownValues = r.HasUnknownValues || HasVariable(string(values.text))
+	r.HasUnknownValues = r.HasUnknownValues || HasVariable(string(values.text)) && !values.isPulled
 	r.Values = append(r.Values, values)
 }
 

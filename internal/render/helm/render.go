@@ -19,6 +19,10 @@ type Renderer struct {
 	Program *Program
 	Pool    *worker.Pool
 	Outputs *render.Outputs
+	// IsForBase has a repository that does not answer counted. See Program.Outage.
+	IsForBase bool
+
+	pulled map[string]*Chart // by folder
 }
 
 // Rendering is what came of one release. Once it is finished, it has Output, Problems, or a reason in Unchecked.
@@ -30,19 +34,27 @@ type Rendering struct {
 	// LacksDependency is set if no values could make the chart render.
 	LacksDependency bool
 
-	outputs *render.Outputs
-	wait    func() (answer, error) // nil if Helm was not started
+	renderer *Renderer
+	outputs  *render.Outputs
+	wait     func() (answer, error) // nil if Helm was not started
 	answer
 
 	// The rest is filled when a problem needs it.
 	allParts  []*part
 	templates map[string]*templates // by the folder of their chart
 	hidden    *secret.Values
+	tries     int // see causeOfFailure
 }
 
 // Start begins to render a release.
 func (r *Renderer) Start(release *Release) *Rendering {
-	rendering := &Rendering{Release: release, outputs: r.Outputs}
+	rendering := &Rendering{Release: release, renderer: r, outputs: r.Outputs}
+	if r.Pulls() {
+		if err := r.pullDependencies(release.Chart, 0); err != nil {
+			rendering.wait = func() (answer, error) { return answer{}, err }
+			return rendering
+		}
+	}
 	release.withholdCopiedSecrets()
 	release.HasUnknownValues = release.HasUnknownValues || release.Chart.lacking() != ""
 	for _, values := range release.Values {
@@ -50,16 +62,30 @@ func (r *Renderer) Start(release *Release) *Rendering {
 			rendering.fail(values.Problem)
 		}
 	}
+	for _, each := range release.Chart.contents().unpulled {
+		if each.Problem != nil {
+			rendering.fail(each.Problem)
+		} else {
+			rendering.notRendered("a dependency cannot be pulled: " + each.Obstacle)
+		}
+	}
 	switch files := release.Chart.contents(); {
-	case len(rendering.Problems) > 0:
+	case len(rendering.Problems) > 0 || len(files.unpulled) > 0:
 	case files.outside != "":
 		rendering.skip(unchecked.OutsideLink, r.Outputs.Shown(files.outside), "its chart is not given to Helm")
 	case files.isTooLarge():
 		rendering.notRendered(errLargeChart.Error())
 	default:
+		if rendering.hasRemoteSchema() {
+			rendering.skip(unchecked.RemoteSchema, release.Chart.Title(), "")
+		}
 		rendering.wait = r.start(rendering.job(), release.Chart, release.Title)
 	}
 	return rendering
+}
+
+func (r *Release) hasRemoteSchema() bool {
+	return !r.SkipsSchema && r.Chart.contents().hasRemoteSchema()
 }
 
 func (r *Rendering) job() job {
@@ -68,9 +94,8 @@ func (r *Rendering) job() job {
 	for _, values := range r.Values {
 		j.values = append(j.values, values.text)
 	}
-	if !r.SkipsSchema && r.Chart.contents().hasRemoteSchema() {
+	if r.hasRemoteSchema() {
 		j.flags = append(j.flags, skipSchema)
-		r.skip(unchecked.RemoteSchema, r.outputs.Shown(r.Chart.Folder), "")
 	}
 	if r.SkipsDefaults {
 		j.replaced["values.yaml"] = nil
@@ -103,6 +128,10 @@ func (r *Rendering) Finish() (err error) {
 		return nil
 	}
 	r.answer, err = r.wait()
+	if asked := r.apisDemanded(); err == nil && len(asked) > 0 {
+		r.APIVersions = append(r.APIVersions, asked...)
+		r.answer, err = r.renderer.start(r.job(), r.Chart, r.Title)()
+	}
 	if crashed, isCrash := errors.AsType[*crash](err); isCrash {
 		r.failure = crashed.text
 		return fmt.Errorf("cannot render %s: %w: %s", r.Title, err, r.fromHelm(crashed.text))
@@ -122,6 +151,7 @@ func (r *Rendering) finish() {
 		return
 	}
 	r.explain(output)
+	r.moveFailures(output)
 	for _, p := range r.Problems {
 		p.Secrets = append(p.Secrets, output.Secrets()...)
 	}

@@ -72,12 +72,21 @@ func (r *Rendering) templateLineOf(p *part, index int) *templateLine {
 }
 
 // source is the output's render.Trace.
-func (r *Rendering) source(at, _ problem.Place) render.Spot {
+func (r *Rendering) source(at, lacking problem.Place) render.Spot {
 	part, index := r.partAt(at.Line)
-	if part == nil {
+	if part == nil && r.Chart.IsPulled() {
+		return r.nameSpot("")
+	} else if part == nil {
 		return r.Chart.start()
 	}
 	line := r.templateLineOf(part, index)
+	if owner, _, _ := r.Chart.find(part.name); owner.IsPulled() {
+		spot := r.causeOfField(part, line, at, lacking)
+		if r.asksForAPI(part, index) {
+			spot.Traits |= problem.ChosenAPI
+		}
+		return spot
+	}
 	if line == nil && strings.Contains(part.name, "/crds/") { // Helm copies these files as they are
 		return r.templateSpot(part.name, index+1, at.Column-1)
 	} else if line == nil {

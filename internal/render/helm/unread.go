@@ -58,7 +58,7 @@ func (c *Chart) readPaths() *valueTree {
 		if path.Ext(file.name) == ".md" || path.Ext(file.name) == ".tgz" {
 			continue
 		}
-		text := c.read(file.target) // tpl may run any file
+		text, _ := file.read() // tpl may run any file
 		c.paths.addPaths(text)
 		for _, match := range definedName().FindAllSubmatch(text, -1) {
 			isDefined[string(match[1])] = true
@@ -102,7 +102,7 @@ func UnreadValues(renderings []*Rendering) (warnings []*problem.Problem) {
 			charts[file][r.Chart] = true
 		}
 		for _, layer := range r.Values {
-			if r.Output == nil || layer.root.IsNull() {
+			if r.Output == nil || layer.root.IsNull() || layer.isPulled {
 				continue
 			}
 			for _, p := range unreadIn(layer.root, r.Chart.defaults.root, r.Chart.readPaths(), inValues) {

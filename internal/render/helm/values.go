@@ -19,6 +19,7 @@ type Values struct {
 	root      document.Node // of the first document
 	start     problem.Place
 	isPrivate bool
+	isPulled  bool // it is a file of a pulled chart
 }
 
 // largestFile bounds what is read of a chart. Helm itself refuses a file of more than 5 MiB.
@@ -37,6 +38,7 @@ func ReadValues(tree *repo.Tree, gate repo.Gate, path string) Values {
 	reading.IsPrivate = tree.IsPrivate(path)
 	values := parsedValues(render.Parse(path, text, reading), start)
 	values.isPrivate = reading.IsPrivate
+	values.isPulled = tree.IsApart()
 	return values
 }
 

@@ -36,6 +36,8 @@ func (b *Build) chartSteps(e *entry, l *layer, namespace string) ([]*step, error
 	folder, err := builder.tree.GateAt(l.folder).With(l.folder).Follow(chartFolder(e, l))
 	isHere := err == nil && builder.tree.IsChart(folder)
 	switch {
+	case !isHere && get(e.node, "repo").Text() != "" && builder.helm.Pulls() && !errors.Is(err, repo.ErrOutside):
+		return b.pulledSteps(e, namespace)
 	case errors.Is(err, repo.ErrOutside):
 		return []*step{builder.barredStep(e, outsideRepository(at, "this chart"))}, nil
 	case !isHere && get(e.node, "repo").Text() != "":
@@ -48,7 +50,29 @@ func (b *Build) chartSteps(e *entry, l *layer, namespace string) ([]*step, error
 			`correct the name, or give its "repo"`)
 		return []*step{builder.barredStep(e, p)}, nil
 	}
-	release := b.releaseOf(e, helm.Open(builder.tree, folder), namespace)
+	return b.renderedSteps(e, b.releaseOf(e, helm.Open(builder.tree, folder), namespace))
+}
+
+func (b *Build) pulledSteps(e *entry, namespace string) ([]*step, error) {
+	url, name, version := get(e.node, "repo"), get(e.node, "name"), get(e.node, "version")
+	pulled, err := b.builder.helm.StartPull(helm.Remote{
+		Address: helm.Address{URL: url.Text(), Name: name.Text(), Version: version.Text()},
+		At:      cmp.Or(name, url), VersionAt: version, Written: []document.Node{url, name, version},
+	})()
+	switch {
+	case err != nil || pulled.Problem != nil:
+		return []*step{b.builder.barredStep(e, pulled.Problem)}, err
+	case pulled.Chart == nil:
+		b.Lacks[unchecked.NotRendered] = pulled.Obstacle
+		return []*step{b.builder.lackingStep(e, unchecked.NotRendered)}, nil
+	}
+	release := b.releaseOf(e, pulled.Chart, namespace)
+	release.ChartAt = cmp.Or(version, name)
+	return b.renderedSteps(e, release)
+}
+
+func (b *Build) renderedSteps(e *entry, release *helm.Release) ([]*step, error) {
+	builder := b.builder
 	if builder.helm == nil {
 		b.Charts = append(b.Charts, &helm.Rendering{Release: release})
 		return []*step{builder.barredStep(e, nil)}, nil
@@ -70,9 +94,8 @@ func (b *Build) releaseOf(e *entry, chart *helm.Chart, namespace string) *helm.R
 	text := func(key string) string { return get(e.node, key).Text() }
 	r := &helm.Release{
 		Chart: chart, At: e.node.FirstKey(),
-		Title: b.builder.tree.Shown(chart.Folder) + " with the values of " +
-			b.builder.tree.Shown(e.node.Document().File),
-		Name: text("releaseName"), Namespace: cmp.Or(text("namespace"), namespace), KubeVersion: text("kubeVersion"),
+		Title: chart.Title() + " with the values of " + b.builder.tree.Shown(e.node.Document().File),
+		Name:  text("releaseName"), Namespace: cmp.Or(text("namespace"), namespace), KubeVersion: text("kubeVersion"),
 		IncludesCRDs: text("includeCRDs") == "true", SkipsTests: text("skipTests") == "true",
 		SkipsHooks: text("skipHooks") == "true",
 	}
