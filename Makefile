@@ -4,6 +4,8 @@ export PATH := $(CURDIR)/bin:$(TOOLS)/bin:$(TOOLS)/e2e/bin:$(PATH)
 
 CONDA_FLAGS := --yes --quiet --override-channels --channel conda-forge --prefix
 CONDA := micromamba create $(CONDA_FLAGS)
+# With lists of its own, apt needs no root.
+APT_FLAGS := -o Dir::State::Lists=$(TOOLS)/registry/lists -o Dir::Cache=$(TOOLS)/registry -o Debug::NoLocking=1
 E2E_TOOLS := kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0 kustomize=5.8.1 \
 	terraform=1.15.5 opentofu=1.11.5 terraform-provider-kubernetes=3.1.0 terraform-provider-external=2.4.0 \
 	terraform-provider-helm=3.1.2 terraform-provider-kubectl=2.1.3 actionlint=1.7.12 pre-commit=4.7.0
@@ -52,7 +54,8 @@ lint: $(TOOLS)/bin/golangci-lint
 	cd provider && $< run
 	go mod tidy -C provider -diff
 
-e2e: build provider $(E2E_INSTALLED) $(TOOLS)/bin/kube-apiserver-1.29 $(TOOLS)/yaml/node_modules/yaml $(TOOLS)/bin/node
+e2e: build provider $(E2E_INSTALLED) $(TOOLS)/bin/kube-apiserver-1.29 $(TOOLS)/yaml/node_modules/yaml $(TOOLS)/bin/node \
+		$(TOOLS)/bin/docker-registry
 	go test -tags e2e -count 1 -timeout 60m -v ./e2e $(E2E_FLAGS)
 
 e2e-short:
@@ -98,6 +101,13 @@ $(E2E_INSTALLED):
 $(TOOLS)/bin/kube-apiserver-1.29:
 	$(CONDA) $(TOOLS)/kubernetes-1.29 kubernetes-server=1.29.4
 	mkdir -p $(@D) && ln -sf ../kubernetes-1.29/bin/kube-apiserver $@
+
+# Debian's build of the OCI registry. It is only unpacked, so that no service starts.
+$(TOOLS)/bin/docker-registry:
+	mkdir -p $(@D) $(TOOLS)/registry/lists/partial
+	cd $(TOOLS)/registry && apt-get -qq $(APT_FLAGS) update && apt-get -qq $(APT_FLAGS) download docker-registry && \
+		dpkg -x docker-registry_*.deb .
+	ln -sf ../registry/usr/bin/docker-registry $@
 
 # An independent YAML 1.2 parser, to which the scanner's rare forms are held.
 $(TOOLS)/yaml/node_modules/yaml: | $(TOOLS)/bin/node

@@ -129,7 +129,8 @@ func (d *Deployment) addPulledValues(release *helm.Release, entry document.Node,
 		release.Add(values)
 	} else if !isOptional {
 		release.HasUnknownValues = true
-		d.fail(entry, problem.MissingFile, "the chart has no values file "+problem.Quote(entry.Text()),
+		p := entry.Problem("the chart has no values file "+problem.Quote(entry.Text()),
 			"correct the path, which starts at the top of the chart")
+		d.Problems = append(d.Problems, p.Under(problem.Helm, 0))
 	}
 }
