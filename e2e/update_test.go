@@ -31,7 +31,11 @@ type updateTrial struct {
 }
 
 func TestUpdatesAgreeWithTheServer(t *testing.T) {
-	for _, s := range servers(plainServer, oldServer) {
+	usual := []server{plainServer, oldServer}
+	if testing.Short() {
+		usual = usual[:1]
+	}
+	for _, s := range servers(usual...) {
 		t.Run(s.String(), func(t *testing.T) {
 			c := openCourt(t, s)
 			originals := updateOriginals(t)
