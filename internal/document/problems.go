@@ -54,9 +54,9 @@ func (n Node) OffsetOfLine(line int) (offset int, isBlock bool) {
 	return len(d.Text) - len(bytes.TrimLeft(rest, " ")), true
 }
 
-// PublicProblem is like Problem, for a mapping's key or value that is known to be no secret. If its
-// line holds only the key, or only the key and the value, the rest of the document need not be read.
-func (n Node) PublicProblem(message, hint string) *problem.Problem {
+// Site returns the place of a mapping's key or value that is known to be no secret. If its line
+// holds only the key, or only the key and the value, the rest of the document need not be read.
+func (n Node) Site() problem.Site {
 	d := n.Document()
 	l := d.LineAt(n.Offset())
 	before := bytes.TrimLeft(l.Before, " -")
@@ -65,12 +65,9 @@ func (n Node) PublicProblem(message, hint string) *problem.Problem {
 	key, hasColon = bytes.CutSuffix(l.After, []byte(":"))
 	isLoneKey := hasColon && len(before) == 0 && bytes.Equal(key, n.Bytes())
 	if !isLoneValue && !isLoneKey {
-		return n.Problem(message, hint)
+		return problem.SiteOf(n.Problem("", ""))
 	}
-	p := problem.New(n.Place(), message, hint)
-	p.Source = d.Source()
-	p.Excerpt = l.Excerpt()
-	return p
+	return problem.NewSite(n.Place(), d.Source(), l.Excerpt())
 }
 
 // MaskedProblem is like Problem, for a place that is known to be secret whatever its document says.

@@ -13,7 +13,7 @@ import (
 // judge returns the finding that a reference gives, or nil.
 func (x *index) judge(u use) *problem.Problem {
 	switch {
-	case u.partAt != nil:
+	case u.part != "":
 		return x.lackingPart(u)
 	case has(x.exists, u.name) && !x.isMisspeltHere(u):
 		return x.madeTooLate(u)
@@ -25,7 +25,7 @@ func (x *index) judge(u use) *problem.Problem {
 		return nil
 	}
 	if meant := x.typos[clusterName{u.from.in.Cluster, u.name}]; meant != "" {
-		return worded(u.at, Misspelt, "the input has no "+u.title(), fmt.Sprintf("did you mean %q?", meant))
+		return u.warning(Misspelt, "the input has no "+u.title(), fmt.Sprintf("did you mean %q?", meant))
 	}
 	if u.strength == optional || u.from.in.IsPartial || x.releaseMayMake(u) {
 		return nil
@@ -57,7 +57,7 @@ func (x *index) missing(u use, hint string) *problem.Problem {
 	if u.namespace != "" {
 		message += " in the namespace " + problem.Quote(u.namespace)
 	}
-	return worded(u.at, Missing, message, hint)
+	return u.warning(Missing, message, hint)
 }
 
 func (x *index) hashNotFollowed(u use, t *target) *problem.Problem {
@@ -72,7 +72,7 @@ func (x *index) hashNotFollowed(u use, t *target) *problem.Problem {
 	if t.namespace == u.namespace || u.namespace == "" {
 		hint = `kustomize does not know this field: set "disableNameSuffixHash", or list it under "configurations"`
 	}
-	return worded(u.at, Misspelt,
+	return u.warning(Misspelt,
 		fmt.Sprintf("the build has no %s, but only %s", u.title(), problem.Quote(t.name.name)), hint)
 }
 
@@ -101,7 +101,7 @@ func (x *index) lackingPart(u use) *problem.Problem {
 	if x.suggestions++; !isNumber && x.suggestions <= mostSuggestions {
 		hint = schema.SuggestFrom(u.part, o.parts, hint)
 	}
-	return worded(u.partAt, Broken, fmt.Sprintf("the %s has no %s %s", u.title(), noun, problem.Quote(u.part)), hint)
+	return u.warning(Broken, fmt.Sprintf("the %s has no %s %s", u.title(), noun, problem.Quote(u.part)), hint)
 }
 
 // operatorMayMake reports whether some object gives the name, or a custom resource has a part of it for its own.

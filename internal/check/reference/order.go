@@ -75,7 +75,7 @@ func (x *index) madeTooLate(u use) *problem.Problem {
 	if t.stage.phase == never || u.from.stage.phase == during && u.from.in.Tool != kube.ArgoCD {
 		return nil
 	}
-	return worded(u.at, Order, "the "+u.title()+" is applied only after this "+u.from.Kind+" is ready",
+	return u.warning(Order, "the "+u.title()+" is applied only after this "+u.from.Kind+" is ready",
 		"a first install would wait for ever; put it in an earlier hook or wave")
 }
 
@@ -84,7 +84,7 @@ func (f *Facts) readDefinition(o *kube.Object) {
 	case o.IsCRD():
 		f.defines = spec.Get("names", "kind").Text() + "." + spec.Get("group").Text()
 	case o.IsCustom() && f.in.Tool == kube.Flux:
-		f.at = o.Root.Get("kind").PublicProblem("", "")
+		f.kindAt = new(o.Root.Get("kind").Site())
 	}
 }
 
@@ -102,7 +102,7 @@ func resourcesBeforeTheirCRD(all []*Facts) (findings []*problem.Problem) {
 	for _, f := range all {
 		kind := name{kind: f.GroupKind()}
 		from := bringers[clusterName{f.in.Cluster, kind}]
-		if f.at == nil || len(from) == 0 || isReported[deployedName{f.in, kind}] {
+		if f.kindAt == nil || len(from) == 0 || isReported[deployedName{f.in, kind}] {
 			continue
 		}
 		isReported[deployedName{f.in, kind}] = true
@@ -113,11 +113,10 @@ func resourcesBeforeTheirCRD(all []*Facts) (findings []*problem.Problem) {
 			return !awaited[d][f.in]
 		}
 		if !slices.ContainsFunc(from, isFree) {
-			p := worded(f.at, Order,
+			p := f.kindAt.Warning(f.Key,
 				fmt.Sprintf("the CRD of %s comes with a deployment that waits for this one", problem.Quote(f.Kind)),
 				"Flux would fail in a new cluster; move this object to a Kustomization that depends on that deployment")
-			p.Key = f.Key
-			findings = append(findings, p.AsWarning())
+			findings = append(findings, p.Under(Order, 0))
 		}
 	}
 	return findings

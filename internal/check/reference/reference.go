@@ -64,11 +64,15 @@ type target struct {
 type use struct {
 	name
 	strength  strength
-	part      string
 	isSubPath bool
-	// These are the findings that it may become, still without words. A node would keep the document in memory.
-	at, partAt *problem.Problem
-	from       *Facts
+	part      string
+	// at is where the part is named, or else the object. A node would keep the document in memory.
+	at   problem.Site
+	from *Facts
+}
+
+func (u use) warning(rule, message, hint string) *problem.Problem {
+	return u.at.Warning(u.from.Key, message, hint).Under(rule, 0)
 }
 
 // strength says how much depends on a reference.
@@ -95,7 +99,7 @@ type Facts struct {
 	// unknownKinds are those of which it is, or names, an object whose name is not known.
 	unknownKinds []string
 	defines      string // the "Kind.group" of a CRD
-	at           *problem.Problem
+	kindAt       *problem.Site
 	stage        stage
 	in           *Deployment
 }
@@ -112,7 +116,7 @@ func Read(o *kube.Object, in *Deployment) *Facts {
 	}
 	f.readDefinition(o)
 	if f.targets == nil && f.uses == nil && f.mayMake == nil && f.mentions == nil && f.unknownKinds == nil &&
-		f.defines == "" && f.at == nil {
+		f.defines == "" && f.kindAt == nil {
 		return nil
 	}
 	return f
@@ -125,18 +129,9 @@ func Check(all []*Facts, gaps []Gap) []*problem.Problem {
 	for _, f := range all {
 		for _, u := range f.uses {
 			if p := x.judge(u); p != nil {
-				p.Key = f.Key
-				findings = append(findings, p.AsWarning())
+				findings = append(findings, p)
 			}
 		}
 	}
 	return slices.Concat(findings, resourcesBeforeTheirCRD(all))
-}
-
-func worded(p *problem.Problem, rule, message, hint string) *problem.Problem {
-	worded := *p
-	worded.Rule = rule
-	worded.Message = message
-	worded.Hint = hint
-	return &worded
 }

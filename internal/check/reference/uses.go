@@ -9,6 +9,7 @@ import (
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/placeholder"
+	"yamlsplit/internal/problem"
 	"yamlsplit/internal/schema"
 )
 
@@ -152,7 +153,7 @@ func (f *Facts) take(l link, n document.Node, namespace string) *use {
 func (f *Facts) addPart(u use, part document.Node) {
 	if schema.IsDataKey(part.Text()) && !part.Is("0") { // or else another rule reports it
 		u.part = part.Text()
-		u.partAt = part.PublicProblem("", "")
+		u.at = part.Site()
 		f.uses = append(f.uses, u)
 	}
 }
@@ -178,7 +179,7 @@ func (f *Facts) add(to name, at document.Node, s strength) bool {
 	if !schema.IsSubdomain(to.name) || at.IsNull() || always()[name{kind: to.kind, name: to.name}] {
 		return false
 	}
-	f.uses = append(f.uses, use{name: to, strength: s, at: at.PublicProblem("", ""), from: f})
+	f.uses = append(f.uses, use{name: to, strength: s, at: at.Site(), from: f})
 	return true
 }
 
@@ -258,10 +259,7 @@ func (f *Facts) searchText(text document.Node, namespace string) {
 	f.search(doc.Root, namespace, inValues)
 	for i := range f.uses[first:] {
 		u := &f.uses[first+i]
-		u.at = text.ProblemWithin(u.at.Line, "", "")
-		if u.partAt != nil {
-			u.partAt = text.ProblemWithin(u.partAt.Line, "", "")
-		}
+		u.at = problem.SiteOf(text.ProblemWithin(u.at.Line(), "", ""))
 	}
 }
 

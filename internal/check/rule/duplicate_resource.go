@@ -84,7 +84,7 @@ func (d *duplicates) finish() []*problem.Problem {
 		for _, use := range uses {
 			if earlier := keys.AddHook(use.key, use.events, use.input.locate(use.place), use.digest); earlier != nil {
 				message, hint := describeRepeat(use.key, earlier)
-				f := warningAt(&problem.Problem{Place: use.place}, use.key, message,
+				f := problem.NewSite(use.place, "", problem.Excerpt{}).Warning(use.key, message,
 					"if the folder is applied as a whole, "+hint)
 				byFile[f.File] = append(byFile[f.File], f)
 			}

@@ -24,10 +24,3 @@ type entry struct {
 	key   string
 	place problem.Place
 }
-
-func warningAt(p *problem.Problem, key, message, hint string) *problem.Problem {
-	p.Key = key
-	p.Message = message
-	p.Hint = hint
-	return p.AsWarning()
-}

@@ -117,20 +117,21 @@ func (g *podSecurityGatherer) finish() (findings []*problem.Problem) {
 		enforces := fmt.Sprintf("the Namespace %s enforces the %s level",
 			problem.Quote(pod.from.Namespace), levelNames[policy.level])
 		var lacking []string
-		var containers *problem.Problem
+		var containers problem.Site
 		for _, v := range pod.violations {
 			switch {
 			case !policy.forbids(v):
 			case v.isOmission:
 				lacking, containers = append(lacking, v.setting), v.at
 			default:
-				v.at.Key, v.at.Message = pod.from.key, enforces+", which forbids "+v.setting
-				v.at.Hint = "change it, or lower the Namespace's pod-security.kubernetes.io/enforce label"
-				findings = append(findings, v.at.With(traits|problem.Incomplete|problem.FineInPatch))
+				p := v.at.Problem(enforces+", which forbids "+v.setting,
+					"change it, or lower the Namespace's pod-security.kubernetes.io/enforce label")
+				p.Key = pod.from.key
+				findings = append(findings, p.With(traits|problem.Incomplete|problem.FineInPatch))
 			}
 		}
 		if lacking != nil { // this is a warning, since a mutating webhook may add them
-			findings = append(findings, warningAt(containers, pod.from.key, enforces+", and will refuse these Pods",
+			findings = append(findings, containers.Warning(pod.from.key, enforces+", and will refuse these Pods",
 				`set in each container's "securityContext": `+strings.Join(lacking, ", ")))
 		}
 	}

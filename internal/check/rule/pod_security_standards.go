@@ -60,7 +60,7 @@ type violation struct {
 	allowedFrom lifecycle.Release // 0 if no later version allows it
 	setting     string
 	isOmission  bool
-	at          *problem.Problem // still without words
+	at          problem.Site
 }
 
 // audit collects a pod's violations, the first of each setting.
@@ -68,7 +68,7 @@ type audit struct {
 	spec       document.Node
 	isWindows  bool // such a pod is spared the controls that only Linux has
 	hasOwnUser bool // its root is not the node's
-	containers *problem.Problem
+	containers problem.Site
 	violations []violation
 }
 
@@ -178,7 +178,7 @@ func (a *audit) has(since securityPolicy, setting string) bool {
 
 func (a *audit) forbid(since securityPolicy, n document.Node, isBroken bool, setting string) {
 	if isBroken && !a.has(since, setting) {
-		a.violations = append(a.violations, violation{since, 0, setting, false, n.PublicProblem("", "")})
+		a.violations = append(a.violations, violation{since, 0, setting, false, n.Site()})
 	}
 }
 
@@ -191,7 +191,7 @@ func (a *audit) forbidOthers(n document.Node, always []string, later map[string]
 	}
 	setting += " before version " + from.String()
 	if !a.has(baseline, setting) {
-		a.violations = append(a.violations, violation{baseline, from, setting, false, n.PublicProblem("", "")})
+		a.violations = append(a.violations, violation{baseline, from, setting, false, n.Site()})
 	}
 }
 
@@ -199,8 +199,8 @@ func (a *audit) require(since securityPolicy, isLacking bool, setting string) {
 	if !isLacking || a.has(since, setting) {
 		return
 	}
-	if a.containers == nil {
-		a.containers = a.spec.Get("containers").Key().PublicProblem("", "")
+	if a.containers.Line() == 0 {
+		a.containers = a.spec.Get("containers").Key().Site()
 	}
 	a.violations = append(a.violations, violation{since, 0, setting, true, a.containers})
 }

@@ -51,14 +51,14 @@ func destinationOf(n document.Node) destination {
 type application struct {
 	project string
 	destination
-	at      *problem.Problem
+	at      problem.Site
 	sources []sourceURL
 	key     string
 }
 
 type sourceURL struct {
 	url string
-	at  *problem.Problem
+	at  problem.Site
 }
 
 type projects struct {
@@ -83,10 +83,10 @@ func (g *projects) gather(s *subject) fact {
 	case s.Is("argoproj.io", "Application") && spec.Get("destination").Len() > 0:
 		to := spec.Get("destination")
 		a := application{project: spec.Get("project").Text(), destination: destinationOf(to)}
-		a.at = cmp.Or(to.Get("namespace"), to.Key()).Problem("", "")
+		a.at = cmp.Or(to.Get("namespace"), to.Key()).Site()
 		for _, source := range append(slices.Collect(spec.Get("sources").Items()), spec.Get("source")) {
 			if url := source.Get("repoURL"); url.Text() != "" {
-				a.sources = append(a.sources, sourceURL{plainURL(url.Text()), url.Problem("", "")})
+				a.sources = append(a.sources, sourceURL{plainURL(url.Text()), problem.SiteOf(url.Problem("", ""))})
 			}
 		}
 		return func(e entry) {
@@ -167,13 +167,13 @@ func (g *projects) finish() (findings []*problem.Problem) {
 		}
 		if !g.allows(p, a.destination) {
 			findings = append(findings,
-				warningAt(a.at, a.key, "the AppProject "+name+" does not allow this destination",
+				a.at.Warning(a.key, "the AppProject "+name+" does not allow this destination",
 					`add it to the project's "destinations"`))
 		}
 		for _, source := range a.sources {
 			if !g.hasRepository(p, source.url) {
 				findings = append(findings,
-					warningAt(source.at, a.key, "the AppProject "+name+" does not allow this source",
+					source.at.Warning(a.key, "the AppProject "+name+" does not allow this source",
 						`add it to the project's "sourceRepos"`))
 			}
 		}

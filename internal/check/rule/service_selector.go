@@ -25,7 +25,7 @@ type selectors struct {
 
 type selectingService struct {
 	selector []string // as labelsOf gives it
-	at       *problem.Problem
+	at       problem.Site
 	from     entry
 }
 
@@ -37,7 +37,7 @@ func (g *selectors) gather(s *subject) fact {
 	if !s.goesToServer || !s.Is("", "Service") || selector.Len() == 0 || s.Root.Get("spec", "type").Is("ExternalName") {
 		return nil
 	}
-	labels, at := labelsOf(s.Namespace, selector), selector.Key().PublicProblem("", "")
+	labels, at := labelsOf(s.Namespace, selector), selector.Key().Site()
 	return func(e entry) { g.services = append(g.services, selectingService{labels, at, e}) }
 }
 
@@ -54,7 +54,7 @@ func (g *selectors) finish() (findings []*problem.Problem) {
 		if meant := namesake.nearestLabel(missed[0]); meant != "" {
 			message := fmt.Sprintf("this Service selects no Pod: it asks for %s, and the Pods of %s have %s",
 				quoteLabel(missed[0]), problem.Quote(service.from.Name), quoteLabel(meant))
-			findings = append(findings, warningAt(service.at, service.from.key, message, "make the two agree"))
+			findings = append(findings, service.at.Warning(service.from.key, message, "make the two agree"))
 		}
 	}
 	return findings

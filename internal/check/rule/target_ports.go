@@ -26,7 +26,7 @@ type namedTargets struct {
 
 type namedPort struct {
 	name string
-	at   *problem.Problem
+	at   problem.Site
 }
 
 func gatherPorts(s *subject) func(*podPorts, entry) {
@@ -56,7 +56,7 @@ func gatherTargetPorts(s *subject) func(*podPorts, entry) {
 	var service namedTargets
 	for port := range s.Root.Get("spec", "ports").Items() {
 		if name := port.Get("targetPort"); name.Kind() == document.String && schema.IsPortName(name.Text()) {
-			service.ports = append(service.ports, namedPort{name.Text(), name.PublicProblem("", "")})
+			service.ports = append(service.ports, namedPort{name.Text(), name.Site()})
 		}
 	}
 	if len(service.ports) == 0 {
@@ -85,7 +85,7 @@ func (p *podPorts) finish() (findings []*problem.Problem) {
 			if len(findings) < mostSuggestions {
 				hint = schema.SuggestFrom(port.name, slices.Sorted(maps.Keys(groups[0].ports)), hint)
 			}
-			findings = append(findings, warningAt(port.at, service.from.key, message, hint).Under(reference.Broken, 0))
+			findings = append(findings, port.at.Warning(service.from.key, message, hint).Under(reference.Broken, 0))
 		}
 	}
 	return findings
