@@ -2,6 +2,7 @@ package check
 
 import (
 	"path"
+	"path/filepath"
 	"slices"
 
 	"yamlsplit/internal/check/reference"
@@ -16,18 +17,26 @@ func (r *run) linkDeployments() map[*plan.Result]*reference.Deployment {
 	type title struct{ cluster, text string }
 	linked := map[*plan.Result]*reference.Deployment{}
 	byTitle := map[title][]*reference.Deployment{}
+	isHelmfile := func(item unchecked.Item) bool { return item.Reason == unchecked.Helmfile }
+	hasHelmfile := slices.ContainsFunc(r.plan.Unchecked, isHelmfile)
 	for _, result := range r.plan.Results {
-		d := &reference.Deployment{Delivery: result.Delivery, IsPartial: !r.plan.IsWhole}
+		d := &reference.Deployment{Delivery: result.Delivery, IsPartial: !r.plan.IsWhole, Folders: map[string]bool{}}
 		for file := range result.Uses {
 			d.ReadsPrivate = d.ReadsPrivate || r.Tree.IsPrivate(file)
+			d.Folders[filepath.Dir(r.nameOf(file))] = true
 		}
 		linked[result] = d
 		if result.Owner != nil {
+			d.Deployer = result.Owner.Object
 			key := title{result.Owner.Cluster(), result.Owner.Title()}
 			byTitle[key] = append(byTitle[key], d)
 		}
 		if gap, isGap := gapOf(result); isGap {
 			d.IsPartial = true
+			gap.Of = d
+			if hasHelmfile || r.plan.HasInstaller { // those may install the CRDs first
+				gap.Charts = nil
+			}
 			r.Cluster.Gaps = append(r.Cluster.Gaps, gap)
 		}
 	}
@@ -48,6 +57,7 @@ func gapOf(result *plan.Result) (gap reference.Gap, isGap bool) {
 	}
 	for _, item := range result.Unchecked {
 		isGap = isGap || item.Reason != unchecked.RemoteSchema
+		gap.MayMakeAny = gap.MayMakeAny || item.Reason == unchecked.ResourceSet
 		gap.MayDeploy = gap.MayDeploy || result.Tool != kube.FluxHelm && slices.Contains(mayDeploy, item.Reason)
 	}
 	if result.Owner != nil {
@@ -55,5 +65,8 @@ func gapOf(result *plan.Result) (gap reference.Gap, isGap bool) {
 			result.Owner.Name, path.Base(result.Source.Path), result.Owner.Root.Get("spec", "releaseName").Text(),
 		}
 	}
+	charts, releases := result.RemoteCharts()
+	gap.Charts = charts
+	gap.Names = slices.Concat(gap.Names, charts, releases)
 	return gap, isGap
 }

@@ -86,6 +86,7 @@ func (r *run) addFile(f *file) {
 		if text != nil && !r.Tree.IsBesideKustomization(f.path) {
 			f.Folder = filepath.Dir(f.path)
 		}
+		f.IsUnlisted = text != nil && f.Folder == "" && !r.plan.IsRead(f.path)
 		text, f.isRewritten = withReadableVariables(text)
 	}
 	if text != nil {

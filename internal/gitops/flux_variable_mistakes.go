@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"bytes"
+	"iter"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/problem"
@@ -14,7 +15,7 @@ func (v *Variables) Unsubstituted(output *render.Output, isDefined map[string]bo
 	if v.isActive() || len(isDefined) == 0 || !bytes.Contains(output.Text, []byte("${")) {
 		return nil
 	}
-	objects := render.Parse(output.Name, output.Text, render.Reading{}).Objects
+	objects := output.Objects()
 	isOwn := map[string]bool{}
 	for _, o := range objects {
 		for n := range o.Root.Scalars() {
@@ -27,22 +28,40 @@ func (v *Variables) Unsubstituted(output *render.Output, isDefined map[string]bo
 		if o.Kind == "Kustomization" || o.Group == operatorGroup || o.IsCRD() || isDisabled(o.Root.Get("metadata")) {
 			continue
 		}
-		for n := range o.Root.Scalars() {
-			if !bytes.Contains(n.Bytes(), []byte("${")) || isScript(n) {
-				continue
-			}
-			for _, match := range expression().FindAllStringSubmatch(n.Text(), -1) {
-				if name := match[2]; match[1] == "$" && isDefined[name] && !isOwn[name] {
-					p := n.Problem("Flux leaves the variable "+problem.Quote(name)+
-						" as it is, since this build substitutes nothing",
-						`give its Kustomization the "postBuild" that the others have`)
-					warnings = append(warnings, p.Under(problem.UnsubstitutedVariable, 0).AsWarning())
-					break
-				}
+		var reported document.Node
+		for n, used := range variablesIn(o.Root) {
+			if n != reported && isDefined[used.name] && !isOwn[used.name] && !isScript(n) {
+				reported = n
+				p := n.Problem("Flux leaves the variable "+problem.Quote(used.name)+
+					" as it is, since this build substitutes nothing",
+					`give its Kustomization the "postBuild" that the others have`)
+				warnings = append(warnings, p.Under(problem.UnsubstitutedVariable, 0).AsWarning())
 			}
 		}
 	}
 	return warnings
+}
+
+type usedVariable struct {
+	name string
+	// isPlain is set if it has no default, and no other operation.
+	isPlain bool
+}
+
+// variablesIn yields each variable that is not escaped, with the scalar that has it.
+func variablesIn(root document.Node) iter.Seq2[document.Node, usedVariable] {
+	return func(yield func(document.Node, usedVariable) bool) {
+		for n := range root.Scalars() {
+			if !bytes.Contains(n.Bytes(), []byte("${")) {
+				continue
+			}
+			for _, match := range expression().FindAllStringSubmatch(n.Text(), -1) {
+				if name := match[2]; match[1] == "$" && !yield(n, usedVariable{name, match[0] == "${"+name+"}"}) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func isScript(value document.Node) bool {
@@ -60,17 +79,15 @@ func (v *Variables) findTypos(built *render.Output, indexes []int) (warnings []*
 		if built.Root(i).IsNull() {
 			continue
 		}
-		for n := range built.Root(i).Scalars() {
-			for _, match := range expression().FindAllStringSubmatch(n.Text(), -1) {
-				name := match[2]
-				if _, isKnown := meant[name]; !isKnown && len(meant) < len(v.declared)+mostTypos {
-					meant[name] = v.nearest(name)
-				}
-				if match[0] == "${"+name+"}" && meant[name] != "" && !n.MayBeSecret() {
-					p := n.Problem("nothing in the repository defines the variable "+problem.Quote(name),
-						"did you mean "+problem.Quote(meant[name])+"?")
-					warnings = append(warnings, p.Under(problem.UndefinedVariable, 0).AsWarning())
-				}
+		for n, used := range variablesIn(built.Root(i)) {
+			name := used.name
+			if _, isKnown := meant[name]; !isKnown && len(meant) < len(v.declared)+mostTypos {
+				meant[name] = v.nearest(name)
+			}
+			if used.isPlain && meant[name] != "" && !n.MayBeSecret() {
+				p := n.Problem("nothing in the repository defines the variable "+problem.Quote(name),
+					"did you mean "+problem.Quote(meant[name])+"?")
+				warnings = append(warnings, p.Under(problem.UndefinedVariable, 0).AsWarning())
 			}
 		}
 	}

@@ -23,7 +23,9 @@ func (p *planner) compareDeployments() {
 	for _, results := range byCluster {
 		findUnsubstituted(results)
 	}
-	p.Problems = slices.Concat(p.Problems, gitops.DependencyCycles(deployments), helm.UnreadValues(renderings))
+	p.HasInstaller = len(byCluster) > 0 && p.hasInstaller()
+	p.Problems = slices.Concat(p.Problems, gitops.DependencyCycles(deployments), gitops.Rivals(deployments),
+		helm.UnreadValues(renderings))
 }
 
 // findUnsubstituted takes one cluster's Flux Kustomizations. If most that have variables leave them, something else

@@ -33,6 +33,8 @@ type Plan struct {
 	Unchecked []unchecked.Item
 	// HasBootstrap is set if a Flux Kustomization deploys itself, and so shows where Flux begins.
 	HasBootstrap bool
+	// HasInstaller is set if the tree has Flux, and also scripts or tools that may prepare a cluster for it.
+	HasInstaller bool
 	// IsWhole is set if the inputs are all of the tree.
 	IsWhole bool
 

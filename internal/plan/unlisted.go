@@ -17,10 +17,11 @@ import (
 // This file finds the manifests and folders that a kustomization seems to have forgotten.
 
 func (p *planner) findUnlisted(files []string) {
-	isDeployed := map[string]bool{}
+	isDeployed, isForFlux := map[string]bool{}, map[string]bool{}
 	for _, r := range p.Results {
 		for file := range r.Uses {
 			isDeployed[file] = isDeployed[file] || r.Owner != nil
+			isForFlux[file] = isForFlux[file] || r.Tool == kube.Flux
 		}
 	}
 	for _, file := range files {
@@ -29,8 +30,12 @@ func (p *planner) findUnlisted(files []string) {
 			p.tree.IsTestData(file) || p.tree.IsSample(file) || p.tree.IsPutAside(file) {
 			continue
 		}
-		if k := p.builder.Read(folder); k != nil && k.File == file {
-			p.findUnlistedFiles(k)
+		k := p.builder.Read(folder)
+		if k == nil || k.File != file {
+			continue
+		}
+		p.findUnlistedFiles(k)
+		if isForFlux[file] { // Argo CD's Applications are often in another repository, and may name any folder
 			p.findUnlistedFolders(k, isDeployed)
 		}
 	}
@@ -52,7 +57,12 @@ func (p *planner) findUnlistedFiles(k *kustomize.Kustomization) {
 			return other != file && !p.tree.IsPrivate(other) &&
 				hasName(p.tree.Read(other), filepath.Base(file))
 		}
-		if o := p.firstManifestIn(file); o != nil && !slices.ContainsFunc(files, mentions) &&
+		o := p.firstManifestIn(file)
+		mayReplace := func(other string) bool { return p.reached[other] && p.hasPurpose(other, purposes[o.Kind]) }
+		if o == nil || k.IsUsed && purposes[o.Kind] == "route" { // each overlay may have its own
+			continue
+		}
+		if !slices.ContainsFunc(files, mentions) && !slices.ContainsFunc(files, mayReplace) &&
 			!p.tree.MayBePatch(file, p.IsRead, false) {
 			p.warnUnlisted(o.Root.FirstKey().Problem("the kustomization beside this file does not list it", ""))
 		}
@@ -71,17 +81,28 @@ func (p *planner) firstManifestIn(file string) *kube.Object {
 		return nil
 	}
 	o := objects[0]
-	if !o.IsKubernetes() || !o.IsNamed() || o.IsForAnotherTool() || slices.Contains(byHandKinds, o.Kind) {
+	if !o.IsKubernetes() || !o.IsNamed() || o.IsForAnotherTool() || purposes[o.Kind] == "" ||
+		o.Root.Get("spec", "type").Is("ExternalName") {
 		return nil
 	}
 	return o
 }
 
-var (
-	asideWords = strings.Fields(`example examples sample template tmpl test tests debug manual patch restore bootstrap
+func (p *planner) hasPurpose(file, purpose string) bool {
+	objects := render.Parse(file, p.tree.Read(file), render.Reading{}).Objects
+	return slices.ContainsFunc(objects, func(o *kube.Object) bool { return purposes[o.Kind] == purpose })
+}
+
+// purposes has the kinds without which an application does not run, or is not reached. One often replaces another of
+// its purpose. People leave other kinds out on purpose, and missing-object reports those that something needs.
+var purposes = map[string]string{
+	"Deployment": "run", "StatefulSet": "run", "DaemonSet": "run", "HelmRelease": "run",
+	"Service": "serve",
+	"Ingress": "route", "HTTPRoute": "route", "IngressRoute": "route", "Route": "route", "VirtualService": "route",
+}
+
+var asideWords = strings.Fields(`example examples sample template tmpl test tests debug manual patch restore bootstrap
 		old disabled`)
-	byHandKinds = strings.Fields("Application ApplicationSet Job Pod Secret Template Workflow PipelineRun")
-)
 
 // findUnlistedFolders takes a kustomization that lists nearly all of its subfolders, or one file in each.
 func (p *planner) findUnlistedFolders(k *kustomize.Kustomization, isDeployed map[string]bool) {
@@ -113,7 +134,8 @@ func (p *planner) findUnlistedFolders(k *kustomize.Kustomization, isDeployed map
 				continue
 			}
 			if repo.IsFile(path) && !isDeployed[path] && !p.tree.IsSample(path) && !p.tree.IsPutAside(path) &&
-				!strings.Contains(entry.Name(), "secret") {
+				!strings.Contains(entry.Name(), "secret") && !p.IsCommentedOut(path) &&
+				!p.IsCommentedOut(filepath.Join(folder, entry.Name())) {
 				unlisted = append(unlisted, path)
 			}
 		}

@@ -102,17 +102,19 @@ func (o *Output) HasSecretIn(text string) bool {
 	return o != nil && slices.ContainsFunc(o.Secrets(), func(v *secret.Values) bool { return v.IsIn(text) })
 }
 
-// Objects returns the output's objects of some kinds.
+// Objects returns the output's objects of some kinds, or with no kinds all of them.
 func (o *Output) Objects(kinds ...string) (objects []*kube.Object) {
-	if !slices.ContainsFunc(kinds, func(kind string) bool { return bytes.Contains(o.Text, []byte(kind)) }) {
+	isInText := func(kind string) bool { return bytes.Contains(o.Text, []byte(kind)) }
+	isWanted := func(kind string) bool { return kinds == nil || slices.Contains(kinds, kind) }
+	if kinds != nil && !slices.ContainsFunc(kinds, isInText) {
 		return nil
 	}
 	if o.items == nil {
-		isOther := func(each *kube.Object) bool { return !slices.Contains(kinds, each.Kind) }
+		isOther := func(each *kube.Object) bool { return !isWanted(each.Kind) }
 		return slices.DeleteFunc(Parse(o.Name, o.Text, Reading{}).Objects, isOther)
 	}
 	for _, each := range o.items {
-		if slices.Contains(kinds, each.Kind) && o.parse(each) != nil {
+		if isWanted(each.Kind) && o.parse(each) != nil {
 			objects = append(objects, each.parsed)
 		}
 	}

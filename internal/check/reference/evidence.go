@@ -1,136 +1,14 @@
 package reference
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
-	"yamlsplit/internal/schema"
 )
 
-// judge returns the finding that a reference gives, or nil.
-func (x *index) judge(u use) *problem.Problem {
-	switch {
-	case u.part != "":
-		return x.lackingPart(u)
-	case has(x.exists, u.name) && !x.isMisspeltHere(u):
-		return x.madeTooLate(u)
-	}
-	if t := x.hashed[deployedName{u.from.in, name{kind: u.kind, name: u.name.name}}]; t != nil {
-		return x.hashNotFollowed(u, t)
-	}
-	if x.operatorMayMake(u) {
-		return nil
-	}
-	if meant := x.typos[clusterName{u.from.in.Cluster, u.name}]; meant != "" {
-		return u.warning(Misspelt, "the input has no "+u.title(), fmt.Sprintf("did you mean %q?", meant))
-	}
-	if u.strength == optional || u.from.in.IsPartial || x.releaseMayMake(u) {
-		return nil
-	}
-	for _, evidence := range []func(use) string{x.twin, x.elsewhere, x.unusedSibling, x.allOthersMade} {
-		if hint := evidence(u); hint != "" {
-			return x.missing(u, hint)
-		}
-	}
-	return nil
-}
-
-// isMisspeltHere takes a reference to an object that some cluster has. Its own may have only an unused one much like
-// it.
-func (x *index) isMisspeltHere(u use) bool {
-	meant := x.typos[clusterName{u.from.in.Cluster, u.name}]
-	return meant != "" && u.from.in.isDeployed() && !has(x.isUsed, name{u.kind, u.namespace, meant})
-}
-
-func (n name) title() string { return n.kind + " " + problem.Quote(n.name) }
-
-func (x *index) missing(u use, hint string) *problem.Problem {
-	key := deployedName{u.from.in, u.name}
-	if u.kind == "Namespace" && x.isReported[key] {
-		return nil
-	}
-	x.isReported[key] = true
-	message := "nothing makes the " + u.title()
-	if u.namespace != "" {
-		message += " in the namespace " + problem.Quote(u.namespace)
-	}
-	return u.warning(Missing, message, hint)
-}
-
-func (x *index) hashNotFollowed(u use, t *target) *problem.Problem {
-	if u.strength != neededNow && !u.from.in.isDeployed() { // an overlay may tell kustomize of the field
-		return nil
-	}
-	// Other values may override these.
-	if u.strength == inValues && (u.namespace == "" || has(x.isUsed, t.name) || x.mentioned[t.name.name]) {
-		return nil
-	}
-	hint := "kustomize adds the hash only within one namespace: give the generator this object's"
-	if t.namespace == u.namespace || u.namespace == "" {
-		hint = `kustomize does not know this field: set "disableNameSuffixHash", or list it under "configurations"`
-	}
-	return u.warning(Misspelt,
-		fmt.Sprintf("the build has no %s, but only %s", u.title(), problem.Quote(t.name.name)), hint)
-}
-
-// mostSuggestions bounds the time spent on guessing which part was meant.
-const mostSuggestions = 200
-
-func (x *index) lackingPart(u use) *problem.Problem {
-	key := clusterName{u.from.in.Cluster, u.name}
-	if namesakes := x.namesakes[key]; u.strength == inValues && u.namespace == "" && len(namesakes) == 1 {
-		key.name = namesakes[0].name
-	}
-	o := x.inCluster[key]
-	if o == nil || o.isOpen {
-		return nil
-	}
-	if _, isThere := slices.BinarySearch(o.parts, u.part); isThere {
-		return nil
-	}
-	noun, hint := kinds[u.kind].noun, `add the key, or set "optional: true"`
-	if u.isSubPath {
-		hint = "the container would get an empty folder there; name one of its keys"
-	} else if noun != "key" {
-		hint = "name one of the " + u.kind + `'s "` + noun + `s"`
-	}
-	isNumber := noun == "port" && u.part[0] <= '9' // one is no misspelling of another
-	if x.suggestions++; !isNumber && x.suggestions <= mostSuggestions {
-		hint = schema.SuggestFrom(u.part, o.parts, hint)
-	}
-	return u.warning(Broken, fmt.Sprintf("the %s has no %s %s", u.title(), noun, problem.Quote(u.part)), hint)
-}
-
-// operatorMayMake reports whether some object gives the name, or a custom resource has a part of it for its own.
-func (x *index) operatorMayMake(u use) bool {
-	if kinds[u.kind].group == fluxSources {
-		return false
-	}
-	isOther := func(f *Facts) bool { return f != u.from }
-	for i, stem := range stems(u.name.name) {
-		if slices.ContainsFunc(x.mayBeMade[name{namespace: u.namespace, name: stem}], isOther) ||
-			i == 0 && slices.ContainsFunc(x.mayBeMade[name{name: stem}], isOther) {
-			return true
-		}
-	}
-	isOpen := x.isOpen[name{kind: u.kind, namespace: u.namespace}] || x.isOpen[name{kind: u.kind}]
-	return isOpen || x.mentioned[u.name.name] && kinds[u.kind].group == "" && u.kind != "Namespace"
-}
-
-// releaseMayMake goes by the names that charts give their objects. A release's values name what it does not make.
-func (x *index) releaseMayMake(u use) bool {
-	if u.strength == inValues || u.from.Kind == "HelmRelease" || kinds[u.kind].group == fluxSources ||
-		u.kind == "Namespace" {
-		return false
-	}
-	isRelease := func(stem string) bool { return has(x.gaps.named, name{namespace: u.namespace, name: stem}) }
-	return slices.ContainsFunc(stems(u.name.name), isRelease)
-}
-
-// The evidence. Each function returns a hint, or "" if it has none.
+// This file has the evidence that a missing object is a mistake. Each method returns a hint, or "" if it has none.
 
 func (x *index) twin(u use) string {
 	for kind := range strings.FieldsSeq(kinds[u.kind].twins) {
@@ -153,17 +31,72 @@ func (x *index) elsewhere(u use) string {
 		return ""
 	}
 	// Many refer to these from afar, so a use shows nothing.
-	isShared := kinds[u.kind].group == fluxSources || u.kind == "Gateway"
+	isShared := kinds[u.kind].group == fluxSources || u.kind == "Gateway" || u.kind == istioGateway ||
+		u.kind == "Service" && u.from.in.isDeployed() // a route was copied from another application
 	if t := namesakes[0]; isShared || !has(x.isUsed, t.name) && (t.in == u.from.in || u.from.in.isDeployed()) {
 		return "there is one in the namespace " + problem.Quote(t.namespace)
 	}
 	return ""
 }
 
+// hashedElsewhere takes an object that another build generates. Only that build's references get its hash.
+func (x *index) hashedElsewhere(u use) string {
+	if u.strength != inValues && u.from.in.isDeployed() && x.isHashed[clusterName{u.from.in.Cluster, u.name}] {
+		return `another build generates it with a hash; correct the name, or set "disableNameSuffixHash" there`
+	}
+	return ""
+}
+
+// serviceWithPort takes a route whose own deployment has an unused Service with the port that the route asks for. If a
+// chart may make Services there too, the names must begin alike.
+func (x *index) serviceWithPort(u use) string {
+	if u.kind != "Service" || !u.from.in.isDeployed() {
+		return ""
+	}
+	unused := x.siblings[deployedName{u.from.in, name{kind: u.kind, namespace: u.namespace}}]
+	for _, t := range unused[:min(len(unused), mostCompared)] {
+		hasPort := func(other use) bool { return other.name == u.name && slices.Contains(t.parts, other.part) }
+		isAlike := !x.gaps.inNamespace[u.namespace] || firstWord(t.name.name) == firstWord(u.name.name)
+		if isAlike && slices.ContainsFunc(u.from.uses[:min(len(u.from.uses), mostSuggestions)], hasPort) {
+			return "did you mean " + problem.Quote(t.name.name) + ", which has that port and which nothing uses?"
+		}
+	}
+	return ""
+}
+
+// podNeeds has how many objects of a kind must be found for each that is missing. People make more Secrets by hand.
+var podNeeds = map[string]int{"ConfigMap": 3, "PersistentVolumeClaim": 3, "Secret": 19}
+
+// neededByPod takes what a Pod cannot start without, if the repository makes most such objects. A ConfigMap or a Secret
+// must be named after its application, as "shop-env" is for "shop", since tools make many under names of their own.
+func (x *index) neededByPod(u use) string {
+	cluster := u.from.in.Cluster
+	foundForEachMissing, isJudged := podNeeds[u.kind]
+	t := x.tallyOf(cluster, u.kind)
+	isOwn := firstWord(u.name.name) == firstWord(u.from.Name) || u.kind == "PersistentVolumeClaim"
+	switch {
+	case !isJudged || u.strength != neededNow && !u.isForeign || !u.from.in.isDeployed() || u.namespace == "":
+		return ""
+	case !isOwn || t.found < foundForEachMissing*t.missing:
+		return ""
+	case u.kind != "ConfigMap" && x.gaps.anything[cluster] || x.unknown[deployedName{u.from.in, name{kind: u.kind}}]:
+		return ""
+	}
+	return othersAreMade(u.kind)
+}
+
+func othersAreMade(kind string) string {
+	return "the repository makes this cluster's other " + kind + " objects; add this one, or correct the name"
+}
+
+func firstWord(text string) string {
+	word, _, _ := strings.Cut(text, "-")
+	return word
+}
+
 // unusedSibling takes an object of the same kind that is deployed beside the reference, if nothing uses it. Secrets and
 // ConfigMaps are often made elsewhere, or found by their labels, so their names must also be alike.
 func (x *index) unusedSibling(u use) string {
-	const mostCompared = 20
 	in := u.from.in
 	isForCharts := u.kind == "Service" || u.kind == "ServiceAccount" || u.kind == "Role"
 	if x.unknown[deployedName{in, name{kind: u.kind}}] || kinds[u.kind].isClusterScoped ||
@@ -211,17 +144,21 @@ var fillerWords = strings.Fields("secret secrets config configmap cm credentials
 // allOthersMade takes a cluster that has nearly every other such object from the repository.
 func (x *index) allOthersMade(u use) string {
 	cluster, k := u.from.in.Cluster, kinds[u.kind]
-	t := x.tallies[clusterName{cluster, name{kind: u.kind}}]
+	t := x.tallyOf(cluster, u.kind)
 	isWhole := !x.gaps.deployers[cluster] && (k.group == fluxSources || !x.gaps.anywhere[cluster])
 	const foundForEachMissing = 9
+	// If other repositories had this cluster's charts, more would be missing.
+	isWhole = isWhole || k.group == fluxSources && k.isInRepository && t.found >= foundForEachMissing*t.missing
 	switch {
 	case !u.from.in.isDeployed() || !isWhole || u.kind == "Secret" || u.strength == inValues:
 		return ""
 	case k.isInRepository && x.isMade[clusterName{cluster, name{kind: u.kind}}] && t.missing == 1:
+	case t.missing == 1 && t.rootUses >= foundForEachMissing:
+		return `most of this cluster's objects name the source "flux-system"; correct the name, or add this one`
 	case t.found < foundForEachMissing*t.missing:
 		return ""
 	case !k.isInRepository && (k.isClusterScoped || x.gaps.inNamespace[u.namespace]):
 		return ""
 	}
-	return "the repository makes this cluster's other " + u.kind + " objects; add this one, or correct the name"
+	return othersAreMade(u.kind)
 }

@@ -14,17 +14,24 @@ import (
 type index struct {
 	// exists and isUsed are filled by note, and asked by has.
 	exists, isUsed map[name]bool
-	mentioned      map[string]bool
-	mayBeMade      map[name][]*Facts // by the namespace and the name of a custom resource, with no kind
-	hasOperator    map[string]bool   // by namespace
+	// The objects of the files that no kustomization lists are not in exists, but in these. The second has no namespace.
+	isUnlisted    map[name]bool
+	unlisted      map[name][]*target
+	mentioned     map[string]bool
+	isMentionedIn map[name]bool     // with no kind
+	mayBeMade     map[name][]*Facts // by the namespace and the name of a custom resource, with no kind
+	hasOperator   map[string]bool   // by namespace
 
 	inCluster map[clusterName]*owner
 	namesakes map[clusterName][]*target // with no namespace
 	hashed    map[deployedName]*target  // with no namespace, and the name as it is written
+	isHashed  map[clusterName]bool      // with the name as it is written
 	own       map[deployedName]*target
-	siblings  map[deployedName][]*target // with no name
-	unknown   map[deployedName]bool      // with only the kind
-	isOpen    map[name]bool              // with no name: some object's name is not known
+	// present has what each deployment makes, and siblings only what nothing uses. They have no name.
+	present  map[deployedName][]*target
+	siblings map[deployedName][]*target
+	unknown  map[deployedName]bool // with only the kind
+	isOpen   map[name]bool         // with no name: some object's name is not known
 
 	gaps  gaps
 	typos map[clusterName]string
@@ -54,7 +61,10 @@ type owner struct {
 }
 
 // tally counts the different objects of a kind that a cluster's references name.
-type tally struct{ found, missing int }
+type tally struct {
+	found, missing int
+	rootUses       int // the references to the source that Flux's bootstrap makes
+}
 
 const anyNamespace = "*"
 
@@ -78,30 +88,37 @@ func newIndex(all []*Facts, some []Gap) *index {
 		own: map[deployedName]*target{}, siblings: map[deployedName][]*target{}, unknown: map[deployedName]bool{},
 		isOpen: map[name]bool{}, gaps: indexGaps(some), tallies: map[clusterName]*tally{},
 		hasOperator: map[string]bool{}, isMade: map[clusterName]bool{}, isReported: map[deployedName]bool{},
+		isUnlisted: map[name]bool{}, unlisted: map[name][]*target{}, isHashed: map[clusterName]bool{},
+		isMentionedIn: map[name]bool{}, present: map[deployedName][]*target{},
 	}
 	for _, f := range all {
 		x.add(f)
+	}
+	for _, f := range all {
+		for _, t := range f.targets {
+			if t.in.Cluster != "" || x.isUsed[name{t.kind, anyNamespace, t.name.name}] { // or else no question is about it
+				x.addTarget(t)
+			}
+		}
 	}
 	for _, o := range x.inCluster {
 		slices.Sort(o.parts)
 		o.isOpen = o.isOpen || slices.ContainsFunc(o.parts, placeholder.HasVariableOrTemplate)
 	}
-	for key, targets := range x.siblings {
-		x.siblings[key] = slices.DeleteFunc(targets, func(t *target) bool { return !x.isUnused(t) })
+	for key, targets := range x.present {
+		x.siblings[key] = slices.DeleteFunc(slices.Clone(targets), func(t *target) bool { return !x.isUnused(t) })
 	}
 	x.count(all)
 	return x
 }
 
 func (x *index) add(f *Facts) {
-	for _, t := range f.targets {
-		x.addTarget(t)
-	}
 	for _, u := range f.uses {
 		note(x.isUsed, u.name)
 	}
 	for _, each := range f.mentions {
 		x.mentioned[each] = true
+		x.isMentionedIn[name{namespace: f.worksIn, name: each}] = true
 	}
 	for _, each := range f.mayMake {
 		key := name{namespace: f.Namespace, name: each}
@@ -117,9 +134,15 @@ func (x *index) add(f *Facts) {
 }
 
 func (x *index) addTarget(t *target) {
-	note(x.exists, t.name)
+	known := x.exists
+	if t.unlistedIn != "" {
+		known = x.isUnlisted
+		key := name{kind: t.kind, name: t.name.name}
+		x.unlisted[key] = append(x.unlisted[key], t)
+	}
+	note(known, t.name)
 	if t.isCopied {
-		x.exists[name{t.kind, "", t.name.name}] = true
+		known[name{t.kind, "", t.name.name}] = true
 	}
 	key := clusterName{t.in.Cluster, t.name}
 	if x.inCluster[key] == nil {
@@ -138,10 +161,11 @@ func (x *index) addTarget(t *target) {
 	x.namesakes[key] = append(x.namesakes[key], t)
 	if plain := kube.WithoutHash(t.name.name); plain != t.name.name {
 		x.hashed[deployedName{t.in, name{kind: t.kind, name: plain}}] = t
+		x.isHashed[clusterName{t.in.Cluster, name{t.kind, t.namespace, plain}}] = true
 	}
 	for _, namespace := range [...]string{t.namespace, anyNamespace} {
 		group := deployedName{t.in, name{kind: t.kind, namespace: namespace}}
-		x.siblings[group] = append(x.siblings[group], t)
+		x.present[group] = append(x.present[group], t)
 	}
 }
 
@@ -155,19 +179,19 @@ func (x *index) count(all []*Facts) {
 	isCounted := map[clusterName]bool{}
 	var missing []clusterName
 	for _, f := range all {
+		if f.usesRootSource {
+			x.tallyOf(f.in.Cluster, "GitRepository").rootUses++
+		}
 		for _, u := range f.uses {
-			key, kind := clusterName{f.in.Cluster, u.name}, clusterName{f.in.Cluster, name{kind: u.kind}}
+			key := clusterName{f.in.Cluster, u.name}
 			if isCounted[key] {
 				continue
 			}
 			isCounted[key] = true
-			if x.tallies[kind] == nil {
-				x.tallies[kind] = &tally{}
-			}
-			if has(x.exists, u.name) {
-				x.tallies[kind].found++
+			if t := x.tallyOf(f.in.Cluster, u.kind); has(x.exists, u.name) || has(x.isUnlisted, u.name) {
+				t.found++
 			} else {
-				x.tallies[kind].missing++
+				t.missing++
 			}
 			if x.inCluster[key] == nil {
 				missing = append(missing, key)
@@ -177,16 +201,24 @@ func (x *index) count(all []*Facts) {
 	x.typos = findTypos(missing, all)
 }
 
+func (x *index) tallyOf(cluster, kind string) *tally {
+	key := clusterName{cluster, name{kind: kind}}
+	if x.tallies[key] == nil {
+		x.tallies[key] = &tally{}
+	}
+	return x.tallies[key]
+}
+
 // gaps is what the deployments that were not built in full may make.
 type gaps struct {
 	inNamespace map[string]bool
 	named       map[name]bool // with no kind
 	// These are by cluster.
-	anywhere, deployers map[string]bool
+	anywhere, deployers, anything map[string]bool
 }
 
 func indexGaps(some []Gap) gaps {
-	g := gaps{map[string]bool{}, map[name]bool{}, map[string]bool{}, map[string]bool{}}
+	g := gaps{map[string]bool{}, map[name]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}}
 	for _, gap := range some {
 		if placeholder.HasVariableOrTemplate(gap.Namespace) {
 			gap.Namespace = ""
@@ -194,6 +226,7 @@ func indexGaps(some []Gap) gaps {
 		g.inNamespace[gap.Namespace] = gap.Namespace != ""
 		g.anywhere[gap.Cluster] = g.anywhere[gap.Cluster] || gap.Namespace == ""
 		g.deployers[gap.Cluster] = g.deployers[gap.Cluster] || gap.MayDeploy
+		g.anything[gap.Cluster] = g.anything[gap.Cluster] || gap.MayMakeAny
 		for _, each := range gap.Names {
 			note(g.named, name{namespace: gap.Namespace, name: each})
 		}

@@ -52,6 +52,8 @@ var anywhereLinks = map[string]link{
 	"configMapRef":          {"", "ConfigMap", "name", nil, needed},
 	"configMap":             {"", "ConfigMap", "name", someKeys, needed},
 	"persistentVolumeClaim": {"", "PersistentVolumeClaim", "claimName", nil, needed},
+	"parentRefs":            {"", "Gateway", "name", []string{"sectionName"}, needed},
+	"secret":                {"", "Secret", "secretName", someKeys, needed},
 	"existingSecret":        {"", "Secret", "", nil, needed},
 	"existingConfigMap":     {"", "ConfigMap", "", nil, needed},
 	"existingClaim":         {"", "PersistentVolumeClaim", "", nil, needed},
@@ -64,12 +66,30 @@ const (
 	secrets     = "external-secrets.io"
 	certs       = "cert-manager.io"
 	argo        = "argoproj.io"
+	fluxAlerts  = "notification.toolkit.fluxcd.io"
+	fluxImages  = "image.toolkit.fluxcd.io"
+	istio       = "networking.istio.io"
+	traefik     = "traefik.io"
+	volsync     = "volsync.backube"
 )
+
+// istioGateway is the name here of Istio's kind Gateway, which is not Gateway API's.
+const istioGateway = "Istio Gateway"
 
 var ingressPorts = []string{"port.number", "port.name"}
 
+var scaleLinks = []link{{"spec.scaleTargetRef", "Deployment", "name", nil, needed}}
+
 // links are by the "Kind.group" of the objects that have them.
 var links = map[string][]link{
+	"PersistentVolumeClaim": {
+		{"spec.dataSourceRef", "", "name", nil, needed},
+		{"spec.storageClassName", "StorageClass", "", nil, optional},
+	},
+	"HorizontalPodAutoscaler.autoscaling": scaleLinks, "ScaledObject.keda.sh": scaleLinks,
+	"VerticalPodAutoscaler.autoscaling.k8s.io": {{"spec.targetRef", "", "name", nil, needed}},
+	"ReplicationSource." + volsync:             {{"spec.sourcePVC", "PersistentVolumeClaim", "", nil, needed}},
+
 	"Ingress.networking.k8s.io": {
 		{"spec.defaultBackend.service", "Service", "name", ingressPorts, needed},
 		{"spec.rules.http.paths.backend.service", "Service", "name", ingressPorts, needed},
@@ -84,8 +104,12 @@ var links = map[string][]link{
 		{"spec.http.route.destination", "Service", "host", ingressPorts, needed},
 		{"spec.tcp.route.destination", "Service", "host", ingressPorts, needed},
 		{"spec.tls.route.destination", "Service", "host", ingressPorts, needed},
+		{"spec.gateways", istioGateway, "", nil, needed},
 	},
-	"IngressRoute.traefik.io": {{"spec.routes.services", "Service", "name", onePort, needed}},
+	"IngressRoute." + traefik: {
+		{"spec.routes.services", "Service", "name", onePort, needed},
+		{"spec.routes.middlewares", "Middleware", "name", nil, needed},
+	},
 
 	"RoleBinding." + rbac: bindingLinks, "ClusterRoleBinding." + rbac: bindingLinks,
 
@@ -98,8 +122,10 @@ var links = map[string][]link{
 		{"spec.chartRef", "", "name", nil, needed},
 		{"spec.valuesFrom", "", "name", nil, needed},
 	},
-	"HelmChart." + fluxSources: {{"spec.sourceRef", "", "name", nil, needed}},
-	"Application." + argo:      {{"spec.project", "AppProject", "", nil, needed}},
+	"HelmChart." + fluxSources:  {{"spec.sourceRef", "", "name", nil, needed}},
+	"Alert." + fluxAlerts:       {{"spec.providerRef", "Provider", "name", nil, needed}},
+	"ImagePolicy." + fluxImages: {{"spec.imageRepositoryRef", "ImageRepository", "name", nil, needed}},
+	"Application." + argo:       {{"spec.project", "AppProject", "", nil, needed}},
 
 	"ExternalSecret." + secrets: {{"spec.secretStoreRef", "SecretStore", "name", nil, needed}},
 	"PushSecret." + secrets: {
@@ -135,26 +161,34 @@ const anySource = "GitRepository HelmRepository OCIRepository HelmChart Bucket"
 var kinds = map[string]kind{
 	"Secret":                {noun: "key"},
 	"ConfigMap":             {noun: "key", always: "kube-root-ca.crt istio-ca-root-cert openshift-service-ca.crt"},
-	"Service":               {noun: "port", always: "kubernetes kube-dns"},
+	"Service":               {noun: "port", always: "kubernetes kube-dns webhook-receiver"},
 	"ServiceAccount":        {always: "default builder deployer pipeline"},
 	"PersistentVolumeClaim": {},
 	"Namespace": {
 		isClusterScoped: true, isInRepository: true,
 		always: "default kube-system kube-public kube-node-lease flux-system argocd",
 	},
-	"Role":               {group: rbac, twins: "ClusterRole", always: "extension-apiserver-authentication-reader"},
-	"ClusterRole":        {group: rbac, twins: "Role", isClusterScoped: true, always: "admin edit view cluster-admin"},
-	"Gateway":            {group: gateways, noun: "listener"},
-	"GitRepository":      {group: fluxSources, twins: anySource, always: "flux-system"},
-	"Bucket":             {group: fluxSources, twins: anySource, always: "flux-system"},
-	"OCIRepository":      {group: fluxSources, twins: anySource, always: "flux-system", isInRepository: true},
-	"HelmRepository":     {group: fluxSources, twins: anySource, isInRepository: true},
-	"HelmChart":          {group: fluxSources, twins: anySource, isInRepository: true},
-	"AppProject":         {group: argo, isClusterScoped: true, always: "default"}, // it is in Argo CD's one namespace
-	"SecretStore":        {group: secrets, twins: "ClusterSecretStore", isInRepository: true},
-	"ClusterSecretStore": {group: secrets, twins: "SecretStore", isClusterScoped: true, isInRepository: true},
-	"Issuer":             {group: certs, twins: "ClusterIssuer"},
-	"ClusterIssuer":      {group: certs, twins: "Issuer", isClusterScoped: true, isInRepository: true},
+	"Role":                   {group: rbac, twins: "ClusterRole", always: "extension-apiserver-authentication-reader"},
+	"ClusterRole":            {group: rbac, twins: "Role", isClusterScoped: true, always: "admin edit view cluster-admin"},
+	"Gateway":                {group: gateways, noun: "listener"},
+	istioGateway:             {group: istio, always: "mesh"},
+	"Middleware":             {group: traefik},
+	"Deployment":             {group: "apps", twins: "StatefulSet"},
+	"StatefulSet":            {group: "apps", twins: "Deployment"},
+	"StorageClass":           {group: "storage.k8s.io", isClusterScoped: true},
+	"ReplicationDestination": {group: volsync},
+	"Provider":               {group: fluxAlerts, isInRepository: true},
+	"ImageRepository":        {group: fluxImages, isInRepository: true},
+	"GitRepository":          {group: fluxSources, twins: anySource, always: "flux-system"},
+	"Bucket":                 {group: fluxSources, twins: anySource, always: "flux-system"},
+	"OCIRepository":          {group: fluxSources, twins: anySource, always: "flux-system", isInRepository: true},
+	"HelmRepository":         {group: fluxSources, twins: anySource, isInRepository: true},
+	"HelmChart":              {group: fluxSources, twins: anySource, isInRepository: true},
+	"AppProject":             {group: argo, isClusterScoped: true, always: "default"}, // it is in Argo CD's one namespace
+	"SecretStore":            {group: secrets, twins: "ClusterSecretStore", isInRepository: true},
+	"ClusterSecretStore":     {group: secrets, twins: "SecretStore", isClusterScoped: true, isInRepository: true},
+	"Issuer":                 {group: certs, twins: "ClusterIssuer"},
+	"ClusterIssuer":          {group: certs, twins: "Issuer", isClusterScoped: true, isInRepository: true},
 }
 
 // always holds the objects that a cluster has with no manifest, with no namespace.

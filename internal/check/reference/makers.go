@@ -35,7 +35,7 @@ var makers = map[string]maker{
 
 // idleGroups end the API groups whose resources lend their names to no other object.
 var idleGroups = []string{
-	"toolkit.fluxcd.io", secrets, certs, "networking.istio.io", "security.istio.io", "cilium.io", "traefik.io",
+	"toolkit.fluxcd.io", secrets, certs, istio, "security.istio.io", "cilium.io", traefik,
 	"route.openshift.io", "kyverno.io", "autoscaling.k8s.io", "keda.sh", "externaldns.k8s.io",
 }
 
@@ -53,8 +53,13 @@ var secretAnnotations = []string{
 var copierWords = []string{"reflect", "replicat", "kubed", "sync", "clone", "mirror"}
 
 func (f *Facts) readTargets(o *kube.Object) {
-	if k, isTarget := kinds[o.Kind]; isTarget && k.group == o.Group {
-		f.addTarget(o, o.Kind, o.Name).parts = partsOf(o)
+	kind := o.Kind
+	if o.Is(istio, "Gateway") {
+		kind = istioGateway
+	}
+	// Workloads are many, and loose files seldom name them.
+	if k, isTarget := kinds[kind]; isTarget && k.group == o.Group && (o.Group != "apps" || f.in.Cluster != "") {
+		f.addTarget(o, kind, o.Name).parts = partsOf(o)
 	}
 	m, isMaker := makers[o.GroupKind()]
 	switch {
@@ -98,6 +103,10 @@ func (f *Facts) addTarget(o *kube.Object, kind, own string) *target {
 	}
 	if placeholder.HasVariable([]byte(own)) {
 		f.unknownKinds = append(f.unknownKinds, kind)
+	}
+	if f.in.IsUnlisted {
+		t.unlistedIn = o.Document().File
+		t.isTemplate = o.IsSecret() && !o.IsEncrypted()
 	}
 	if kinds[kind].noun == "key" {
 		t.isCopied = hasCopierWord(o.Root.Get("metadata"))
@@ -148,6 +157,9 @@ func appendKeys(keys []string, n document.Node) []string {
 	return keys
 }
 
+// podPortPrefix marks the parts of a Service that are its Pods' ports. Only an OpenShift Route may name those.
+const podPortPrefix = "/"
+
 func partsOf(o *kube.Object) (parts []string) {
 	var paths []string
 	switch {
@@ -156,7 +168,8 @@ func partsOf(o *kube.Object) (parts []string) {
 		paths = []string{"data", "stringData", "binaryData"}
 	case o.Kind == "Service" && !o.Root.Get("spec", "type").Is("ExternalName"):
 		paths = []string{"spec.ports.name", "spec.ports.port"}
-	case o.Kind == "Gateway":
+		each(o.Root, "spec.ports.targetPort", func(n document.Node) { parts = append(parts, podPortPrefix+n.Text()) })
+	case o.Is(gateways, "Gateway"):
 		paths = []string{"spec.listeners.name"}
 	}
 	for _, path := range paths {

@@ -2,7 +2,6 @@ package reference
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,61 +76,4 @@ func (x *index) madeTooLate(u use) *problem.Problem {
 	}
 	return u.warning(Order, "the "+u.title()+" is applied only after this "+u.from.Kind+" is ready",
 		"a first install would wait for ever; put it in an earlier hook or wave")
-}
-
-func (f *Facts) readDefinition(o *kube.Object) {
-	switch spec := o.Root.Get("spec"); {
-	case o.IsCRD():
-		f.defines = spec.Get("names", "kind").Text() + "." + spec.Get("group").Text()
-	case o.IsCustom() && f.in.Tool == kube.Flux:
-		f.kindAt = new(o.Root.Get("kind").Site())
-	}
-}
-
-// resourcesBeforeTheirCRD finds the custom resources whose CRD comes only once Flux has applied them. Flux tries all of
-// a Kustomization's objects before it applies any, and so never comes to the release beside such a resource.
-func resourcesBeforeTheirCRD(all []*Facts) (findings []*problem.Problem) {
-	bringers := map[clusterName][]*Deployment{}
-	for _, f := range all {
-		if key := (clusterName{f.in.Cluster, name{kind: f.defines}}); f.defines != "" {
-			bringers[key] = append(bringers[key], f.in)
-		}
-	}
-	awaited := map[*Deployment]map[*Deployment]bool{}
-	isReported := map[deployedName]bool{}
-	for _, f := range all {
-		kind := name{kind: f.GroupKind()}
-		from := bringers[clusterName{f.in.Cluster, kind}]
-		if f.kindAt == nil || len(from) == 0 || isReported[deployedName{f.in, kind}] {
-			continue
-		}
-		isReported[deployedName{f.in, kind}] = true
-		isFree := func(d *Deployment) bool {
-			if awaited[d] == nil {
-				awaited[d] = awaitedBy(d)
-			}
-			return !awaited[d][f.in]
-		}
-		if !slices.ContainsFunc(from, isFree) {
-			p := f.kindAt.Warning(f.Key,
-				fmt.Sprintf("the CRD of %s comes with a deployment that waits for this one", problem.Quote(f.Kind)),
-				"Flux would fail in a new cluster; move this object to a Kustomization that depends on that deployment")
-			findings = append(findings, p.Under(Order, 0))
-		}
-	}
-	return findings
-}
-
-// awaitedBy returns the deployments that must have been applied before one begins.
-func awaitedBy(d *Deployment) map[*Deployment]bool {
-	found := map[*Deployment]bool{}
-	for waiting := []*Deployment{d}; len(waiting) > 0; waiting = waiting[1:] {
-		for _, earlier := range append(slices.Clip(waiting[0].After), waiting[0].Parent) {
-			if earlier != nil && earlier != d && !found[earlier] {
-				found[earlier] = true
-				waiting = append(waiting, earlier)
-			}
-		}
-	}
-	return found
 }

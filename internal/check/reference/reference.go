@@ -26,6 +26,12 @@ type Deployment struct {
 	After  []*Deployment
 	// IsPartial is set if it has objects that are not in the input.
 	IsPartial bool
+	// IsUnlisted is set for the files that lie beside a kustomization, and that no build reads.
+	IsUnlisted bool
+	// Folders are those whose files it reads, as findings name them.
+	Folders map[string]bool
+	// Deployer is the object of its parent's that deploys it, if there is one.
+	Deployer *kube.Object
 	// ReadsPrivate is set if it reads a file that git ignores, whose keys no message may show.
 	ReadsPrivate bool
 }
@@ -35,13 +41,18 @@ func (d *Deployment) isDeployed() bool { return d.Tool != kube.AnyTool && d.Tool
 
 // Gap is a deployment whose objects are not all in the input.
 type Gap struct {
+	Of      *Deployment
 	Cluster string
 	// Namespace is "" if its objects may be in any.
 	Namespace string
 	// Names are those of a release and its chart, which its objects' names are likely to have.
 	Names []string
+	// Charts are the remote ones that it installs, if nothing else installs their CRDs first.
+	Charts []string
 	// MayDeploy is set if it may have deployers and their sources, as another repository may.
 	MayDeploy bool
+	// MayMakeAny is set if it may make objects for any application, as a ResourceSet may.
+	MayMakeAny bool
 }
 
 // name is an object's identity in a cluster. Its namespace is "" if it has none, or if that is not known.
@@ -56,8 +67,12 @@ type target struct {
 	isCopied bool
 	// isMadeLater is set if it is not itself in the input, but what makes it.
 	isMadeLater bool
-	stage       stage
-	in          *Deployment
+	// isTemplate is set for a Secret in plain text, which people keep out of a build on purpose.
+	isTemplate bool
+	// unlistedIn is its file, if no kustomization lists that.
+	unlistedIn string
+	stage      stage
+	in         *Deployment
 }
 
 // use is a reference to an object, and perhaps to one of its parts.
@@ -65,6 +80,10 @@ type use struct {
 	name
 	strength  strength
 	isSubPath bool
+	// mayBePodPort is set if the part may be a Service's target port.
+	mayBePodPort bool
+	// isForeign is set if it stands in the values of a chart that is known not to make this object.
+	isForeign bool
 	part      string
 	// at is where the part is named, or else the object. A node would keep the document in memory.
 	at   problem.Site
@@ -90,6 +109,8 @@ type Facts struct {
 	kube.ID
 	Key string
 
+	// worksIn is the namespace of its release, or else its own.
+	worksIn string
 	targets []*target
 	uses    []use
 	// mayMake has the names with which a controller may make objects in its namespace, and mentions has
@@ -98,10 +119,12 @@ type Facts struct {
 	mentions []string
 	// unknownKinds are those of which it is, or names, an object whose name is not known.
 	unknownKinds []string
-	defines      string // the "Kind.group" of a CRD
-	kindAt       *problem.Site
-	stage        stage
-	in           *Deployment
+	// usesRootSource is set if it names the source that Flux's bootstrap makes.
+	usesRootSource bool
+	defines        string // the "Kind.group" of a CRD
+	kindAt         *problem.Site
+	stage          stage
+	in             *Deployment
 }
 
 // Read returns what an object shows, or nil. It may be called on any goroutine.
@@ -109,14 +132,15 @@ func Read(o *kube.Object, in *Deployment) *Facts {
 	if !o.IsKubernetes() {
 		return nil
 	}
-	f := &Facts{ID: o.ID, in: in, stage: stageOf(o, in.Tool)}
+	f := &Facts{ID: o.ID, worksIn: o.Namespace, in: in, stage: stageOf(o, in.Tool)}
 	f.readTargets(o)
 	if !o.IsEncrypted() {
 		f.readUses(o)
 	}
 	f.readDefinition(o)
+	f.uses = slices.Clone(f.uses) // without the room for more
 	if f.targets == nil && f.uses == nil && f.mayMake == nil && f.mentions == nil && f.unknownKinds == nil &&
-		f.defines == "" && f.kindAt == nil {
+		!f.usesRootSource && f.defines == "" && f.kindAt == nil {
 		return nil
 	}
 	return f
@@ -124,6 +148,7 @@ func Read(o *kube.Object, in *Deployment) *Facts {
 
 // Check returns the findings in some objects' facts, which are in the order of the input.
 func Check(all []*Facts, gaps []Gap) []*problem.Problem {
+	placeValues(all)
 	x := newIndex(all, gaps)
 	var findings []*problem.Problem
 	for _, f := range all {
@@ -133,5 +158,5 @@ func Check(all []*Facts, gaps []Gap) []*problem.Problem {
 			}
 		}
 	}
-	return slices.Concat(findings, resourcesBeforeTheirCRD(all))
+	return slices.Concat(findings, resourcesBeforeTheirCRD(all, gaps))
 }

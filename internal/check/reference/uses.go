@@ -1,7 +1,6 @@
 package reference
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -9,7 +8,6 @@ import (
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/placeholder"
-	"yamlsplit/internal/problem"
 	"yamlsplit/internal/schema"
 )
 
@@ -39,13 +37,25 @@ func (f *Facts) readUses(o *kube.Object) {
 	switch {
 	case o.Is("helm.toolkit.fluxcd.io", "HelmRelease"):
 		spec := o.Root.Get("spec")
-		f.search(spec.Get("values"), cmp.Or(spec.Get("targetNamespace").Text(), f.Namespace), inValues)
+		f.worksIn = cmp.Or(spec.Get("targetNamespace").Text(), f.Namespace)
+		first := len(f.uses)
+		f.search(spec.Get("values"), f.worksIn, inValues)
+		if spec.Get("valuesFrom").Len() == 0 {
+			markForeign(f.uses[first:], spec.Get("values"))
+		}
+	case o.Is("route.openshift.io", "Route") && len(f.uses) > 0:
+		service := f.uses[0]
+		service.mayBePodPort = true
+		f.addPart(service, o.Root.Get("spec", "port", "targetPort"))
+	case o.Is("networking.k8s.io", "Ingress"):
+		f.readIssuer(o.Root.Get("metadata", "annotations"))
 	case o.Is(argo, "Application"):
 		f.readApplication(o.Root.Get("spec"))
 	case o.Is("", "ConfigMap") && f.in.isDeployed():
 		for key, value := range o.Root.Get("data").Pairs() {
 			if strings.HasSuffix(key.Text(), ".yaml") && strings.Contains(key.Text()+o.Name, "values") {
-				f.searchText(value, "") // the release may be for another namespace
+				f.worksIn = "" // see placeValues
+				f.searchText(value, "")
 			}
 		}
 	case o.IsCustom() && (f.Namespace == "" || strings.HasPrefix(f.Kind, "Cluster") || f.Group == argo):
@@ -100,11 +110,24 @@ func (f *Facts) readPod(o *kube.Object, spec document.Node) {
 	}
 }
 
+func (f *Facts) readIssuer(annotations document.Node) {
+	if annotations.Get("cert-manager.io/issuer-kind").IsNull() {
+		local, shared := annotations.Get("cert-manager.io/issuer"), annotations.Get("cert-manager.io/cluster-issuer")
+		f.add(name{"Issuer", f.Namespace, local.Text()}, local, needed)
+		f.add(name{"ClusterIssuer", "", shared.Text()}, shared, needed)
+	}
+}
+
 func (f *Facts) readApplication(spec document.Node) {
 	namespace := spec.Get("destination", "namespace").Text()
+	f.worksIn = namespace
 	for _, field := range [...]string{"source", "sources"} {
 		each(spec.Get(field), "helm", func(helm document.Node) {
+			first := len(f.uses)
 			f.search(helm.Get("valuesObject"), namespace, inValues)
+			if helm.Get("valueFiles").Len() == 0 {
+				markForeign(f.uses[first:], helm.Get("valuesObject"))
+			}
 			f.searchText(helm.Get("values"), namespace)
 			each(helm, "parameters.value", f.mentionWords)
 		})
@@ -135,6 +158,12 @@ func (f *Facts) take(l link, n document.Node, namespace string) *use {
 		return nil
 	}
 	if l.name == "host" && !to.takeHost() {
+		return nil
+	}
+	if namespace, short, hasSlash := strings.Cut(to.name, "/"); hasSlash && to.kind == istioGateway {
+		to = name{to.kind, cmp.Or(strings.TrimPrefix(namespace, "."), to.namespace), short}
+	}
+	if k.group == "apps" && (f.in.Cluster == "" || cmp.Or(n.Get("apiVersion").Text(), "apps/v1") != "apps/v1") {
 		return nil
 	}
 	if n.Get("optional").Is("true") {
@@ -176,90 +205,29 @@ func (f *Facts) add(to name, at document.Node, s strength) bool {
 	if placeholder.HasVariableOrTemplate(to.name) {
 		f.unknownKinds = append(f.unknownKinds, to.kind)
 	}
-	if !schema.IsSubdomain(to.name) || at.IsNull() || always()[name{kind: to.kind, name: to.name}] {
+	if always()[name{kind: to.kind, name: to.name}] {
+		f.usesRootSource = f.usesRootSource || kinds[to.kind].group == fluxSources
+		return false
+	}
+	if !to.isValid() || at.IsNull() {
 		return false
 	}
 	f.uses = append(f.uses, use{name: to, strength: s, at: at.Site(), from: f})
 	return true
 }
 
-// search looks for references at any depth, and notes the other names that may be one.
-func (f *Facts) search(n document.Node, namespace string, s strength) {
-	for item := range n.Items() {
-		if item.Kind() >= document.Sequence {
-			f.search(item, namespace, s)
-		}
+// isValid leaves out the names that another rule reports, and the roles that a cluster has from the start.
+func (n name) isValid() bool {
+	if kinds[n.kind].group == rbac && !strings.HasPrefix(n.name, "system:") {
+		return schema.IsSubdomain(strings.ReplaceAll(n.name, ":", "-"))
 	}
-	if n.Get("enabled").Is("false") {
-		s = optional
-	}
-	for key, value := range n.Pairs() {
-		l, isLink := anywhereLinks[string(key.Bytes())]
-		switch {
-		case key.Is("type") && (value.Is("configMap") || value.Is("secret")):
-			f.takeChartVolume(link{"", upperFirst(value.Text()), "name", someKeys, s}, n, namespace)
-		case isLink && l.nameIn(value).Kind() == document.String:
-			l.strength = s
-			f.take(l, value, namespace)
-		case value.Kind() == document.Mapping:
-			f.search(value, namespace, s)
-		case key.Is("name") && (n.Get("type").Is("configMap") || n.Get("type").Is("secret")):
-		case mayName(key.Bytes()) && links[f.GroupKind()] == nil || s == inValues:
-			each(value, "", f.mention)
-			f.search(value, namespace, s)
-		default:
-			f.search(value, namespace, s)
-		}
-	}
-}
-
-// takeChartVolume takes a volume of bjw-s's common chart, with its mounts.
-func (f *Facts) takeChartVolume(l link, volume document.Node, namespace string) {
-	u := f.take(l, volume, namespace)
-	if u == nil || volume.Get("items").Len() > 0 {
-		return
-	}
-	addMount := func(mount document.Node) { f.addSubPath(*u, mount) }
-	each(volume, "globalMounts", addMount)
-	for _, containers := range volume.Get("advancedMounts").Pairs() {
-		for _, mounts := range containers.Pairs() {
-			each(mounts, "", addMount)
-		}
-	}
+	return schema.IsSubdomain(n.name)
 }
 
 func (f *Facts) addSubPath(u use, mount document.Node) {
 	u.isSubPath = true
 	if path := mount.Get("subPath"); path.Kind() == document.String && !strings.HasPrefix(path.Text(), "..") {
 		f.addPart(u, path)
-	}
-}
-
-func upperFirst(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
-
-// mayName reports whether a key suggests that its value is an object's name.
-func mayName(key []byte) bool {
-	key = bytes.ToLower(key)
-	hasWord := func(word string) bool { return bytes.Contains(key, []byte(word)) }
-	return slices.ContainsFunc([]string{"name", "secret", "config", "claim", "pvc", "account", "service", "host"},
-		hasWord)
-}
-
-// searchText is like search, for values that are written as a string. A finding stands at that string.
-func (f *Facts) searchText(text document.Node, namespace string) {
-	const largest = 1 << 20
-	if text.Kind() != document.String || len(text.Bytes()) > largest {
-		return
-	}
-	doc := document.ParseText(text.Bytes(), document.Options{Typing: document.Kubernetes})
-	if doc == nil {
-		return
-	}
-	first := len(f.uses)
-	f.search(doc.Root, namespace, inValues)
-	for i := range f.uses[first:] {
-		u := &f.uses[first+i]
-		u.at = problem.SiteOf(text.ProblemWithin(u.at.Line(), "", ""))
 	}
 }
 

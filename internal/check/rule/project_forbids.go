@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/kube"
 	"yamlsplit/internal/placeholder"
 	"yamlsplit/internal/problem"
 )
@@ -21,11 +22,16 @@ var projectForbids = Rule{
 	acrossScopes: true,
 }
 
-// project is what all the AppProjects of one name allow. It leaves out what they deny, and so may allow too much.
+// project is what all the AppProjects of one name allow.
 type project struct {
 	// These are by the namespace or the URL, or under "" if that is a pattern.
 	destinations map[string][]destination
 	repositories map[string][]string
+	// homes are the namespaces that its Applications may be in, or patterns for them.
+	homes []string
+	// What one of several AppProjects of a name denies, another may allow.
+	count                                int
+	deniedNamespaces, deniedRepositories []string
 }
 
 // mostTried keeps the work linear. A project with more entries to try is not judged.
@@ -51,7 +57,10 @@ func destinationOf(n document.Node) destination {
 type application struct {
 	project string
 	destination
-	at      problem.Site
+	at problem.Site
+	// home is the Application's own namespace, if a deployer has settled it.
+	home    string
+	homeAt  problem.Site
 	sources []sourceURL
 	key     string
 }
@@ -79,11 +88,19 @@ func (g *projects) gather(s *subject) fact {
 		for n := range spec.Get("sourceRepos").Items() {
 			repositories = append(repositories, plainURL(n.Text()))
 		}
-		return func(e entry) { g.add(e.Name, destinations, repositories) }
+		homes := []string{cmp.Or(s.Namespace, "*")}
+		for n := range spec.Get("sourceNamespaces").Items() {
+			homes = append(homes, n.Text())
+		}
+		return func(e entry) { g.add(e.Name, destinations, repositories, homes) }
 	case s.Is("argoproj.io", "Application") && spec.Get("destination").Len() > 0:
 		to := spec.Get("destination")
 		a := application{project: spec.Get("project").Text(), destination: destinationOf(to)}
 		a.at = cmp.Or(to.Get("namespace"), to.Key()).Site()
+		if at := s.Root.Get("metadata", "namespace"); s.input.Tool == kube.ArgoCD && !at.IsNull() {
+			a.home = s.Namespace
+			a.homeAt = at.Site()
+		}
 		for _, source := range append(slices.Collect(spec.Get("sources").Items()), spec.Get("source")) {
 			if url := source.Get("repoURL"); url.Text() != "" {
 				a.sources = append(a.sources, sourceURL{plainURL(url.Text()), problem.SiteOf(url.Problem("", ""))})
@@ -100,23 +117,37 @@ func (g *projects) gather(s *subject) fact {
 // plainURL leaves out what Argo CD does, and the scheme, so that two forms of one address match.
 func plainURL(url string) string {
 	url = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(strings.TrimSpace(url)), "/"), ".git")
-	if _, rest, hasScheme := strings.Cut(url, "://"); hasScheme {
+	if scheme, rest, hasScheme := strings.Cut(url, "://"); hasScheme && strings.HasPrefix(scheme, "!") {
+		url = "!" + rest
+	} else if hasScheme {
 		url = rest
 	}
 	return strings.ReplaceAll(url, ":", "/")
 }
 
-func (g *projects) add(name string, destinations []destination, repositories []string) {
+func (g *projects) add(name string, destinations []destination, repositories, homes []string) {
 	if g.byName[name] == nil {
-		g.byName[name] = &project{map[string][]destination{}, map[string][]string{}}
+		g.byName[name] = &project{destinations: map[string][]destination{}, repositories: map[string][]string{}}
 	}
 	p := g.byName[name]
+	p.count++
+	for _, home := range homes {
+		if len(p.homes) <= mostTried && !slices.Contains(p.homes, home) {
+			p.homes = append(p.homes, home)
+		}
+	}
 	for _, d := range destinations {
+		if denied, isDenial := strings.CutPrefix(d.namespace, "!"); isDenial && (d.server == "*" || d.name == "*") {
+			p.deniedNamespaces = append(p.deniedNamespaces, denied)
+		}
 		if key := literal(d.namespace); len(p.destinations[key]) <= mostTried {
 			p.destinations[key] = append(p.destinations[key], d)
 		}
 	}
 	for _, url := range repositories {
+		if denied, isDenial := strings.CutPrefix(url, "!"); isDenial {
+			p.deniedRepositories = append(p.deniedRepositories, denied)
+		}
 		if key := literal(url); len(p.repositories[key]) <= mostTried {
 			p.repositories[key] = append(p.repositories[key], url)
 		}
@@ -137,6 +168,20 @@ func (g *projects) mayMatch(glob, value string) bool {
 		g.globs[glob] = regexp.MustCompile("^" + expression + "$")
 	}
 	return g.globs[glob].MatchString(value)
+}
+
+// denies takes only the patterns that mayMatch is sure of. In a URL, Argo CD's "*" stops at a slash.
+func (g *projects) denies(p *project, globs []string, value string) bool {
+	return p.count == 1 && !isUnknown(value) && slices.ContainsFunc(globs[:min(len(globs), mostTried)], func(glob string) bool {
+		isDeepEnough := strings.Contains(glob, "**") || strings.Count(glob, "/") == strings.Count(value, "/")
+		return isDeepEnough && !strings.ContainsAny(glob, "![{$<") && g.mayMatch(glob, value)
+	})
+}
+
+func (g *projects) isAtHome(p *project, namespace string) bool {
+	return isUnknown(namespace) || len(p.homes) > mostTried || slices.ContainsFunc(p.homes, func(home string) bool {
+		return strings.HasPrefix(home, "/") || g.mayMatch(home, namespace) // the first is a regular expression
+	})
 }
 
 // allows cannot tell whether a cluster's name and a server's address are one cluster's.
@@ -165,13 +210,18 @@ func (g *projects) finish() (findings []*problem.Problem) {
 		if p == nil {
 			continue
 		}
-		if !g.allows(p, a.destination) {
+		if !g.isAtHome(p, a.home) {
+			findings = append(findings, a.homeAt.Warning(a.key,
+				"the AppProject "+name+" takes no Applications from this namespace",
+				`move it to Argo CD's namespace, or add this one to the project's "sourceNamespaces"`))
+		}
+		if !g.allows(p, a.destination) || g.denies(p, p.deniedNamespaces, a.namespace) {
 			findings = append(findings,
 				a.at.Warning(a.key, "the AppProject "+name+" does not allow this destination",
 					`add it to the project's "destinations"`))
 		}
 		for _, source := range a.sources {
-			if !g.hasRepository(p, source.url) {
+			if !g.hasRepository(p, source.url) || g.denies(p, p.deniedRepositories, source.url) {
 				findings = append(findings,
 					source.at.Warning(a.key, "the AppProject "+name+" does not allow this source",
 						`add it to the project's "sourceRepos"`))

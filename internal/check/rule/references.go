@@ -9,9 +9,13 @@ import (
 
 // These rules share one gatherer. Package reference does their work.
 
-var brokenReference = referenceRule(reference.Broken,
-	"An object refers to a key or a port that another object in the input lacks",
-	"The pod will not start, or traffic will not arrive. Correct the name, or add the key or port.")
+var brokenReference = func() Rule {
+	rule := referenceRule(reference.Broken,
+		"An object refers to a key or a port that another object in the input lacks",
+		"The pod will not start, or traffic will not arrive. Correct the name, or add the key or port.")
+	rule.inspect = findUnfetchedKeys
+	return rule
+}()
 
 var misspeltReference = referenceRule(reference.Misspelt,
 	"An object names another that is one typo away from one in the input",
@@ -28,14 +32,17 @@ var applyOrder = referenceRule(reference.Order,
 func referenceRule(name, summary, help string) Rule {
 	return Rule{
 		Name: name, Summary: summary, Help: help, AppliesTo: wholeObjects, acrossScopes: true, family: "references",
-		gatherer: func() gatherer { return &references{ports: map[*Scope]*podPorts{}} },
+		gatherer: func() gatherer {
+			return &references{ports: map[*Scope]*podPorts{}, unlisted: reference.Deployment{IsUnlisted: true}}
+		},
 	}
 }
 
 type references struct {
-	facts   []*reference.Facts
-	cluster *Cluster
-	loose   reference.Deployment // of the objects that no deployment has
+	facts    []*reference.Facts
+	cluster  *Cluster
+	loose    reference.Deployment // of the objects that no deployment has
+	unlisted reference.Deployment // of those among them that a kustomization could list
 
 	ports      map[*Scope]*podPorts
 	portsOrder []*podPorts
@@ -43,7 +50,10 @@ type references struct {
 
 func (r *references) gather(s *subject) fact {
 	in, scope := s.input.Deployment, s.Scope
-	if in == nil {
+	switch {
+	case s.input.IsUnlisted:
+		in = &r.unlisted
+	case in == nil:
 		in = &r.loose
 	}
 	o := s.Object

@@ -50,6 +50,8 @@ type Input struct {
 	IsTestData bool
 	// Folder is the same for the files that may be applied together. It is "" for an input that stands alone.
 	Folder string
+	// IsUnlisted is set for a file that lies beside a kustomization, and that no deployment reads.
+	IsUnlisted bool
 	// Locate leads a place in output back to its source. It is nil for other inputs.
 	Locate func(problem.Place) problem.Place
 	// Secrets are the values that may have been copied into it.

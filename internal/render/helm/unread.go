@@ -38,12 +38,16 @@ var (
 
 func (t *valueTree) addPaths(text []byte) {
 	for _, match := range valuesPath().FindAllSubmatch(text, -1) {
-		at := t
-		for _, key := range strings.Split(string(match[1]), ".")[1:] {
-			at = at.child(key)
-		}
-		at.isWhole = true
+		t.at(string(match[1])).isWhole = true
 	}
+}
+
+// at takes a path such as ".a.b".
+func (t *valueTree) at(path string) *valueTree {
+	for _, key := range strings.Split(path, ".")[1:] {
+		t = t.child(key)
+	}
+	return t
 }
 
 // readPaths returns what the chart's templates read, and what Helm passes on to its dependencies.
@@ -59,7 +63,7 @@ func (c *Chart) readPaths() *valueTree {
 			continue
 		}
 		text := c.read(file.target) // tpl may run any file
-		c.paths.addPaths(text)
+		c.paths.addTemplate(text)
 		for _, match := range definedName().FindAllSubmatch(text, -1) {
 			isDefined[string(match[1])] = true
 		}

@@ -30,6 +30,8 @@ type Build struct {
 	LacksChanges bool
 	Files        map[string]Use
 	Charts       []*helm.Rendering
+	// RemoteCharts are the entries of "helmCharts" that were left out.
+	RemoteCharts []document.Node
 
 	builder *Builder
 	root    *layer
@@ -200,6 +202,9 @@ func (b *Build) reportKnownProblems() {
 		}
 		if s.lacks != "" {
 			b.lack(s.lacks, s)
+		}
+		if s.lacks == unchecked.RemoteChart {
+			b.RemoteCharts = append(b.RemoteCharts, s.node)
 		}
 	}
 }
