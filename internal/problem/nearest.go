@@ -60,6 +60,7 @@ func IsOneEditFrom(a, b string) bool {
 }
 
 // IsMisspeltName leaves out the names that differ on purpose, as db-1 and db-2 or zone-a and zone-b do.
+// Unlike IsTypo, it takes a changed letter: its findings are only warnings.
 func IsMisspeltName(written, meant string) bool {
 	const shortest = 5
 	series := func(name string) string {

@@ -75,9 +75,9 @@ func (x *index) neededByPod(u use) string {
 	t := x.tallyOf(cluster, u.kind)
 	isOwn := firstWord(u.name.name) == firstWord(u.from.Name) || u.kind == "PersistentVolumeClaim"
 	switch {
-	case !isJudged || u.strength != neededNow && !u.isForeign || !u.from.in.isDeployed() || u.namespace == "":
+	case !isJudged || !u.stopsPod() || !u.from.in.isDeployed() || u.namespace == "":
 		return ""
-	case !isOwn || t.found < foundForEachMissing*t.missing:
+	case !isOwn || t.found < foundForEachMissing*max(1, t.missingForPods):
 		return ""
 	case u.kind != "ConfigMap" && x.gaps.anything[cluster] || x.unknown[deployedName{u.from.in, name{kind: u.kind}}]:
 		return ""

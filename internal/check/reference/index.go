@@ -63,6 +63,7 @@ type owner struct {
 // tally counts the different objects of a kind that a cluster's references name.
 type tally struct {
 	found, missing int
+	missingForPods int // those of the missing ones without which a Pod does not start
 	rootUses       int // the references to the source that Flux's bootstrap makes
 }
 
@@ -192,6 +193,9 @@ func (x *index) count(all []*Facts) {
 				t.found++
 			} else {
 				t.missing++
+				if u.stopsPod() {
+					t.missingForPods++
+				}
 			}
 			if x.inCluster[key] == nil {
 				missing = append(missing, key)

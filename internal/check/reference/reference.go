@@ -90,6 +90,8 @@ type use struct {
 	from *Facts
 }
 
+func (u use) stopsPod() bool { return u.strength == neededNow || u.isForeign && u.strength != optional }
+
 func (u use) warning(rule, message, hint string) *problem.Problem {
 	return u.at.Warning(u.from.Key, message, hint).Under(rule, 0)
 }
