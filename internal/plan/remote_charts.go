@@ -11,7 +11,7 @@ import (
 	"yamlsplit/internal/unchecked"
 )
 
-// RemoteCharts returns the names of the charts that the deployment installs and that are not here, and of their releases.
+// RemoteCharts returns the names of the remote charts that the deployment installs, and of their releases.
 func (r *Result) RemoteCharts() (charts, releases []string) {
 	for _, build := range r.builds {
 		for _, entry := range build.RemoteCharts {
@@ -27,7 +27,8 @@ func (r *Result) RemoteCharts() (charts, releases []string) {
 }
 
 // installerWords are in the names of what prepares a cluster before Flux runs. That often installs the charts' CRDs.
-var installerWords = strings.Fields("bootstrap helmfile terraform tofu ansible talos taskfile justfile makefile script hack")
+var installerWords = strings.Fields(`bootstrap helmfile terraform tofu ansible talos
+	taskfile justfile makefile script hack`)
 
 // hasInstaller looks in the folders of the inputs.
 func (p *planner) hasInstaller() bool {

@@ -14,7 +14,7 @@ import (
 type index struct {
 	// exists and isUsed are filled by note, and asked by has.
 	exists, isUsed map[name]bool
-	// The objects of the files that no kustomization lists are not in exists, but in these. The second has no namespace.
+	// These have what is only in files that no kustomization lists. The second has no namespace.
 	isUnlisted    map[name]bool
 	unlisted      map[name][]*target
 	mentioned     map[string]bool
@@ -97,7 +97,8 @@ func newIndex(all []*Facts, some []Gap) *index {
 	}
 	for _, f := range all {
 		for _, t := range f.targets {
-			if t.in.Cluster != "" || x.isUsed[name{t.kind, anyNamespace, t.name.name}] { // or else no question is about it
+			// A loose file gives no evidence, so its object matters only if something names it.
+			if t.in.Cluster != "" || x.isUsed[name{t.kind, anyNamespace, t.name.name}] {
 				x.addTarget(t)
 			}
 		}

@@ -72,7 +72,8 @@ func (x *index) hashNotFollowed(u use, t *target) *problem.Problem {
 		return nil
 	}
 	// Other values may override these.
-	if u.strength == inValues && (u.namespace == "" || u.from.Kind == "ConfigMap" || has(x.isUsed, t.name) || x.mentioned[t.name.name]) {
+	isOneLayer := u.namespace == "" || u.from.Kind == "ConfigMap"
+	if u.strength == inValues && (isOneLayer || has(x.isUsed, t.name) || x.mentioned[t.name.name]) {
 		return nil
 	}
 	hint := "kustomize adds the hash only within one namespace: give the generator this object's"

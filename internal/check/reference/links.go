@@ -168,8 +168,10 @@ var kinds = map[string]kind{
 		isClusterScoped: true, isInRepository: true,
 		always: "default kube-system kube-public kube-node-lease flux-system argocd",
 	},
-	"Role":                   {group: rbac, twins: "ClusterRole", always: "extension-apiserver-authentication-reader"},
-	"ClusterRole":            {group: rbac, twins: "Role", isClusterScoped: true, always: "admin edit view cluster-admin"},
+	"Role": {group: rbac, twins: "ClusterRole", always: "extension-apiserver-authentication-reader"},
+	"ClusterRole": {
+		group: rbac, twins: "Role", isClusterScoped: true, always: "admin edit view cluster-admin",
+	},
 	"Gateway":                {group: gateways, noun: "listener"},
 	istioGateway:             {group: istio, always: "mesh"},
 	"Middleware":             {group: traefik},
@@ -184,11 +186,12 @@ var kinds = map[string]kind{
 	"OCIRepository":          {group: fluxSources, twins: anySource, always: "flux-system", isInRepository: true},
 	"HelmRepository":         {group: fluxSources, twins: anySource, isInRepository: true},
 	"HelmChart":              {group: fluxSources, twins: anySource, isInRepository: true},
-	"AppProject":             {group: argo, isClusterScoped: true, always: "default"}, // it is in Argo CD's one namespace
-	"SecretStore":            {group: secrets, twins: "ClusterSecretStore", isInRepository: true},
-	"ClusterSecretStore":     {group: secrets, twins: "SecretStore", isClusterScoped: true, isInRepository: true},
-	"Issuer":                 {group: certs, twins: "ClusterIssuer"},
-	"ClusterIssuer":          {group: certs, twins: "Issuer", isClusterScoped: true, isInRepository: true},
+	// It is in Argo CD's one namespace.
+	"AppProject":         {group: argo, isClusterScoped: true, always: "default"},
+	"SecretStore":        {group: secrets, twins: "ClusterSecretStore", isInRepository: true},
+	"ClusterSecretStore": {group: secrets, twins: "SecretStore", isClusterScoped: true, isInRepository: true},
+	"Issuer":             {group: certs, twins: "ClusterIssuer"},
+	"ClusterIssuer":      {group: certs, twins: "Issuer", isClusterScoped: true, isInRepository: true},
 }
 
 // always holds the objects that a cluster has with no manifest, with no namespace.

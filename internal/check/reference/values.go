@@ -78,7 +78,8 @@ func placeValues(all []*Facts) {
 	namespaces := map[deployedName]string{}
 	for _, f := range all {
 		for _, u := range f.uses {
-			if f.Kind != "HelmRelease" || u.kind != "ConfigMap" || u.strength != needed || !schema.IsSubdomain(f.worksIn) {
+			isValuesFrom := f.Kind == "HelmRelease" && u.kind == "ConfigMap" && u.strength == needed
+			if !isValuesFrom || !schema.IsSubdomain(f.worksIn) {
 				continue
 			}
 			key := deployedName{f.in, u.name}

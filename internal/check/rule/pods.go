@@ -64,6 +64,12 @@ func (g *podGroup) hasLabel(label string) bool {
 	return found
 }
 
+func (g *podGroup) addPorts(names []string) {
+	for _, name := range names {
+		g.ports[name] = true
+	}
+}
+
 func (p *podIndex) group(labels []string) *podGroup {
 	if p.groups == nil {
 		p.groups, p.byLabel = map[string]*podGroup{}, map[string][]*podGroup{}

@@ -172,7 +172,10 @@ func (g *projects) mayMatch(glob, value string) bool {
 
 // denies takes only the patterns that mayMatch is sure of. In a URL, Argo CD's "*" stops at a slash.
 func (g *projects) denies(p *project, globs []string, value string) bool {
-	return p.count == 1 && !isUnknown(value) && slices.ContainsFunc(globs[:min(len(globs), mostTried)], func(glob string) bool {
+	if p.count > 1 || len(globs) > mostTried || isUnknown(value) {
+		return false
+	}
+	return slices.ContainsFunc(globs, func(glob string) bool {
 		isDeepEnough := strings.Contains(glob, "**") || strings.Count(glob, "/") == strings.Count(value, "/")
 		return isDeepEnough && !strings.ContainsAny(glob, "![{$<") && g.mayMatch(glob, value)
 	})

@@ -33,8 +33,8 @@ func findUnfetchedKeys(s *subject) {
 	}
 	for key, template := range spec.Get("target", "template", "data").Pairs() {
 		if name := firstUnfetched(template, fetched); name != "" {
-			s.warn(key.Problem("this template reads the key "+problem.Quote(name)+", which the ExternalSecret does not fetch",
-				schema.SuggestFrom(name, fetched, `add it to "data"`)))
+			message := "this template reads the key " + problem.Quote(name) + ", which is not fetched"
+			s.warn(key.Problem(message, schema.SuggestFrom(name, fetched, `add it to "data"`)))
 		}
 	}
 }

@@ -10,14 +10,15 @@ import (
 	"yamlsplit/internal/schema"
 )
 
-// podPorts finds the Services whose target port has a name that none of their pods has.
+// podPorts finds the Services and monitors that name a port which nothing that they select has.
 // A number needs no such match, since a container can listen on a port that it does not declare.
 type podPorts struct {
 	podIndex
-	services []namedTargets
+	servicesByLabel podIndex
+	selecting       []namedTargets
 }
 
-// namedTargets is a Service's selector, and its target ports that are names.
+// namedTargets is a selector, and the ports that it asks for by name.
 type namedTargets struct {
 	selector []string
 	ports    []namedPort
@@ -30,8 +31,13 @@ type namedPort struct {
 }
 
 func gatherPorts(s *subject) func(*podPorts, entry) {
-	if s.Is("", "Service") {
-		return gatherTargetPorts(s)
+	switch {
+	case s.Is("", "Service"):
+		return gatherTargets(targetPorts(s), gatherServicePorts(s))
+	case s.Is(monitoringGroup, "ServiceMonitor"):
+		return gatherTargets(monitoredPorts(s, s.Root.Get("spec", "endpoints")), nil)
+	case s.Is(monitoringGroup, "PodMonitor"):
+		return gatherTargets(monitoredPorts(s, s.Root.Get("spec", "podMetricsEndpoints")), nil)
 	}
 	pod := s.pod()
 	labels := labelsOf(s.Namespace, pod.Get("metadata", "labels"))
@@ -44,28 +50,33 @@ func gatherPorts(s *subject) func(*podPorts, entry) {
 			ports = append(ports, port.Get("name").Text())
 		}
 	}
-	return func(p *podPorts, _ entry) {
-		group := p.group(labels)
-		for _, name := range ports {
-			group.ports[name] = true
-		}
-	}
+	return func(p *podPorts, _ entry) { p.group(labels).addPorts(ports) }
 }
 
-func gatherTargetPorts(s *subject) func(*podPorts, entry) {
-	var service namedTargets
+func targetPorts(s *subject) (service namedTargets) {
 	for port := range s.Root.Get("spec", "ports").Items() {
 		if name := port.Get("targetPort"); name.Kind() == document.String && schema.IsPortName(name.Text()) {
 			service.ports = append(service.ports, namedPort{name.Text(), name.Site()})
 		}
 	}
-	if len(service.ports) == 0 {
+	if len(service.ports) > 0 {
+		service.selector = labelsOf(s.Namespace, s.Root.Get("spec", "selector"))
+	}
+	return service
+}
+
+func gatherTargets(selecting namedTargets, addOwn func(*podPorts)) func(*podPorts, entry) {
+	if len(selecting.ports) == 0 && addOwn == nil {
 		return nil
 	}
-	service.selector = labelsOf(s.Namespace, s.Root.Get("spec", "selector"))
 	return func(p *podPorts, e entry) {
-		service.from = e
-		p.services = append(p.services, service)
+		if addOwn != nil {
+			addOwn(p)
+		}
+		if len(selecting.ports) > 0 {
+			selecting.from = e
+			p.selecting = append(p.selecting, selecting)
+		}
 	}
 }
 
@@ -73,15 +84,23 @@ func gatherTargetPorts(s *subject) func(*podPorts, entry) {
 const mostSuggestions = 200
 
 func (p *podPorts) finish() (findings []*problem.Problem) {
-	for _, service := range p.services {
-		groups, _ := p.selected(service.selector)
+	for _, service := range p.selecting {
+		candidates, noun := &p.podIndex, "pods"
+		if service.from.Kind == "ServiceMonitor" {
+			candidates, noun = &p.servicesByLabel, "Services"
+		}
+		groups, _ := candidates.selected(service.selector)
 		for _, port := range service.ports {
 			hasPort := func(g *podGroup) bool { return g.ports[port.name] }
 			if len(groups) == 0 || slices.ContainsFunc(groups, hasPort) {
 				continue
 			}
-			message := "the pods that this Service selects have no port named " + problem.Quote(port.name)
-			hint := "give a port this name, or write its number"
+			message := "the " + noun + " that this " + service.from.Kind + " selects have no port named " +
+				problem.Quote(port.name)
+			hint := "give a port this name"
+			if service.from.Kind == "Service" {
+				hint += ", or write its number"
+			}
 			if len(findings) < mostSuggestions {
 				hint = schema.SuggestFrom(port.name, slices.Sorted(maps.Keys(groups[0].ports)), hint)
 			}
