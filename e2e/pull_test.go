@@ -134,7 +134,8 @@ func TestPullCharts(t *testing.T) {
 		out := run(t, "sh", "-c", "yamlsplit check -r . --helm 2>&1")
 		write(t, ".", ".yamlsplit.yaml", "pull_charts: true\n")
 		err := exec.Command("yamlsplit", "check", "-r", ".").Run()
-		if err == nil || r.requests.Load() != before || !strings.Contains(string(out), "1 release of a remote chart; --pull") {
+		if err == nil || r.requests.Load() != before ||
+			!strings.Contains(string(out), "1 release of a remote chart; --pull") {
 			t.Errorf("%v after %d requests: %s", err, r.requests.Load()-before, out)
 		}
 	})

@@ -53,7 +53,8 @@ func startRegistries(t *testing.T) *registries {
 		request.Out.Host = request.In.Host
 	}
 	r.ociHost = strings.TrimPrefix(r.serve(t, proxy), "http://")
-	pipe(t, []byte(registryPassword), "helm", "registry", "login", r.ociHost, "--plain-http", "-u", "me", "--password-stdin")
+	pipe(t, []byte(registryPassword), "helm", "registry", "login", r.ociHost, "--plain-http", "-u", "me",
+		"--password-stdin")
 	for _, version := range []string{"1.0.0", "1.1.0", "1.2.0-rc.1", "2.0.0"} {
 		run(t, "helm", "package", writeWebChart(t, version), "-d", charts)
 		pushed := run(t, "sh", "-c", `helm push "$0" "$1" --plain-http 2>&1`,

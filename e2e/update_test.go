@@ -53,12 +53,6 @@ func updateOriginals(t *testing.T) []object {
 	for _, each := range verdicts.ReadUpdates().Cases {
 		originals = append(originals, fromYAML(t, each.Old))
 	}
-	for _, o := range originals {
-		// With no controllers, a Job outlives its time to live.
-		if o.text("kind") == "Job" {
-			delete(o.at("spec"), "ttlSecondsAfterFinished")
-		}
-	}
 	return originals
 }
 

@@ -78,7 +78,8 @@ func (in *input) openTree() (options check.Options, err error) {
 // addBuildFlags is for the commands other than check.
 func (in *input) addBuildFlags(command *cobra.Command) {
 	addFlags(command, buildFlags, func(f *pflag.FlagSet) {
-		f.BoolVar(&in.build, "build", false, "read what kustomize, Flux and Argo CD would deploy, in place of the files")
+		f.BoolVar(&in.build, "build", false,
+			"read what kustomize, Flux and Argo CD would deploy, in place of the files")
 	})
 	in.builds.addFlags(command, buildFlags, buildFlags)
 	command.PreRunE = func(_ *cobra.Command, args []string) error {

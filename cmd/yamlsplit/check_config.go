@@ -56,7 +56,8 @@ func (c *checker) configure(command *cobra.Command, args []string) error {
 	})
 	for _, name := range commandLineOnly {
 		if c.found.sets[name] != nil {
-			return fmt.Errorf("%s may not set %s; give --%s on the command line", path, strings.ReplaceAll(name, "-", "_"), name)
+			return fmt.Errorf("%s may not set %s; give --%s on the command line", path,
+				strings.ReplaceAll(name, "-", "_"), name)
 		}
 	}
 	return c.found.checkPaths(c.target)

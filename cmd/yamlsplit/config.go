@@ -55,7 +55,8 @@ func applySettings(flags *pflag.FlagSet, path string, isSet map[string]bool) (se
 			if flag == nil || value.IsNull() {
 				continue
 			}
-			if flag.Name == "pull-charts" && !value.Is("false") { // the checkout names the hosts, and may have written this
+			// The checkout names the hosts, and may have written this.
+			if flag.Name == "pull-charts" && !value.Is("false") {
 				err = errors.New("only --pull-charts on the command line turns this on")
 			} else if paths, isPathFlag := flag.Value.(pathFlag); isPathFlag {
 				err = paths.addSetting(folder, value)

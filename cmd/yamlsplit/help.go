@@ -24,7 +24,8 @@ const (
 )
 
 var headings = []string{
-	outputFlags, ruleFlags, pathFlags, folderFlags, buildFlags, editFlags, namespaceFlags, inputFlags, otherFlags, selectionFlags,
+	outputFlags, ruleFlags, pathFlags, folderFlags, buildFlags, editFlags, namespaceFlags, inputFlags, otherFlags,
+	selectionFlags,
 }
 
 const headingAnnotation = "heading"

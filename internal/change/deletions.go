@@ -76,7 +76,8 @@ func (c *comparison) findFate(part *Part) *fate {
 	parent := part.Parent
 	switch {
 	case part.twin != nil && part.twin.Replaces(part.Deployment):
-		return &fate{cause: part.title() + " gets another release name, namespace or chart, and Flux uninstalls the old one"}
+		return &fate{cause: part.title() +
+			" gets another release name, namespace or chart, and Flux uninstalls the old one"}
 	case parent == nil || parent.Owner == nil && parent.Chart == nil: // whatever applies it may well delete it
 		if c.isRemoved(part) {
 			return &fate{cause: part.title() + " is removed or renamed"}

@@ -103,7 +103,11 @@ func (p *Part) read(options pipeline.Options) {
 	}
 	_ = pipeline.Run(&options, &pipeline.Stage[*kube.Object]{ // with Report set, a text gives no error
 		Lint: true, IgnoresKeys: true, Work: keep,
-		Emit:   func(item *pipeline.Item[*kube.Object]) error { p.add(item.Value, inputs[item.Place.File]); return nil },
+		Emit: func(
+			item *pipeline.Item[*kube.Object]) error {
+			p.add(item.Value, inputs[item.Place.File])
+			return nil
+		},
 		Report: p.noteUnread,
 	})
 }

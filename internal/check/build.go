@@ -112,7 +112,8 @@ func (b *Built) add(result *plan.Result) {
 	missing := slices.DeleteFunc(slices.Clone(result.Unchecked), func(item unchecked.Item) bool {
 		return item.Reason == unchecked.RemoteSchema
 	})
-	mayBeWrong := slices.ContainsFunc(missing, func(item unchecked.Item) bool { return item.Reason == unchecked.FailedBuild })
+	mayBeWrong := slices.ContainsFunc(missing,
+		func(item unchecked.Item) bool { return item.Reason == unchecked.FailedBuild })
 	for above := result; above != nil && !mayBeWrong; above = above.Above {
 		mayBeWrong = above.LacksChanges
 	}
@@ -169,7 +170,8 @@ func (b *Built) countFiles() {
 		}
 	}
 	for _, item := range slices.Concat(r.plan.Unchecked, r.Tree.Skipped(func(string) bool { return false })) {
-		if slices.Contains([]unchecked.Reason{unchecked.Helmfile, unchecked.EncryptedFile, unchecked.OutsideLink}, item.Reason) {
+		if slices.Contains([]unchecked.Reason{unchecked.Helmfile, unchecked.EncryptedFile, unchecked.OutsideLink},
+			item.Reason) {
 			b.Missing = append(b.Missing, item)
 		}
 	}

@@ -21,7 +21,8 @@ func (r *run) folderOf(result *plan.Result) string {
 	if result.Owner == nil {
 		return portablePath(top, result.Folder)
 	}
-	return path.Join(portablePath(top, strings.ReplaceAll(result.Cluster, gitops.ByKubeconfig, "/")), deployerFolder(result.Owner.ID))
+	return path.Join(portablePath(top, strings.ReplaceAll(result.Cluster, gitops.ByKubeconfig, "/")),
+		deployerFolder(result.Owner.ID))
 }
 
 func deployerFolder(id kube.ID) string {
@@ -42,7 +43,8 @@ func portablePath(top, name string) string {
 	return portable
 }
 
-// deploysOutput reports whether a deployer takes the folder that is being written, as in the rendered-manifests pattern.
+// deploysOutput reports whether a deployer takes the folder that is being written, as in the rendered-manifests
+// pattern.
 func (r *run) deploysOutput(result *plan.Result) bool {
 	if r.Output == "" || result.Owner == nil || !result.Source.IsHere {
 		return false

@@ -30,7 +30,8 @@ func (r *run) compare(base *run) {
 	}
 	for _, deletion := range found.Deletions {
 		f := &finding{Problem: deletion, by: base.outputs[deletion.File]}
-		if base.moveToSource(f) && base.IsOn(f.Problem, base.isOffIn(f)) && (f.path == "" || !r.Tree.IsLeftOut(f.path)) {
+		if base.moveToSource(f) && base.IsOn(f.Problem, base.isOffIn(f)) &&
+			(f.path == "" || !r.Tree.IsLeftOut(f.path)) {
 			r.deletions = append(r.deletions, f.Problem)
 		}
 	}
@@ -92,7 +93,8 @@ func addResult(part *change.Part, result *plan.Result) {
 // Argo CD's first Application is often applied by hand, and so may well be in no list.
 func (r *run) isSwitchedOff(result *plan.Result) bool {
 	f, top := &finding{by: result}, result.Top()
-	return result.IsTest || top.IsOverridden || top.Tool != kube.ArgoCD && isUnlisted(r, f) || isBesideBootstrap(r, f) ||
+	return result.IsTest || top.IsOverridden || top.Tool != kube.ArgoCD && isUnlisted(r, f) ||
+		isBesideBootstrap(r, f) ||
 		isCommentedOut(r, f) || isInComponent(r, f)
 }
 

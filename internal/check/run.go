@@ -120,7 +120,8 @@ func newRun(reading pipeline.Options, options Options, pool *worker.Pool) (*run,
 		return nil, err
 	}
 	r := &run{
-		Options: options, Pass: pass, reading: reading, pool: pool, files: map[string]*file{}, named: map[string]*file{},
+		Options: options, Pass: pass, reading: reading, pool: pool, files: map[string]*file{},
+		named:   map[string]*file{},
 		outputs: map[string]*plan.Result{}, readers: map[string][]*plan.Result{}, doubted: map[doubtAt]bool{},
 	}
 	if r.Output != "" {

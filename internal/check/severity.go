@@ -181,7 +181,8 @@ func leavesDeployWorking(_ *run, f *finding) bool {
 	case problem.DuplicateKey, problem.DuplicateResource:
 		return f.by == nil || f.by.Tool != kube.FluxHelm
 	}
-	return slices.Contains([]string{problem.KubectlMisreads, "ambiguous-scalar", "helm-exponent", "probe-port"}, f.Rule) ||
+	return slices.Contains([]string{problem.KubectlMisreads, "ambiguous-scalar", "helm-exponent", "probe-port"},
+		f.Rule) ||
 		strings.HasPrefix(f.Rule, "secret-") && f.Rule != "secret-base64"
 }
 

@@ -159,7 +159,8 @@ func (d *Deployment) hasResourcesFinalizer() bool {
 	})
 }
 
-// argoKeeps reads the option Prune or Delete. An object's own beats the Application's, and "confirm" waits for a person.
+// argoKeeps reads the option Prune or Delete. An object's own beats the Application's, and "confirm" waits for a
+// person.
 func (d *Deployment) argoKeeps(old *kube.Object, name string) bool {
 	for _, option := range slices.Concat(syncOptionsOf(old), d.syncOptions()) {
 		if value, isSet := strings.CutPrefix(option, name+"="); isSet {

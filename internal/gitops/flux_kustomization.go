@@ -123,7 +123,8 @@ func (r *Reader) fluxSettings(d *Deployment, spec, own document.Node) (settings 
 		add("patches", patch)
 	}
 	for component := range spec.Get("components").Items() {
-		if !spec.Get("ignoreMissingComponents").Is("true") || r.tree.IsFolder(filepath.Join(d.Folder, component.Text())) {
+		if !spec.Get("ignoreMissingComponents").Is("true") ||
+			r.tree.IsFolder(filepath.Join(d.Folder, component.Text())) {
 			add("components", component)
 		}
 	}

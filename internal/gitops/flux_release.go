@@ -61,7 +61,8 @@ func (r *Reader) deployAsFlux(d *Deployment, release *helm.Release) {
 		})
 	}
 	if metadata := d.take(spec.Get("commonMetadata")); metadata.Len() > 0 {
-		d.PostRenderers = append(d.PostRenderers, kustomize.Request{Folder: folder, At: metadata.Key(), Metadata: metadata})
+		d.PostRenderers = append(d.PostRenderers,
+			kustomize.Request{Folder: folder, At: metadata.Key(), Metadata: metadata})
 	}
 	r.deployChart(d, release)
 	for i := range d.PostRenderers {

@@ -28,7 +28,8 @@ func (d *Deployment) awaitChart(remote helm.Remote, from string, complete func(*
 
 // UsePulled gives a deployment that has a Remote what came of pulling that.
 func (d *Deployment) UsePulled(pulled helm.Pulled) {
-	d.Unchecked = slices.DeleteFunc(d.Unchecked, func(i unchecked.Item) bool { return i.Reason == unchecked.RemoteChart })
+	d.Unchecked = slices.DeleteFunc(d.Unchecked,
+		func(i unchecked.Item) bool { return i.Reason == unchecked.RemoteChart })
 	switch {
 	case pulled.Problem != nil:
 		d.Problems = append(d.Problems, pulled.Problem)

@@ -112,7 +112,8 @@ func JoinUnlessAbsolute(folder, path string) string {
 // A linked work tree has its own index, and shares the rest.
 func (f *folder) readGitFile(name string) []byte {
 	folder := f.gitFolder()
-	if common, err := realDisk.readRegular(filepath.Join(folder, "commondir"), largeFile); err == nil && name != "index" {
+	if common, err := realDisk.readRegular(filepath.Join(folder, "commondir"), largeFile); err == nil &&
+		name != "index" {
 		folder = JoinUnlessAbsolute(folder, strings.TrimSpace(string(common)))
 	}
 	text, _ := realDisk.readRegular(filepath.Join(folder, name), largestIndex)

@@ -2,13 +2,6 @@ package schema
 
 import "slices"
 
-// allowIfDeletedWhenFinished is for a Job with a time to live. It is usually gone, and then apply creates it anew.
-func allowIfDeletedWhenFinished(job change) {
-	if !job.isExport && job.old.get("spec", "ttlSecondsAfterFinished") != nil {
-		job.allow("spec")
-	}
-}
-
 // allowGeneratedSelector leaves out the selector and the labels that the server made for a Job.
 func allowGeneratedSelector(spec change) {
 	if spec.old.get("manualSelector").value() == "true" {

@@ -135,8 +135,6 @@ func updateCheckNamed(name string) func(change) {
 		return sameCSINodeDrivers
 	case "exportedPod":
 		return allowInjectedFields
-	case "finishedJob":
-		return allowIfDeletedWhenFinished
 	case "gatedPod":
 		return gatedPodScheduling
 	case "immutableData":

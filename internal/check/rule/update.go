@@ -84,15 +84,7 @@ func (s *subject) update() *Update {
 }
 
 func (s *subject) refusedChanges(u *Update) (findings []*problem.Problem) {
-	var faults []schema.Fault
-	switch {
-	case s.version != nil:
-		faults = s.version.CheckUpdate(u.Old.Root, s.Root)
-	case s.hasSchema:
-		walker := schema.Walker{Release: s.walker.Release}
-		faults = walker.WalkUpdate(u.Old.Root, s.Root, s.Type())
-	}
-	for _, fault := range faults {
+	for _, fault := range s.updateFaults(u.Old.Root) {
 		path := render.PathTo(s.Root, fault.Node)
 		old := render.Descend(render.Match{Node: u.Old.Root}, path, true).Node
 		switch {
@@ -109,6 +101,20 @@ func (s *subject) refusedChanges(u *Update) (findings []*problem.Problem) {
 		}
 	}
 	return findings
+}
+
+func (s *subject) updateFaults(old document.Node) (faults []schema.Fault) {
+	isServerSide := s.input.MethodFor(s.Object) == kube.ServerSide
+	if s.version != nil {
+		if isServerSide {
+			faults = s.version.ServerSideFaults(s.cluster.Release, old, s.Root)
+		}
+		return append(faults, s.version.CheckUpdate(old, s.Root)...)
+	}
+	if isServerSide {
+		faults = schema.ServerSideFaults(old, s.Root, s.Type())
+	}
+	return append(faults, s.walker.WalkUpdate(old, s.Root, s.Type())...)
 }
 
 // overlaps reports whether a JSON pointer leads to a field, or to a place above or within it.

@@ -37,7 +37,8 @@ func (r *Rendering) nameSpot(template string) render.Spot {
 // causeOfField takes a place in the output of a pulled chart's template, and the template's line, which may be nil.
 func (r *Rendering) causeOfField(p *part, line *templateLine, at, lacking problem.Place) render.Spot {
 	spot := r.nameSpot(p.name)
-	if line != nil && line.action == 0 && strings.TrimSpace(p.lines[min(max(0, at.Line-p.firstLine), len(p.lines)-1)]) == line.start {
+	if line != nil && line.action == 0 &&
+		strings.TrimSpace(p.lines[min(max(0, at.Line-p.firstLine), len(p.lines)-1)]) == line.start {
 		return spot // the template has it as it stands
 	}
 	spot.Traits |= problem.FromValues

@@ -21,7 +21,8 @@ func (r *Renderer) pullDependencies(c *Chart, depth int) error {
 	var waits []func() (Pulled, error)
 	for entry := range c.metadata.root.Get("dependencies").Items() {
 		name, url := entry.Get("name"), entry.Get("repository")
-		if strings.Contains(url.Text(), "://") && !strings.HasPrefix(url.Text(), "file://") && !c.hasVendored(name.Text()) {
+		if strings.Contains(url.Text(), "://") && !strings.HasPrefix(url.Text(), "file://") &&
+			!c.hasVendored(name.Text()) {
 			version := cmp.Or(c.lockedVersion(entry), entry.Get("version"))
 			c.pulled = append(c.pulled, dependency{entry: entry})
 			waits = append(waits, r.StartPull(Remote{

@@ -120,7 +120,8 @@ func highestIn(versions []string, within string) string {
 	}
 	var highest *semver.Version
 	for _, text := range versions {
-		if v, err := semver.NewVersion(text); err == nil && constraint.Check(v) && (highest == nil || v.GreaterThan(highest)) {
+		if v, err := semver.NewVersion(text); err == nil && constraint.Check(v) &&
+			(highest == nil || v.GreaterThan(highest)) {
 			highest = v
 		}
 	}
