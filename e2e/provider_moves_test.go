@@ -94,19 +94,19 @@ func TestMovingFromOtherResources(t *testing.T) {
 	skipIfShort(t)
 	const manifest = `merge(yamldecode(file("web/templates/web.yaml")),
   {metadata = {name = "web", namespace = "shop"}})`
-	for _, from := range []struct{ resource, block, recipe string }{
-		{"helm_release", `provider "helm" {}
+	for _, from := range []struct{ address, block, recipe string }{
+		{"helm_release.web", `provider "helm" {}
 resource "helm_release" "web" {
   name      = "web"
   namespace = "shop"
   chart     = "./web"
 }`, recipe(t, "terraform.md", "A Helm chart")},
-		{"kubectl_manifest", `resource "kubectl_manifest" "app" { yaml_body = yamlencode(` + manifest + `) }`,
+		{"kubectl_manifest.app", `resource "kubectl_manifest" "app" { yaml_body = yamlencode(` + manifest + `) }`,
 			recipe(t, "terraform.md", "Applying manifests")},
-		{"kubernetes_manifest", `resource "kubernetes_manifest" "app" { manifest = ` + manifest + ` }`,
+		{"kubernetes_manifest.app", `resource "kubernetes_manifest" "app" { manifest = ` + manifest + ` }`,
 			recipe(t, "terraform.md", "Applying manifests")},
 	} {
-		t.Run(from.resource, func(t *testing.T) {
+		t.Run(from.address, func(t *testing.T) {
 			startFullCluster(t).runPods()
 			providers := strings.Replace(needsProvider, "required_providers {",
 				"required_providers {\nkubectl = { source = \"alekc/kubectl\" }", 1)
@@ -121,7 +121,7 @@ resource "helm_release" "web" {
 				return s.kubectl("get", "deployments,replicasets,jobs,secrets", "-o", "jsonpath={..uid} {..password}")
 			}
 			old := live()
-			s.configure(providers + from.recipe + recipe(t, "terraform.md", "Moving from "+from.resource))
+			s.configure(providers + from.recipe + forgetting(t, from.address))
 			requireSaid(t, s.settle(), `"Deployment.apps/shop/web" = "adopt"`, "1 added, 0 changed, 0 destroyed")
 			if now := live(); now != old {
 				t.Errorf("the UIDs and passwords were %s, and are %s", old, now)

@@ -174,7 +174,7 @@ func TestMovingFromTheKubectlModule(t *testing.T) {
 	}
 	oldPods := pods()
 
-	removed := recipe(t, "terraform.md", "Moving from a module")
+	removed := forgetting(t, "module.app")
 	w.configure(strings.Replace(byProvider.block(append(arguments, "create_namespace = true")...),
 		"required_providers {", "required_providers {\nkubectl = { source = \"alekc/kubectl\" }", 1) + chart + removed)
 	requireSaid(t, w.settle(), "1 added, 0 changed, 0 destroyed")

@@ -23,6 +23,11 @@ func recipe(t *testing.T, page, heading string) string {
 	return string(found[1])
 }
 
+// forgetting returns the block with which Terraform forgets a resource or a module.
+func forgetting(t *testing.T, address string) string {
+	return strings.Replace(recipe(t, "terraform.md", "Moving from another resource"), "helm_release.web", address, 1)
+}
+
 func TestCIRecipes(t *testing.T) {
 	pipe(t, []byte(recipe(t, "ci.md", "GitHub Actions")), "actionlint", "-")
 	pipe(t, []byte(recipe(t, "ci.md", "GitLab CI")), "yamlsplit", "check")

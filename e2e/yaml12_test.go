@@ -29,8 +29,8 @@ function shape(node, doc) {
 }
 for (const text of JSON.parse(require("fs").readFileSync(0, "utf8"))) {
   // This parser takes no lone CR for a line break, and refuses some comment lines that begin with a tab.
-  const mended = text.replace(/\r(?!\n)/g, "\n").replace(/^\t(?=#|\r?\n)/gm, "#");
-  const doc = YAML.parseDocument(mended, {schema: "failsafe", uniqueKeys: false});
+  const fixed = text.replace(/\r(?!\n)/g, "\n").replace(/^\t(?=#|\r?\n)/gm, "#");
+  const doc = YAML.parseDocument(fixed, {schema: "failsafe", uniqueKeys: false});
   console.log(JSON.stringify(doc.errors.length > 0 ? {error: doc.errors[0].message} : shape(doc.contents, doc)));
 }
 `

@@ -22,12 +22,12 @@ type checker struct {
 func (a *app) checkCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check [FILE|DIR]...",
-		Short: "Find, offline, what would fail at deploy time",
-		Long: `Find, offline, what would fail at deploy time.
+		Short: "Find what would fail at deploy time, without a cluster",
+		Long: `Find what would fail at deploy time, without a cluster.
 
 It exits with 1 on an error, and with 2 if it could not run. In a repository it
-builds each kustomization, and each folder that Flux or Argo CD deploys, without
-fetching anything. It reads its settings from ` + repositoryConfig + `.`,
+builds each kustomization, and each folder that Flux or Argo CD deploys. It uses
+the network only on request. It reads its settings from ` + repositoryConfig + `.`,
 		SuggestFor: []string{"lint", "validate"},
 		Example: `  yamlsplit check -r .
   yamlsplit check -r . --base origin/main
@@ -46,12 +46,13 @@ fetching anything. It reads its settings from ` + repositoryConfig + `.`,
 		f.StringSliceVar(&c.disabled, "disable", nil, "turn these `RULES` off")
 		f.Var(&c.disabledIn, "disable-in", "turn rules off for some paths, given as `GLOB=RULES`")
 	})
-	c.builds.addFlags(command, ruleFlags, pathFlags)
+	c.builds.addFlags(command, ruleFlags, outputFlags)
 	c.target = newTarget(command)
-	addFlags(command, pathFlags, func(f *pflag.FlagSet) {
+	addFlags(command, outputFlags, func(f *pflag.FlagSet) {
 		f.BoolVar(&c.showDeployments, "show-deployments", false, "list what was built, and for whom")
 	})
-	moveFlags(command, pathFlags, "recurse")
+	moveFlags(command, ciFlags, "recurse", "base", "format", "strict", "helm", "pull-charts", "kubernetes-version",
+		"schema-location", "ignore-path")
 	command.PreRunE = c.configure
 	command.RunE = func(_ *cobra.Command, args []string) error { return c.run(args) }
 	return command
@@ -71,7 +72,6 @@ func (c *checker) run(args []string) error {
 	if err != nil {
 		return err
 	}
-	options.SortByKind = false // findings come in the order of the input
 	building.Cluster, err = c.target.cluster(c, args)
 	if err != nil {
 		return err

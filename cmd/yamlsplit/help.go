@@ -11,9 +11,9 @@ import (
 
 // The headings under which help lists flags.
 const (
+	ciFlags        = "For CI"
 	outputFlags    = "Output"
 	ruleFlags      = "Rules"
-	pathFlags      = "Paths"
 	folderFlags    = "Folder"
 	buildFlags     = "Building"
 	editFlags      = "Edits"
@@ -24,7 +24,7 @@ const (
 )
 
 var headings = []string{
-	outputFlags, ruleFlags, pathFlags, folderFlags, buildFlags, editFlags, namespaceFlags, inputFlags, otherFlags,
+	ciFlags, outputFlags, ruleFlags, folderFlags, buildFlags, editFlags, namespaceFlags, inputFlags, otherFlags,
 	selectionFlags,
 }
 

@@ -53,11 +53,8 @@ func (a *app) newInput(command *cobra.Command) *input {
 		f.BoolVar(&in.ExpandArrays, "expand-arrays", false, "take each item of a top-level array as a document")
 		choiceVar(f, &in.schema, "schema", "how plain values are typed",
 			string(document.Auto), string(document.Kubernetes), string(document.Core))
-		choiceVar(f, &in.tags, "tags", "what JSON does with a tag such as !Ref, outside Kubernetes objects",
-			"keep", "drop")
 		choiceVar(f, &in.duplicateKeys, "duplicate-keys",
 			"what to do about a key repeated with another value", "error", "last")
-		f.BoolVar(&in.KeepLists, "keep-lists", false, "do not expand a Kubernetes List into its items")
 		f.BoolVar(&in.AllowEmpty, "allow-empty", false, "succeed when there are no documents")
 		f.Var((*byteSize)(&in.MaxDocumentSize), "max-document-size", "refuse a larger document")
 	})
@@ -67,12 +64,26 @@ func (a *app) newInput(command *cobra.Command) *input {
 		f.StringArrayVarP(&in.selectors, "selector", "l", nil, "keep only objects that match a label `SELECTOR`")
 		f.BoolVarP(&in.selection.OnlyKubernetes, "skip-non-k8s", "s", false,
 			"leave out documents with no apiVersion, kind or name")
-		f.BoolVar(&in.SortByKind, "sort-by-kind", false, "put objects in Helm's install order")
 	})
 	addFlags(command, otherFlags, func(f *pflag.FlagSet) {
 		f.StringVarP(&in.config, "config", "c", "", "read flags' values from a YAML `FILE`")
 		f.BoolVarP(&a.console.Quiet, "quiet", "q", false, "print only errors on stderr")
 	})
+	return in
+}
+
+// newFilter is newInput for the commands that write what they read.
+func (a *app) newFilter(command *cobra.Command) *input {
+	in := a.newInput(command)
+	addFlags(command, inputFlags, func(f *pflag.FlagSet) {
+		choiceVar(f, &in.tags, "tags", "what JSON does with a tag such as !Ref, outside Kubernetes objects",
+			"keep", "drop")
+		f.BoolVar(&in.KeepLists, "keep-lists", false, "do not expand a Kubernetes List into its items")
+	})
+	addFlags(command, selectionFlags, func(f *pflag.FlagSet) {
+		f.BoolVar(&in.SortByKind, "sort-by-kind", false, "put objects in Helm's install order")
+	})
+	in.addBuildFlags(command)
 	return in
 }
 

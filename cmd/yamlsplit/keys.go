@@ -20,7 +20,7 @@ func (a *app) keysCommand() *cobra.Command {
   yamlsplit keys --wide -r manifests
   yamlsplit keys --key '{{.kind}}--{{.metadata.name}}' install.yaml`,
 	}
-	in := a.newInput(command)
+	in := a.newFilter(command)
 	var wide, asJSON, topLevel bool
 	addFlags(command, outputFlags, func(f *pflag.FlagSet) {
 		f.BoolVar(&wide, "wide", false, "print a table with API version, size and place")
@@ -28,7 +28,6 @@ func (a *app) keysCommand() *cobra.Command {
 		f.BoolVar(&topLevel, "top-level", false, "print each document's top-level mapping keys instead")
 		in.addKeyFlag(f)
 	})
-	in.addBuildFlags(command)
 	addFlags(command, namespaceFlags, in.addNamespaceFlags)
 
 	command.RunE = func(_ *cobra.Command, args []string) error {

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"os"
 	"os/exec"
@@ -61,10 +62,23 @@ func runExample(t *testing.T, command, want string) string {
 func TestEveryRuleHasAnExample(t *testing.T) {
 	page := string(testkit.Read(t, "../../docs/checks.md"))
 	for _, rule := range rule.Names() {
-		_, section, _ := strings.Cut(page, "\n### "+rule+"\n")
-		section, _, _ = strings.Cut(section, "\n### ")
-		if !strings.Contains(section, "["+rule+"]") {
-			t.Errorf("docs/checks.md has no section that shows %s", rule)
+		if !strings.Contains(page, "\n| `"+rule+"` | ") || !strings.Contains(page, " ["+rule+"]\n") {
+			t.Errorf("docs/checks.md does not describe and show %s", rule)
+		}
+	}
+}
+
+func TestEveryLinkLeadsSomewhere(t *testing.T) {
+	t.Chdir(testkit.Root())
+	pages, _ := filepath.Glob("docs/*.md")
+	link, notInAnchor := regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`), regexp.MustCompile(`[^\w\n #-]`)
+	for _, page := range append(pages, "README.md", "CHANGELOG.md") {
+		for _, match := range link.FindAllStringSubmatch(string(testkit.Read(t, page)), -1) {
+			text, err := os.ReadFile(filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page))))
+			headings := strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(string(text)), ""), " ", "-")
+			if err != nil || match[2] != "" && !strings.Contains(headings, "#-"+match[2]+"\n") {
+				t.Errorf("%s has the broken link %s", page, match[0])
+			}
 		}
 	}
 }

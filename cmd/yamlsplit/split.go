@@ -32,7 +32,7 @@ func (a *app) splitCommand() *cobra.Command {
   yamlsplit split --build -r . -o rendered --prune
   kubectl get deployments,services -o yaml | yamlsplit split -o export --clean`,
 	}
-	s := &splitter{input: a.newInput(command)}
+	s := &splitter{input: a.newFilter(command)}
 	addFlags(command, outputFlags, func(f *pflag.FlagSet) {
 		f.StringVarP(&s.target.Dir, "output-dir", "o", "", "write the files into `DIR`")
 		f.BoolVar(&s.toStdout, "stdout", false, "write one stream to stdout instead")
@@ -40,7 +40,6 @@ func (a *app) splitCommand() *cobra.Command {
 		f.BoolVar(&s.removeComments, "remove-comments", false, `with --stdout and --template, omit the "# File:" lines`)
 		s.addKeyFlag(f)
 	})
-	s.addBuildFlags(command)
 	addFlags(command, editFlags, s.addEditFlags)
 	addFlags(command, namespaceFlags, s.addNamespaceFlags)
 	addFlags(command, folderFlags, func(f *pflag.FlagSet) {

@@ -24,7 +24,7 @@ func (a *app) toJSONCommand() *cobra.Command {
   yamlsplit to-json --format list install.yaml | kubectl apply -f -
   yamlsplit to-json --format terraform -n shop install.yaml > manifests.json`,
 	}
-	in := a.newInput(command)
+	in := a.newFilter(command)
 	forTerraform := output.Terraform{Say: a.console.Say, Report: a.reportFindings}
 	var format string
 	var pretty bool
@@ -43,7 +43,6 @@ func (a *app) toJSONCommand() *cobra.Command {
 	addFlags(command, ruleFlags, func(f *pflag.FlagSet) {
 		f.StringSliceVar(&forTerraform.Disabled, "disable", nil, "for Terraform, turn these `RULES` of check off")
 	})
-	in.addBuildFlags(command)
 	addFlags(command, editFlags, in.addEditFlags)
 	addFlags(command, namespaceFlags, in.addNamespaceFlags)
 

@@ -26,7 +26,7 @@ func (s Split) checkForKustomize(o *kube.Object, text []byte) *problem.Problem {
 	if items := o.Root.Get("items"); strings.HasSuffix(o.Kind, "List") && items.Kind() != document.Missing {
 		for item := range items.Items() {
 			if id := kube.Identify(item); !id.IsNamed() || id.Generated {
-				return refuse(item, "it takes it for a List, whose items need a kind and a name", "mend this item")
+				return refuse(item, "it takes it for a List, whose items need a kind and a name", "fix this item")
 			}
 		}
 	} else if o.Name == "" || o.Generated {
@@ -53,7 +53,7 @@ func (s Split) checkForKustomize(o *kube.Object, text []byte) *problem.Problem {
 		quote = func(string) string { return "of one entry" }
 	}
 	if why := refusedKey(&root, quote); why != "" {
-		return refuse(o.Root, why, "mend the key, or use --format json")
+		return refuse(o.Root, why, "fix the key, or use --format json")
 	}
 	return nil
 }

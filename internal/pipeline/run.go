@@ -107,7 +107,7 @@ func (c *consumer[T]) emit(r *result[T]) error {
 	return c.stage.Emit(&r.Item)
 }
 
-// assignKey numbers a document that needs it, and holds the stage to unique keys if it asks.
+// assignKey numbers a document that needs it, and refuses a repeated key if the stage asks.
 func (c *consumer[T]) assignKey(r *result[T]) (isRepeat bool, err error) {
 	if c.stage.IgnoresKeys {
 		return false, nil

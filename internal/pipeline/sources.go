@@ -106,7 +106,7 @@ func unreadable(path string, err error) *problem.Problem {
 		"make it readable, or leave it out with --ignore-path")
 	if target, notLink := os.Readlink(path); notLink == nil && errors.Is(err, fs.ErrNotExist) {
 		p.Message = "this is a link to " + problem.Quote(target) + ", which does not exist"
-		p.Hint = "mend or delete the link, or leave it out with --ignore-path"
+		p.Hint = "fix or delete the link, or leave it out with --ignore-path"
 	}
 	p.Rule = UnreadableFile
 	return p

@@ -12,7 +12,7 @@ import (
 	"yamlsplit/internal/problem"
 )
 
-// The CEL expressions of webhooks, admission policies and device selectors are held to their syntax, and to
+// The CEL expressions of webhooks, admission policies and device selectors are checked for their syntax, and for
 // the names and functions that they can see. Their types are left to the server, which has the schemas.
 
 // scope holds the variables that an expression can use, each with its fields if those are fixed.

@@ -144,7 +144,7 @@ func (r *conditional) follow(subject, v Value, path []string) {
 	}
 }
 
-// limit holds a field to the rule's limits, and adds the condition to each message.
+// limit checks a field against the rule's limits, and adds the condition to each message.
 func (r *conditional) limit(subject, field Value) {
 	w := field.w
 	before := len(w.faults)
@@ -164,7 +164,7 @@ func (r *conditional) limit(subject, field Value) {
 	for i := before; i < len(w.faults); i++ {
 		f := &w.faults[i]
 		f.Message += "," + r.describe(subject)
-		if r.negated && f.Class == BadValue { // a field that is added elsewhere could mend it
+		if r.negated && f.Class == BadValue { // a field that is added elsewhere could fix it
 			f.Class, f.Node = Conflict, subject.Node
 		}
 	}

@@ -63,7 +63,7 @@ func (v Value) fits() bool {
 	case Float:
 		return kind == document.Number
 	case IntOrString:
-		if v.Null != NullIsZero { // a CRD's is not held to 32 bits
+		if v.Null != NullIsZero { // a CRD's is not limited to 32 bits
 			return kind == document.String || isInteger(v.Node, 64)
 		}
 		return kind == document.String || isInteger(v.Node, 32)

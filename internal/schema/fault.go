@@ -41,9 +41,9 @@ type Fault struct {
 	// At is where to point, which for a list or mapping is its key.
 	At            document.Node
 	Message, Hint string // neither shows a Secret's value
-	// Suggestion is the known name or value that is a slip of the finger away from what is written, if there is one.
+	// Suggestion is the known name or value that is one typo away from what is written, if there is one.
 	Suggestion string
-	// Lacks names the fields of which any one would mend a Missing fault. It is empty for a reference.
+	// Lacks names the fields of which any one would fix a Missing fault. It is empty for a reference.
 	Lacks []string
 }
 

@@ -11,7 +11,7 @@ import (
 	"yamlsplit/internal/problem"
 )
 
-// checkLimits holds a value to what its type asks of it alone, and reports the first fault.
+// checkLimits checks a value against what its type asks of it alone, and reports the first fault.
 func (v Value) checkLimits() {
 	before := len(v.w.faults)
 	switch {
@@ -141,7 +141,7 @@ func (v Value) checkFormat(f *Format) {
 	v.Report(fault.Class, fault.Message, fault.Hint)
 }
 
-// Judge holds text to the format. The text is the node's, or made from it.
+// Judge checks text against the format. The text is the node's, or made from it.
 func (f *Format) Judge(n document.Node, text string) (fault Fault, found bool) {
 	isLong := f.Longest > 0 && len(text) > f.Longest
 	if !isLong && f.Fits(text) {

@@ -83,7 +83,7 @@ func (t *Type) SetChoices(choices []string) {
 	}
 }
 
-// Check holds a value to a rule that the other fields of a Type cannot state.
+// Check tests a value against a rule that the other fields of a Type cannot state.
 type Check func(Value)
 
 // Field is a field of a Struct.

@@ -83,19 +83,19 @@ func (s *scanner) foldedPlain(parent, start, end, stop int) {
 // excuseTabs drops the forms, from an index on, that are tabs on blank lines right below a plain
 // scalar and deeper than its parent: every reader takes those. No scalar goes on past any other.
 func (s *scanner) excuseTabs(first, stop, parent int) {
-	excused := first
+	allowed := first
 	for _, tab := range s.Forms[first:] {
 		at := int(tab.From)
 		if bytes.IndexByte(s.Src[stop:at], '#') >= 0 || at-split.LineStart(s.Src, at) <= parent {
 			break
 		}
 		stop = at
-		excused++
+		allowed++
 	}
-	if excused < len(s.Forms) && s.col > parent {
+	if allowed < len(s.Forms) && s.col > parent {
 		s.decline()
 	}
-	s.Forms = slices.Delete(s.Forms, first, excused)
+	s.Forms = slices.Delete(s.Forms, first, allowed)
 }
 
 // fold adds what a run of line breaks stands for: one is a space, more are one fewer.

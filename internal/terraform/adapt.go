@@ -77,7 +77,7 @@ const (
 		{"downwardAPI": {"items": [{"path": "namespace", "fieldRef": {"fieldPath": "metadata.namespace"}}]}}]}}`
 )
 
-// addTokenVolume is needed because the provider holds a list of volumes to its length, even in a computed field.
+// addTokenVolume is needed because the provider keeps the length of a list of volumes, even in a computed field.
 // Whether the volume is mounted is still for admission to decide.
 func addTokenVolume(spec *value) {
 	volumes := spec.get("volumes")

@@ -62,7 +62,7 @@ func (c *Cluster) ReadCRDs(in *pipeline.Options) error {
 // Define takes in a CRD. It may be called on any goroutine.
 func (c *Cluster) Define(o *kube.Object) { c.crds.Add(o.Root) }
 
-// examine holds an object to its schema or, if it has none, to what every object must be.
+// examine checks an object against its schema or, if it has none, against what every object must be.
 // A kind that is secret must not become part of a URL.
 func (c *Cluster) examine(w *schema.Walker, o *kube.Object, isSecret bool) (examination, error) {
 	w.Release = int(c.Release)

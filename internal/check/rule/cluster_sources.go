@@ -12,14 +12,14 @@ import (
 
 // A source has the schemas of some kinds.
 type source interface {
-	// examine holds an object to its schema, if the source knows its kind. It may be called on any goroutine.
+	// examine checks an object against its schema, if the source knows its kind. It may be called on any goroutine.
 	examine(*schema.Walker, *kube.Object) (e examination, knowsKind bool, err error)
 }
 
-// examination is what came of holding an object to its schema.
+// examination is what came of checking an object against its schema.
 type examination struct {
 	faults    []schema.Fault
-	version   *crd.Version // the one that a custom resource was held to
+	version   *crd.Version // the one that a custom resource was checked against
 	hasSchema bool
 }
 

@@ -37,7 +37,7 @@ func (s *subject) report(fault schema.Fault) {
 	}
 }
 
-// reportOwn is like reportAt, for a fault of the running rule. Its class says only how it may be excused.
+// reportOwn is like reportAt, for a fault of the running rule. Its class says only when it may be only a warning.
 func (s *subject) reportOwn(class schema.Class, n document.Node, message, hint string) {
 	s.reportAs(s.rule, schema.Fault{Class: class, Node: n, At: n, Message: message, Hint: hint})
 }

@@ -18,7 +18,7 @@ var invalidName = Rule{
 	inspect:   invalidNames,
 }
 
-// freelyNamed are the built-in kinds whose names are not held to DNS's rules.
+// freelyNamed are the built-in kinds whose names need not follow DNS's rules.
 var freelyNamed = []string{
 	"Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", "PodDisruptionBudget", "Event", "APIService",
 	"CertificateSigningRequest", "ClusterTrustBundle", "IPAddress", "LeaseCandidate", "StorageVersion",
@@ -45,7 +45,7 @@ func (s *subject) nameFormat() (format schema.Format, isResource bool) {
 	return format, true
 }
 
-// checkName holds text that comes from a node to a format. What is no string is left to field-type.
+// checkName checks text that comes from a node against a format. What is no string is left to field-type.
 func (s *subject) checkName(n document.Node, text string, format *schema.Format) (isValid bool) {
 	if n.Kind() != document.String {
 		return false

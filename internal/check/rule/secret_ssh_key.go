@@ -19,7 +19,7 @@ func inspectSSHKeys(s *subject) {
 		switch {
 		case len(pemTypes(v.content)) == 0:
 			s.add(v.damagedPEM())
-		case !s.Root.Get("metadata", "labels", "argocd.argoproj.io/secret-type").IsNull(): // Argo CD mends it
+		case !s.Root.Get("metadata", "labels", "argocd.argoproj.io/secret-type").IsNull(): // Argo CD fixes it
 		case bytes.Contains(v.content, []byte("\r\n")):
 			s.warn(v.problem("is an OpenSSH key with CRLF line ends, which ssh refuses", "save it with LF line ends"))
 		case !bytes.HasSuffix(v.content, []byte("\n")):

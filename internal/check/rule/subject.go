@@ -17,7 +17,7 @@ type subject struct {
 	input    *Input
 	document *document.Document
 	// goesToServer is set for a Kubernetes object that will reach the server as
-	// it is written. Only then is it held to its type.
+	// it is written. Only then is it checked against its type.
 	goesToServer   bool
 	isForOtherTool bool
 	walker         schema.Walker
@@ -30,7 +30,7 @@ type subject struct {
 	scratch         []byte
 }
 
-// take makes an object the subject, and holds it to its schema.
+// take makes an object the subject, and checks it against its schema.
 func (s *subject) take(o *kube.Object, in *Input, scope *Scope) (err error) {
 	isForOtherTool := in.Role&wholeObjects != 0 && o.IsForAnotherTool()
 	switch {

@@ -13,7 +13,7 @@ import (
 )
 
 // This file compares a kind with those that the schema locations list. They lack many real kinds
-// and versions, so only a slip of the fingers is an error.
+// and versions, so only a typo is an error.
 
 // usualVersion also matches the dated versions of Azure's operator.
 var usualVersion = sync.OnceValue(func() *regexp.Regexp {

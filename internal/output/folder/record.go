@@ -49,7 +49,7 @@ func recordFile(names []string) *File {
 // parseRecord allows for what git and editors do: CRLF, a byte order mark, blank
 // lines, and the disorder of a merge, which may also mix the two versions' lines.
 func parseRecord(text string) (record, error) {
-	const startAgain = "mend it, or delete the record and run split with --force"
+	const startAgain = "fix it, or delete the record and run split with --force"
 	lines := strings.Split(strings.ReplaceAll(strings.TrimPrefix(text, split.BOM), "\r\n", "\n"), "\n")
 	if i := slices.IndexFunc(lines, isConflictMarker); i >= 0 {
 		return record{}, fmt.Errorf(

@@ -18,7 +18,7 @@ const (
 )
 
 // excess returns how many times over its budget the server would reckon a rule to be. Where
-// the server knows more than we do, we count nothing, so the figure errs on the low side.
+// the server knows more than we do, we count nothing, so the figure is low.
 // values is the most that the rule can be run on.
 func excess(env *cel.Env, ast *cel.Ast, self *model, values float64) float64 {
 	estimate, err := env.EstimateCost(ast, sizer{self})

@@ -95,7 +95,7 @@ func callGrowth(call ast.CallExpr) float64 {
 	return boundless
 }
 
-// metered returns the options that hold a program to the budget.
+// metered returns the options that keep a program within the budget.
 func metered() []cel.ProgramOption {
 	// These lengthen lists, and would otherwise be charged by cel-go's own rates.
 	var lengthening []interpreter.CostTrackerOption

@@ -208,7 +208,7 @@ func (a alternatives) check(v schema.Value) {
 
 // advice words the first fault of each of the first few branches.
 func advice(faults []schema.Fault) string {
-	const lead = "mend one of these: "
+	const lead = "fix one of these: "
 	var reasons []string
 	for _, first := range faults[:min(len(faults), 3)] {
 		reason, isNested := strings.CutPrefix(first.Hint, lead)

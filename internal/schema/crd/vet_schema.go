@@ -311,7 +311,7 @@ func (v *vetter) describes(branch, described document.Node) {
 	}
 }
 
-// defaultValue holds a default to its own schema.
+// defaultValue checks a default against its own schema.
 func (v *vetter) defaultValue(k *keywords) {
 	digest := k.node.Digest()
 	if soundDefaults.has(digest) {

@@ -20,7 +20,7 @@ func (d disk) refusal(path string) error {
 	return d.allow(path)
 }
 
-// checkPath refuses a folder that is not there, in which every kind would pass for want of a schema.
+// checkPath refuses a folder that is not there, in which every kind would pass with no schema.
 func checkPath(p pattern) error {
 	path, varies := p.fixedStart()
 	if varies {
