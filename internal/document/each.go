@@ -3,6 +3,7 @@ package document
 import (
 	"bytes"
 	"iter"
+	"sync"
 
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/split"
@@ -12,7 +13,8 @@ import (
 // A tree is valid until the next is yielded.
 func Each(text []byte) iter.Seq2[*Document, *problem.Problem] {
 	return func(yield func(*Document, *problem.Problem) bool) {
-		var parser Parser
+		parser, _ := parsers.Get().(*Parser)
+		defer parsers.Put(parser)
 		splitter := split.New(bytes.NewReader(text), MaxSize)
 		splitter.Expect(int64(len(text)))
 		for piece, err := splitter.Next(); err == nil; piece, err = splitter.Next() {
@@ -22,3 +24,5 @@ func Each(text []byte) iter.Seq2[*Document, *problem.Problem] {
 		}
 	}
 }
+
+var parsers = sync.Pool{New: func() any { return new(Parser) }}

@@ -59,12 +59,14 @@ func (n Node) OffsetOfLine(line int) (offset int, isBlock bool) {
 func (n Node) Site() problem.Site {
 	d := n.Document()
 	l := d.LineAt(n.Offset())
-	before := bytes.TrimLeft(l.Before, " -")
-	key, hasColon := bytes.CutSuffix(before, []byte(": "))
-	isLoneValue := hasColon && bytes.Equal(key, n.Key().Bytes()) && bytes.Equal(l.After, n.Bytes())
-	key, hasColon = bytes.CutSuffix(l.After, []byte(":"))
-	isLoneKey := hasColon && len(before) == 0 && bytes.Equal(key, n.Bytes())
-	if !isLoneValue && !isLoneKey {
+	// Quotes, JSON's comma and the bracket that opens a key's value are no part of either.
+	before, after := bytes.Trim(l.Before, ` -"`), bytes.Trim(l.After, `"',`)
+	key, hasColon := bytes.CutSuffix(before, []byte(":"))
+	isOwnKey := hasColon && bytes.Equal(bytes.TrimSuffix(key, []byte(`"`)), n.Key().Bytes())
+	isLoneValue := (isOwnKey || len(before) == 0) && bytes.Equal(after, n.Bytes())
+	key, hasColon = bytes.CutSuffix(bytes.TrimRight(after, " {["), []byte(":"))
+	isLoneKey := hasColon && len(before) == 0 && bytes.Equal(bytes.TrimSuffix(key, []byte(`"`)), n.Bytes())
+	if !isLoneValue && !isLoneKey || d.IsPrivate {
 		return problem.SiteOf(n.Problem("", ""))
 	}
 	return problem.NewSite(n.Place(), d.Source(), l.Excerpt())

@@ -4,6 +4,7 @@ package placeholder
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 
 	"yamlsplit/internal/document"
@@ -53,11 +54,17 @@ func StaysText(text []byte) bool {
 
 // HasVariableOrTemplate reports whether text holds a variable, or an action that is yet to be rendered.
 func HasVariableOrTemplate(text string) bool {
-	return strings.Contains(text, "{{") || HasVariable([]byte(text))
+	return strings.Contains(text, "{{") || strings.Contains(text, "$") && variable().MatchString(text)
 }
 
 // IsMarked reports whether a value is marked as one to fill in, as <your-domain> is.
-func IsMarked(text string) bool { return marked().MatchString(text) }
+func IsMarked(text string) bool {
+	has := func(clue string) bool { return strings.Contains(text, clue) }
+	return (strings.ContainsAny(text, "<({[$%@") || slices.ContainsFunc(markClues, has)) && marked().MatchString(text)
+}
+
+// markClues spare most values the slow expression. Each mark that has no bracket or sign has one of them.
+var markClues = []string{"__", "PLACE", "CHANGE", "YOUR", "...", "goes here"}
 
 // IsInCapitals reports whether a value has a word such as PROJECT_ID, which in a sample is one to fill in.
 func IsInCapitals(text string) bool { return capitals().MatchString(text) }

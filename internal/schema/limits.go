@@ -11,6 +11,10 @@ import (
 	"yamlsplit/internal/problem"
 )
 
+func (t *Type) hasLimits() bool {
+	return t.Format != nil || t.Choices != nil || t.Range != nil || t.Size != nil
+}
+
 // checkLimits checks a value against what its type asks of it alone, and reports the first fault.
 func (v Value) checkLimits() {
 	before := len(v.w.faults)
@@ -130,9 +134,14 @@ func (v Value) checkFormat(f *Format) {
 	if v.Kind() != document.String && v.Kind() != document.Null {
 		return
 	}
+	slot := &v.w.memo.valid[slotOf(v.Bytes(), f.Longest)]
+	if slot.format == f && slot.text == string(v.Bytes()) {
+		return
+	}
 	text := v.Text()
 	fault, found := f.Judge(v.Node, text)
 	if !found {
+		*slot = validText{f, text}
 		return
 	}
 	if _, err := strconv.Atoi(text); err == nil && v.Shape == IntOrString {

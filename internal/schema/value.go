@@ -27,25 +27,25 @@ func (v Value) Try(t *Type) []Fault {
 	if outer.tried > mostTried {
 		return nil
 	}
-	w := Walker{Release: v.w.Release, root: v.w.root}
+	w := Walker{Release: v.w.Release, root: v.w.root, memo: v.w.memo}
 	return w.run(Value{v.Node, t, v.Above, &w})
 }
 
 // FitsAlone reports whether the value has no error, by a walk of its own. The result may be kept for other walks.
 func (v Value) FitsAlone() bool {
-	w := Walker{Release: v.w.Release}
+	w := Walker{Release: v.w.Release, memo: v.w.memo}
 	w.Walk(v.Node, v.Type)
 	return w.errors == 0
 }
 
-// Fits reports whether Try would find no fault, and takes less time.
-func (v Value) Fits(t *Type) bool {
+// HasShape reports whether the value is of the sort that a type takes, whatever is in it.
+func (v Value) HasShape(t *Type) bool {
 	v.Type = t
-	if !v.IsNull() && !v.fits() {
-		return false
-	}
-	return len(v.Try(t)) == 0
+	return v.IsNull() || v.fits()
 }
+
+// Fits reports whether Try would find no fault, and takes less time.
+func (v Value) Fits(t *Type) bool { return v.HasShape(t) && len(v.Try(t)) == 0 }
 
 // Sound reports whether no error has been found in or below the value whose checks are running.
 func (v Value) Sound() bool {
@@ -64,7 +64,7 @@ func (v Value) field(path ...string) Value {
 	for _, name := range path {
 		f := Field{Type: v.Elem}
 		if v.Shape != Map {
-			f = v.Fields[name]
+			f = *fieldOf(v.w.memo, v.Type, name)
 		}
 		if f.Type == nil {
 			return v.Child(v.Above, document.Node{}, unknownType)

@@ -41,6 +41,7 @@ type Walker struct {
 
 	claims  map[string]bool // the names of a StatefulSet's claim templates, once they are needed
 	scratch []byte
+	memo    *memo
 }
 
 // pending is a value whose checks have yet to run.
@@ -54,7 +55,10 @@ type pending struct {
 // Walk returns the faults of an object. They are valid until the next call, and for as long as its nodes.
 // A built-in type stands for the type of that name in the walker's release.
 func (w *Walker) Walk(root document.Node, t *Type) []Fault {
-	*w = Walker{Release: w.Release, faults: w.faults[:0], pending: w.pending[:0], scratch: w.scratch}
+	*w = Walker{Release: w.Release, faults: w.faults[:0], pending: w.pending[:0], scratch: w.scratch, memo: w.memo}
+	if w.memo == nil {
+		w.memo = new(memo)
+	}
 	w.root = Value{Node: root, Type: t.in(w.release()), w: w}
 	w.run(w.root)
 	if w.tried > mostTried {
@@ -121,8 +125,12 @@ func (w *Walker) visit(v Value, outer *Type) {
 	default:
 	}
 	if !w.unchecked {
-		v.checkRequired()
-		v.checkLimits()
+		if v.Required != nil {
+			v.checkRequired()
+		}
+		if v.hasLimits() {
+			v.checkLimits()
+		}
 		if v.Checks != nil || v.Unique != nil && v.Len() > 1 {
 			w.pending = append(w.pending, pending{Value: v, flawed: w.errors > errors, first: first})
 		}
@@ -137,8 +145,8 @@ func (w *Walker) visitStruct(v Value, outer *Type) {
 		w.swamped = true
 	}
 	for key, value := range v.Pairs() {
-		field, known := v.Fields[string(key.Bytes())]
-		switch {
+		field := fieldOf(w.memo, v.Type, key.Bytes()) // it is valid until the next lookup
+		switch known := field.Type != nil; {
 		case !known && !v.Open:
 			v.reportUnknown(key, outer)
 		case field.addedIn != 0:
@@ -187,7 +195,7 @@ func (v Value) checkRequired() {
 }
 
 func (v Value) satisfies(required string) bool {
-	field, value := v.Fields[required], v.Get(required)
+	field, value := fieldOf(v.w.memo, v.Type, required), v.Get(required)
 	switch {
 	case field.Type == nil:
 		return !value.IsNull() || value.Kind() == document.Null && (v.Elem == nil || v.Elem.Null == NullIsKept)
@@ -201,20 +209,22 @@ func (v Value) satisfies(required string) bool {
 
 // isZero reports whether a value that is written counts as absent all the same.
 func (f Field) isZero(value document.Node) bool {
-	if f.isIgnored() || !f.zeroIsAbsent {
-		return f.isIgnored()
-	}
+	return f.isIgnored() || f.zeroIsAbsent && f.hasZero(value)
+}
+
+// hasZero reports whether a value is the zero value of the type.
+func (t *Type) hasZero(value document.Node) bool {
 	switch value.Kind() {
 	case document.String:
-		return len(value.Bytes()) == 0 && (f.Shape == String || f.Shape == Bytes || f.Shape == IntOrString)
+		return len(value.Bytes()) == 0 && (t.Shape == String || t.Shape == Bytes || t.Shape == IntOrString)
 	case document.Number:
-		return value.Is("0") && (f.Shape == Int32 || f.Shape == Int64 || f.Shape == IntOrString)
+		return value.Is("0") && (t.Shape == Int32 || t.Shape == Int64 || t.Shape == IntOrString)
 	case document.Bool:
-		return f.Shape == Bool && value.Is("false")
+		return t.Shape == Bool && value.Is("false")
 	case document.Sequence:
-		return f.Shape == List && value.Len() == 0
+		return t.Shape == List && value.Len() == 0
 	default:
-		return f.Shape == Map && value.Len() == 0
+		return t.Shape == Map && value.Len() == 0
 	}
 }
 

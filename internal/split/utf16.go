@@ -17,7 +17,8 @@ var ErrBrokenUTF16 = errors.New("broken UTF-16")
 
 // asUTF8 decodes UTF-16. Other input skips the decoder, whose small buffer is slow.
 func asUTF8(r io.Reader) io.Reader {
-	buffered := bufio.NewReader(r)
+	const smallest = 16 // larger reads pass the buffer
+	buffered := bufio.NewReaderSize(r, smallest)
 	if mark, _ := buffered.Peek(2); string(mark) == "\xFF\xFE" || string(mark) == "\xFE\xFF" {
 		whole := wholeUTF16{order: binary.LittleEndian}
 		if mark[0] == 0xFE {

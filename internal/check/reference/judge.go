@@ -23,13 +23,15 @@ func (x *index) judge(u use) *problem.Problem {
 	if t := x.hashed[deployedName{u.from.in, name{kind: u.kind, name: u.name.name}}]; t != nil {
 		return x.hashNotFollowed(u, t)
 	}
-	if x.operatorMayMake(u) {
+	meant := x.typos[clusterName{u.from.in.Cluster, u.name}]
+	hasNoEvidence := u.from.in.Cluster == "" && meant == "" && !has(x.isUnlisted, u.name) // loose files give none
+	if hasNoEvidence || x.operatorMayMake(u) {
 		return nil
 	}
 	if has(x.isUnlisted, u.name) && !has(x.exists, u.name) {
 		return x.leftUnlisted(u)
 	}
-	if meant := x.typos[clusterName{u.from.in.Cluster, u.name}]; meant != "" {
+	if meant != "" {
 		return u.warning(Misspelt, "the input has no "+u.title(), fmt.Sprintf("did you mean %q?", meant))
 	}
 	if u.strength == optional || u.from.in.IsPartial || x.releaseMayMake(u) {

@@ -1,6 +1,7 @@
 package reference
 
 import (
+	"hash/maphash"
 	"iter"
 
 	"yamlsplit/internal/kube"
@@ -13,7 +14,7 @@ func findTypos(missing []clusterName, all []*Facts) map[clusterName]string {
 	if len(missing) == 0 {
 		return nil
 	}
-	meant := map[clusterName]string{} // by each variant of a missing name
+	meant := map[uint64]string{}      // by each variant of a missing name
 	isAsked := map[clusterName]bool{} // with no name
 	for _, each := range missing {
 		isAsked[clusterName{each.cluster, name{kind: each.kind, namespace: each.namespace}}] = true
@@ -46,15 +47,19 @@ func findTypos(missing []clusterName, all []*Facts) map[clusterName]string {
 	return typos
 }
 
-// variantsOf yields a name, and then the name without each of its letters.
+var seed = maphash.MakeSeed()
+
+// variantsOf yields the hash of a name, and then of the name without each of its letters.
 // Two names that are one edit apart share a variant, so none need be compared with all the others.
-func variantsOf(n clusterName) iter.Seq[clusterName] {
-	return func(yield func(clusterName) bool) {
+func variantsOf(n clusterName) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
 		text := n.name.name
-		more := len(text) <= schema.SubdomainName.Longest && yield(n)
+		place := maphash.Comparable(seed, clusterName{n.cluster, name{kind: n.kind, namespace: n.namespace}})
+		more := len(text) <= schema.SubdomainName.Longest && yield(place+maphash.String(seed, text))
+		variant := make([]byte, 0, 256)
 		for i := 0; more && i < len(text); i++ {
-			n.name.name = text[:i] + text[i+1:]
-			more = yield(n)
+			variant = append(append(variant[:0], text[:i]...), text[i+1:]...)
+			more = yield(place + maphash.Bytes(seed, variant))
 		}
 	}
 }

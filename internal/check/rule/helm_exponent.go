@@ -25,7 +25,7 @@ func inspectExponents(s *subject) {
 			s.checkExponent(value)
 		}
 	}
-	for container := range containersOf(s.pod().Get("spec")) {
+	for container := range containersOf(s.pod.Get("spec")) {
 		for variable := range container.Get("env").Items() {
 			s.checkExponent(variable.Get("value"))
 		}

@@ -19,7 +19,7 @@ var invalidImage = Rule{
 }
 
 func inspectImages(s *subject) {
-	spec := s.pod().Get("spec")
+	spec := s.pod.Get("spec")
 	for container := range containersOf(spec) {
 		s.checkImage(container.Get("image"))
 	}

@@ -66,7 +66,7 @@ func (g *podSecurityGatherer) gather(s *subject) fact {
 			}
 		}
 	}
-	pod := s.pod()
+	pod := s.pod
 	if s.Namespace == "" || s.Kind == "PodTemplate" || pod.Get("spec", "containers").IsNull() {
 		return nil
 	}

@@ -11,14 +11,6 @@ import (
 
 // This file finds the parts of a pod that several rules read.
 
-// pod returns the subject's pod or template for pods, if that will reach the server as it is written.
-func (s *subject) pod() document.Node {
-	if !s.goesToServer {
-		return document.Node{}
-	}
-	return s.Pod()
-}
-
 func containersOf(spec document.Node) iter.Seq[document.Node] {
 	return func(yield func(document.Node) bool) {
 		for _, field := range [...]string{"initContainers", "containers"} {

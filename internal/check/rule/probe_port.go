@@ -31,7 +31,7 @@ var handlers = []struct {
 }
 
 func inspectProbePorts(s *subject) {
-	for container := range containersOf(s.pod().Get("spec")) {
+	for container := range containersOf(s.pod.Get("spec")) {
 		for _, handler := range handlers {
 			action := container.Get(handler.path...)
 			s.checkPortName(container, action.Get("httpGet", "port"), handler.isVital)

@@ -50,7 +50,7 @@ func (b *binaryVariables) gather(s *subject) fact {
 			used = append(used, secretKey{at, source.Get("key").Text()})
 		}
 	}
-	for container := range containersOf(s.pod().Get("spec")) {
+	for container := range containersOf(s.pod.Get("spec")) {
 		for variable := range container.Get("env").Items() {
 			use(variable.Get("valueFrom", "secretKeyRef"))
 		}

@@ -42,10 +42,10 @@ type selectingService struct {
 }
 
 func (g *selectors) gather(s *subject) fact {
-	if labels := labelsOf(s.Namespace, s.pod().Get("metadata", "labels")); len(labels) > 0 {
+	if labels := s.podLabels; len(labels) > 0 {
 		var ports []string
 		if isWholeDeployment(s.input) {
-			ports = portsOfPod(s.pod())
+			ports = portsOfPod(s.pod)
 		}
 		return func(e entry) { g.addPods(e, labels, ports) }
 	}

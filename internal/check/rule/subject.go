@@ -20,7 +20,10 @@ type subject struct {
 	// it is written. Only then is it checked against its type.
 	goesToServer   bool
 	isForOtherTool bool
-	walker         schema.Walker
+	// pod is its pod or template for pods, if that goes to the server. podLabels are as labelsOf gives them.
+	pod       document.Node
+	podLabels []string
+	walker    schema.Walker
 	examination
 
 	findings        []*problem.Problem
@@ -32,9 +35,9 @@ type subject struct {
 
 // take makes an object the subject, and checks it against its schema.
 func (s *subject) take(o *kube.Object, in *Input, scope *Scope) (err error) {
-	isForOtherTool := in.Role&wholeObjects != 0 && o.IsForAnotherTool()
+	isForOtherTool := o.IsForAnotherTool()
 	switch {
-	case in.Role == Text || o.IsForAnotherTool():
+	case in.Role == Text || isForOtherTool:
 		plain := *o
 		plain.ID = kube.ID{}
 		o = &plain
@@ -46,8 +49,10 @@ func (s *subject) take(o *kube.Object, in *Input, scope *Scope) (err error) {
 	*s = subject{Object: o, Scope: scope, input: in, document: o.Document(), walker: s.walker, scratch: s.scratch}
 	// SOPS replaces values with ciphertext, and decrypts them before they are applied.
 	s.goesToServer = o.IsKubernetes() && !o.IsEncrypted()
-	s.isForOtherTool = isForOtherTool
+	s.isForOtherTool = isForOtherTool && in.Role&wholeObjects != 0
 	if s.goesToServer {
+		s.pod = o.Pod()
+		s.podLabels = labelsOf(o.Namespace, s.pod.Get("metadata", "labels"))
 		s.examination, err = s.cluster.examine(&s.walker, o, o.IsCustom() && in.HidesKind(o.ID))
 	}
 	return err

@@ -39,13 +39,12 @@ func gatherPorts(s *subject) func(*podPorts, entry) {
 	case s.Is(monitoringGroup, "PodMonitor"):
 		return gatherTargets(monitoredPorts(s, s.Root.Get("spec", "podMetricsEndpoints")), nil)
 	}
-	pod := s.pod()
-	labels := labelsOf(s.Namespace, pod.Get("metadata", "labels"))
+	labels := s.podLabels
 	if len(labels) == 0 {
 		return nil
 	}
 	var ports []string
-	for container := range containersOf(pod.Get("spec")) {
+	for container := range containersOf(s.pod.Get("spec")) {
 		for port := range container.Get("ports").Items() {
 			ports = append(ports, port.Get("name").Text())
 		}

@@ -21,14 +21,14 @@ var (
 
 func inspectResidue(s *subject) {
 	text := s.document.Text[s.From:min(s.To, len(s.document.Text))]
-	// JSON may have an escape for "<".
-	hasClue := bytes.Contains(text, []byte("%!")) || bytes.Contains(text, []byte("no value"))
+	hasClue := bytes.Contains(text, []byte("%!")) || bytes.Contains(text, []byte("<no")) ||
+		bytes.Contains(text, []byte(`\u003cno`))
 	if !hasClue || !s.goesToServer || s.IsCRD() {
 		return
 	}
 	for n := range s.Root.Scalars() {
 		// A template or a script may compare with such a text, and another rule has the images.
-		if !residue().Match(n.Bytes()) || compares().Match(n.Bytes()) || n.Key().Is("image") {
+		if !bytes.ContainsAny(n.Bytes(), "%<") || !residue().Match(n.Bytes()) || compares().Match(n.Bytes()) || n.Key().Is("image") {
 			continue
 		}
 		line := 1 + bytes.Count(n.Bytes()[:residue().FindIndex(n.Bytes())[0]], []byte("\n"))

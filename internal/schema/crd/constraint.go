@@ -183,15 +183,18 @@ func fieldChoice(branches document.Node) (names []string) {
 
 func (a alternatives) check(v schema.Value) {
 	// Each branch is tried once only. A second try for the hint would double the time at each level of nesting.
-	var reasons []schema.Fault
-	for _, t := range a.types {
+	reasons := make([]schema.Fault, len(a.types))
+	fitting := 0
+	for i, t := range a.types {
+		if !v.HasShape(t) { // wording that can wait
+			continue
+		}
 		if faults := v.Try(t); len(faults) > 0 {
-			reasons = append(reasons, faults[0])
-		} else if !a.exactlyOne {
+			reasons[i] = faults[0]
+		} else if fitting++; !a.exactlyOne {
 			return
 		}
 	}
-	fitting := len(a.types) - len(reasons)
 	switch {
 	case fitting == 1:
 	case a.fields != nil && fitting == 0:
@@ -199,6 +202,11 @@ func (a alternatives) check(v schema.Value) {
 	case a.fields != nil:
 		v.Report(schema.Conflict, v.Label()+" may have only one of "+listed(a.fields), "keep one of them")
 	case fitting == 0:
+		for i, t := range a.types {
+			if !v.HasShape(t) {
+				reasons[i] = append(v.Try(t), schema.Fault{})[0] // there is none past the limit of steps
+			}
+		}
 		v.Report(schema.Conflict, v.Label()+" has none of the forms that its CRD allows", advice(reasons))
 	default:
 		v.Report(schema.Conflict, fmt.Sprintf("%s has %d of the forms that its CRD allows", v.Label(), fitting),
