@@ -19,12 +19,17 @@ func (r *run) linkDeployments() map[*plan.Result]*reference.Deployment {
 	byTitle := map[title][]*reference.Deployment{}
 	isHelmfile := func(item unchecked.Item) bool { return item.Reason == unchecked.Helmfile }
 	hasHelmfile := slices.ContainsFunc(r.plan.Unchecked, isHelmfile)
+	hasDeployers := slices.ContainsFunc(slices.Concat(r.plan.Results, r.plan.Others), func(result *plan.Result) bool {
+		return result.Owner != nil && !r.isSwitchedOff(result)
+	})
 	for _, result := range r.plan.Results {
 		d := &reference.Deployment{Delivery: result.Delivery, IsPartial: !r.plan.IsWhole, Folders: map[string]bool{}}
 		for file := range result.Uses {
 			d.ReadsPrivate = d.ReadsPrivate || r.Tree.IsPrivate(file)
 			d.Folders[filepath.Dir(r.nameOf(file))] = true
 		}
+		d.IsOff = hasDeployers && r.isSwitchedOff(result)
+		d.WaitsForApplications = result.Tool == kube.ArgoCD && r.plan.WaitsForApplications()
 		linked[result] = d
 		if result.Owner != nil {
 			d.Deployer = result.Owner.Object

@@ -227,3 +227,9 @@ func (d *Deployment) withBuildEnvironment(text string) string {
 }
 
 var argoVariable = pattern.Lazy(`\$\{ARGOCD_\w+\}|\$ARGOCD_\w+`)
+
+// WaitsForApplications reports whether the repository gives Argo CD a health check for Applications.
+// Without one, a sync wave does not wait for the Applications of an earlier wave.
+func (r *Reader) WaitsForApplications() bool {
+	return len(r.writtenWith("argoproj.io_Application"))+len(r.writtenWith("argoproj.io/Application")) > 0
+}

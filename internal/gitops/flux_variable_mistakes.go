@@ -42,6 +42,20 @@ func (v *Variables) Unsubstituted(output *render.Output, isDefined map[string]bo
 	return warnings
 }
 
+// VariablesLeftIn returns those that a substituted build takes from an object that is not in the repository.
+// Text of several lines may be a script, whose variables were escaped.
+func VariablesLeftIn(output *render.Output) map[string]bool {
+	names := map[string]bool{}
+	for line := range bytes.Lines(output.Text) {
+		if bytes.Contains(line, []byte("${")) && !bytes.Contains(line, []byte(`\n`)) {
+			for _, match := range expression().FindAllSubmatch(line, -1) {
+				names[string(match[2])] = true
+			}
+		}
+	}
+	return names
+}
+
 type usedVariable struct {
 	name string
 	// isPlain is set if it has no default, and no other operation.

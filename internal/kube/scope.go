@@ -62,6 +62,22 @@ func (o *Object) IsClusterScoped(declared []string) bool {
 	})
 }
 
+// namespacedGroups are well-known API groups whose kinds have a namespace, but for those named as a cluster's or a class.
+var namespacedGroups = strings.Fields(`gateway.networking.k8s.io gateway.envoyproxy.io cert-manager.io external-secrets.io
+	monitoring.coreos.com traefik.io networking.istio.io security.istio.io route.openshift.io volsync.backube keda.sh
+	bitnami.com postgresql.cnpg.io grafana.integreatly.org onepassword.com autoscaling.k8s.io externaldns.k8s.io`)
+
+// IsSurelyNamespaced reports whether the kind is known to have a namespace, with no CRD to say so.
+func (id ID) IsSurelyNamespaced() bool {
+	if clusterScoped, builtIn := id.BuiltInScope(); builtIn {
+		return !clusterScoped
+	}
+	isShared := strings.HasPrefix(id.Kind, "Cluster") && id.Kind != "Cluster" || strings.HasSuffix(id.Kind, "Class") ||
+		strings.HasSuffix(id.Kind, "Mesh")
+	return strings.HasSuffix(id.Group, ".toolkit.fluxcd.io") || id.Is("cilium.io", "CiliumNetworkPolicy") ||
+		!isShared && slices.Contains(namespacedGroups, id.Group)
+}
+
 // SetNamespace writes a namespace into the object's metadata, unless that is no mapping.
 func (o *Object) SetNamespace(namespace string) {
 	metadata := o.Root.Get("metadata")

@@ -52,6 +52,11 @@ func StaysText(text []byte) bool {
 	return len(rest) > 0 && rest[0] != '$' && (rest[0] < '0' || rest[0] > '9')
 }
 
+// MayBecomeBase64 reports whether all that stands beside a value's variables is of base64's alphabet.
+func MayBecomeBase64(text []byte) bool {
+	return !bytes.ContainsAny(variable().ReplaceAll(text, nil), ":@.-_ ")
+}
+
 // HasVariableOrTemplate reports whether text holds a variable, or an action that is yet to be rendered.
 func HasVariableOrTemplate(text string) bool {
 	return strings.Contains(text, "{{") || strings.Contains(text, "$") && variable().MatchString(text)

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 
 	"yamlsplit/internal/gitops"
@@ -37,7 +38,12 @@ func findUnsubstituted(results []*Result) {
 		for name := range r.Variables.Values {
 			isDefined[name] = true
 		}
-		substituting += min(1, len(r.Variables.Values))
+		if r.Variables.IsOpen && len(r.Outputs) > 0 {
+			maps.Copy(isDefined, gitops.VariablesLeftIn(r.Outputs[0]))
+		}
+		if len(r.Variables.Values) > 0 || r.Variables.IsOpen {
+			substituting++
+		}
 	}
 	found := map[*Result][]*problem.Problem{}
 	for _, r := range results {

@@ -40,6 +40,9 @@ type Plan struct {
 	// IsWhole is set if the inputs are all of the tree.
 	IsWhole bool
 
+	// WaitsForApplications is that of the gitops.Reader.
+	WaitsForApplications func() bool
+
 	builder *kustomize.Builder
 	reached map[string]bool // the files that deployments read
 }
@@ -117,6 +120,7 @@ func Make(tree *repo.Tree, inputs []string, program *helm.Program, pool *worker.
 	files := tree.Around(append(p.chartFiles(), inputs...))
 	p.IsWhole = tree.HasWalked(files)
 	p.reader = gitops.NewReader(tree, p.Outputs, files)
+	p.WaitsForApplications = p.reader.WaitsForApplications
 	if err := p.deployAll(files); err != nil {
 		return nil, err
 	}

@@ -17,10 +17,13 @@ import (
 // This file finds the manifests and folders that a kustomization seems to have forgotten.
 
 func (p *planner) findUnlisted(files []string) {
-	isDeployed, isForFlux := map[string]bool{}, map[string]bool{}
+	isForFlux := map[string]bool{}
+	deployments := map[string]int{}
 	for _, r := range p.Results {
 		for file := range r.Uses {
-			isDeployed[file] = isDeployed[file] || r.Owner != nil
+			if r.Owner != nil {
+				deployments[file]++
+			}
 			isForFlux[file] = isForFlux[file] || r.Tool == kube.Flux
 		}
 	}
@@ -34,15 +37,16 @@ func (p *planner) findUnlisted(files []string) {
 		if k == nil || k.File != file {
 			continue
 		}
-		p.findUnlistedFiles(k)
+		p.findUnlistedFiles(k, deployments[file] == 1)
 		if isForFlux[file] { // Argo CD's Applications are often in another repository, and may name any folder
-			p.findUnlistedFolders(k, isDeployed)
+			p.findUnlistedFolders(k, deployments)
 		}
 	}
 }
 
 // findUnlistedFiles passes over a file that another in the folder mentions, as a generator or a script would.
-func (p *planner) findUnlistedFiles(k *kustomize.Kustomization) {
+// IsOnlyOnce is set if one deployer uses the kustomization.
+func (p *planner) findUnlistedFiles(k *kustomize.Kustomization, isOnlyOnce bool) {
 	const mostJudged = 3 // more are a folder's other purpose
 	files := p.tree.List(filepath.Dir(k.File), false)
 	unlisted := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
@@ -59,7 +63,7 @@ func (p *planner) findUnlistedFiles(k *kustomize.Kustomization) {
 		}
 		o := p.firstManifestIn(file)
 		mayReplace := func(other string) bool { return p.reached[other] && p.hasPurpose(other, purposes[o.Kind]) }
-		if o == nil || k.IsUsed && purposes[o.Kind] == "route" { // each overlay may have its own
+		if o == nil || k.IsUsed && purposes[o.Kind] == "route" && !isOnlyOnce { // each overlay may have its own
 			continue
 		}
 		if !slices.ContainsFunc(files, mentions) && !slices.ContainsFunc(files, mayReplace) &&
@@ -105,7 +109,7 @@ var asideWords = strings.Fields(`example examples sample template tmpl test test
 		old disabled`)
 
 // findUnlistedFolders takes a kustomization that lists nearly all of its subfolders, or one file in each.
-func (p *planner) findUnlistedFolders(k *kustomize.Kustomization, isDeployed map[string]bool) {
+func (p *planner) findUnlistedFolders(k *kustomize.Kustomization, deployments map[string]int) {
 	const listedForEachOther = 3
 	folder := filepath.Dir(k.File)
 	listed := map[string]int{} // by the path within a subfolder
@@ -133,7 +137,7 @@ func (p *planner) findUnlistedFolders(k *kustomize.Kustomization, isDeployed map
 			} else if p.reached[path] {
 				continue
 			}
-			if p.tree.IsFile(path) && !isDeployed[path] && !p.tree.IsSample(path) && !p.tree.IsPutAside(path) &&
+			if p.tree.IsFile(path) && deployments[path] == 0 && !p.tree.IsSample(path) && !p.tree.IsPutAside(path) &&
 				!strings.Contains(entry.Name(), "secret") && !p.IsCommentedOut(path) &&
 				!p.IsCommentedOut(filepath.Join(folder, entry.Name())) {
 				unlisted = append(unlisted, path)

@@ -88,21 +88,17 @@ func (s crdSources) of(f *Facts) []*Deployment {
 // before they apply any, and so never come to what waits for it.
 func resourcesBeforeTheirCRD(all []*Facts, gaps []Gap) (findings []*problem.Problem) {
 	sources := findCRDSources(all, gaps)
-	awaited := map[*Deployment]map[*Deployment]bool{}
 	isJudged := map[deployedName]bool{}
 	for _, f := range all {
-		if f.kindAt == nil || isJudged[deployedName{f.in, name{kind: f.GroupKind()}}] {
+		if f.kindAt == nil || f.in.IsOff || isJudged[deployedName{f.in, name{kind: f.GroupKind()}}] {
 			continue
 		}
 		isJudged[deployedName{f.in, name{kind: f.GroupKind()}}] = true
 		isInTime := func(d *Deployment) bool {
 			if f.in.Tool == kube.ArgoCD {
-				return !isInLaterWave(d, f.in)
+				return !f.in.WaitsForApplications || !isInLaterWave(d, f.in)
 			}
-			if awaited[d] == nil {
-				awaited[d] = awaitedBy(d)
-			}
-			return !awaited[d][f.in]
+			return !d.waitsFor(f.in)
 		}
 		if from := sources.of(f); from != nil && !slices.ContainsFunc(from, isInTime) {
 			findings = append(findings, crdComesLater(f))
@@ -135,16 +131,17 @@ func isInLaterWave(d, other *Deployment) bool {
 	return false
 }
 
-// awaitedBy returns the deployments that must have been applied before one begins.
-func awaitedBy(d *Deployment) map[*Deployment]bool {
-	found := map[*Deployment]bool{}
-	for waiting := []*Deployment{d}; len(waiting) > 0; waiting = waiting[1:] {
-		for _, earlier := range append(slices.Clip(waiting[0].After), waiting[0].Parent) {
-			if earlier != nil && earlier != d && !found[earlier] {
-				found[earlier] = true
-				waiting = append(waiting, earlier)
+// waitsFor reports whether another deployment must have been applied before this one begins.
+// It looks at the nearest ones only, which keeps the work linear.
+func (d *Deployment) waitsFor(other *Deployment) bool {
+	const most = 100
+	found := []*Deployment{d}
+	for i := 0; i < len(found) && len(found) < most; i++ {
+		for _, earlier := range append(slices.Clip(found[i].After), found[i].Parent) {
+			if earlier != nil && !slices.Contains(found, earlier) {
+				found = append(found, earlier)
 			}
 		}
 	}
-	return found
+	return slices.Contains(found[1:], other)
 }

@@ -32,7 +32,9 @@ func (x *index) elsewhere(u use) string {
 	}
 	// Many refer to these from afar, so a use shows nothing.
 	isShared := kinds[u.kind].group == fluxSources || u.kind == "Gateway" || u.kind == istioGateway ||
-		u.kind == "Service" && u.from.in.isDeployed() // a route was copied from another application
+		u.kind == "HelmRelease" ||
+		// A route was copied from another application.
+		u.kind == "Service" && u.from.in.isDeployed() && !x.gaps.inNamespace[u.namespace]
 	if t := namesakes[0]; isShared || !has(x.isUsed, t.name) && (t.in == u.from.in || u.from.in.isDeployed()) {
 		return "there is one in the namespace " + problem.Quote(t.namespace)
 	}
@@ -99,7 +101,8 @@ func firstWord(text string) string {
 func (x *index) unusedSibling(u use) string {
 	in := u.from.in
 	isForCharts := u.kind == "Service" || u.kind == "ServiceAccount" || u.kind == "Role"
-	if x.unknown[deployedName{in, name{kind: u.kind}}] || kinds[u.kind].isClusterScoped ||
+	if x.unknown[deployedName{in, name{kind: u.kind}}] || kinds[u.kind].isClusterScoped && u.kind != "PersistentVolume" ||
+		kinds[u.kind].group == "apps" ||
 		isForCharts && (x.gaps.inNamespace[u.namespace] || !in.isDeployed()) {
 		return ""
 	}
@@ -117,6 +120,27 @@ func (x *index) unusedSibling(u use) string {
 		}
 	}
 	return ""
+}
+
+// renamed takes a shared object of the same cluster and namespace whose name differs only in a word for its kind.
+func (x *index) renamed(u use) string {
+	k := kinds[u.kind]
+	if !k.isInRepository || u.kind == "Namespace" || !u.from.in.isDeployed() {
+		return ""
+	}
+	if meant := x.byPlainName[clusterName{u.from.in.Cluster, u.plain()}]; meant != "" && meant != u.name.name {
+		return "did you mean " + problem.Quote(meant) + "?"
+	}
+	return ""
+}
+
+var kindWords = strings.Fields("gateway gw issuer store secretstore repo repository chart charts helm")
+
+// plain returns the name without the words that only say what kind of object it is.
+func (n name) plain() name {
+	isKindWord := func(word string) bool { return slices.Contains(kindWords, word) }
+	n.name = strings.Join(slices.DeleteFunc(strings.Split(n.name, "-"), isKindWord), "-")
+	return n
 }
 
 // areAlike reports whether two names begin with much the same word, and differ in little else: if it is strict, only in

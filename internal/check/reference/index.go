@@ -22,11 +22,12 @@ type index struct {
 	mayBeMade     map[name][]*Facts // by the namespace and the name of a custom resource, with no kind
 	hasOperator   map[string]bool   // by namespace
 
-	inCluster map[clusterName]*owner
-	namesakes map[clusterName][]*target // with no namespace
-	hashed    map[deployedName]*target  // with no namespace, and the name as it is written
-	isHashed  map[clusterName]bool      // with the name as it is written
-	own       map[deployedName]*target
+	inCluster   map[clusterName]*owner
+	namesakes   map[clusterName][]*target // with no namespace
+	hashed      map[deployedName]*target  // with no namespace, and the name as it is written
+	isHashed    map[clusterName]bool      // with the name as it is written
+	own         map[deployedName]*target
+	byPlainName map[clusterName]string // see name.plain
 	// present has what each deployment makes, and siblings only what nothing uses. They have no name.
 	present  map[deployedName][]*target
 	siblings map[deployedName][]*target
@@ -90,7 +91,7 @@ func newIndex(all []*Facts, some []Gap) *index {
 		isOpen: map[name]bool{}, gaps: indexGaps(some), tallies: map[clusterName]*tally{},
 		hasOperator: map[string]bool{}, isMade: map[clusterName]bool{}, isReported: map[deployedName]bool{},
 		isUnlisted: map[name]bool{}, unlisted: map[name][]*target{}, isHashed: map[clusterName]bool{},
-		isMentionedIn: map[name]bool{}, present: map[deployedName][]*target{},
+		isMentionedIn: map[name]bool{}, present: map[deployedName][]*target{}, byPlainName: map[clusterName]string{},
 	}
 	for _, f := range all {
 		x.add(f)
@@ -159,6 +160,9 @@ func (x *index) addTarget(t *target) {
 		return
 	}
 	x.isMade[clusterName{t.in.Cluster, name{kind: t.kind}}] = true
+	if kinds[t.kind].isInRepository {
+		x.byPlainName[clusterName{t.in.Cluster, t.plain()}] = t.name.name
+	}
 	key.namespace = ""
 	x.namesakes[key] = append(x.namesakes[key], t)
 	if plain := kube.WithoutHash(t.name.name); plain != t.name.name {

@@ -38,7 +38,8 @@ func (x *index) judge(u use) *problem.Problem {
 		return nil
 	}
 	for _, evidence := range []func(use) string{
-		x.twin, x.elsewhere, x.hashedElsewhere, x.unusedSibling, x.serviceWithPort, x.allOthersMade, x.neededByPod,
+		x.twin, x.elsewhere, x.hashedElsewhere, x.unusedSibling, x.renamed, x.serviceWithPort, x.allOthersMade,
+		x.neededByPod,
 	} {
 		if hint := evidence(u); hint != "" {
 			return x.missing(u, hint)
@@ -152,7 +153,7 @@ func (x *index) operatorMayMake(u use) bool {
 	if kinds[u.kind].group == fluxSources {
 		return false
 	}
-	isOther := func(f *Facts) bool { return f != u.from }
+	isOther := func(f *Facts) bool { return f != u.from && f.Kind != u.kind }
 	for i, stem := range stems(u.name.name) {
 		if slices.ContainsFunc(x.mayBeMade[name{namespace: u.namespace, name: stem}], isOther) ||
 			i == 0 && slices.ContainsFunc(x.mayBeMade[name{name: stem}], isOther) {

@@ -26,6 +26,7 @@ var (
 // podLinks begin at a Pod's spec.
 var podLinks = []link{
 	{"serviceAccountName", "ServiceAccount", "", nil, neededNow},
+	{"priorityClassName", "PriorityClass", "", nil, neededNow},
 	{"imagePullSecrets", "Secret", "name", nil, optional},
 	{"volumes.persistentVolumeClaim", "PersistentVolumeClaim", "claimName", nil, neededNow},
 	{"volumes.projected.sources.secret", "Secret", "name", someKeys, neededNow},
@@ -70,6 +71,7 @@ const (
 	fluxImages  = "image.toolkit.fluxcd.io"
 	istio       = "networking.istio.io"
 	traefik     = "traefik.io"
+	postgres    = "postgresql.cnpg.io"
 	volsync     = "volsync.backube"
 )
 
@@ -84,6 +86,7 @@ var scaleLinks = []link{{"spec.scaleTargetRef", "Deployment", "name", nil, neede
 var links = map[string][]link{
 	"PersistentVolumeClaim": {
 		{"spec.dataSourceRef", "", "name", nil, needed},
+		{"spec.volumeName", "PersistentVolume", "", nil, needed},
 		{"spec.storageClassName", "StorageClass", "", nil, optional},
 	},
 	"HorizontalPodAutoscaler.autoscaling": scaleLinks, "ScaledObject.keda.sh": scaleLinks,
@@ -96,6 +99,10 @@ var links = map[string][]link{
 	},
 	"HTTPRoute." + gateways: routeLinks, "GRPCRoute." + gateways: routeLinks, "TLSRoute." + gateways: routeLinks,
 	"TCPRoute." + gateways: routeLinks, "UDPRoute." + gateways: routeLinks,
+	"Gateway." + gateways:         {{"spec.listeners.tls.certificateRefs", "Secret", "name", nil, needed}},
+	"ScheduledBackup." + postgres: {{"spec.cluster", "Cluster", "name", nil, needed}},
+	"Pooler." + postgres:          {{"spec.cluster", "Cluster", "name", nil, needed}},
+	"Database." + postgres:        {{"spec.cluster", "Cluster", "name", nil, needed}},
 	"Route.route.openshift.io": {
 		{"spec.to", "Service", "name", nil, needed},
 		{"spec.alternateBackends", "Service", "name", nil, needed},
@@ -116,6 +123,7 @@ var links = map[string][]link{
 	"Kustomization.kustomize.toolkit.fluxcd.io": {
 		{"spec.sourceRef", "", "name", nil, needed},
 		{"spec.postBuild.substituteFrom", "", "name", nil, needed},
+		{"spec.healthChecks", "", "name", nil, needed},
 	},
 	"HelmRelease.helm.toolkit.fluxcd.io": {
 		{"spec.chart.spec.sourceRef", "", "name", nil, needed},
@@ -172,12 +180,21 @@ var kinds = map[string]kind{
 	"ClusterRole": {
 		group: rbac, twins: "Role", isClusterScoped: true, always: "admin edit view cluster-admin",
 	},
-	"Gateway":                {group: gateways, noun: "listener"},
-	istioGateway:             {group: istio, always: "mesh"},
-	"Middleware":             {group: traefik},
-	"Deployment":             {group: "apps", twins: "StatefulSet"},
-	"StatefulSet":            {group: "apps", twins: "Deployment"},
-	"StorageClass":           {group: "storage.k8s.io", isClusterScoped: true},
+	"Gateway":     {group: gateways, noun: "listener", isInRepository: true},
+	istioGateway:  {group: istio, always: "mesh"},
+	"Middleware":  {group: traefik},
+	"Deployment":  {group: "apps", twins: "StatefulSet"},
+	"StatefulSet": {group: "apps", twins: "Deployment"},
+	"StorageClass": {
+		group: "storage.k8s.io", isClusterScoped: true,
+		always: "default standard standard-rwo standard-rwx premium-rwo premium-rwx gp2 gp3",
+	},
+	"PriorityClass": {
+		group: "scheduling.k8s.io", isClusterScoped: true, always: "system-cluster-critical system-node-critical",
+	},
+	"PersistentVolume":       {isClusterScoped: true},
+	"Cluster":                {group: postgres},
+	"HelmRelease":            {group: "helm.toolkit.fluxcd.io", isInRepository: true},
 	"ReplicationDestination": {group: volsync},
 	"Provider":               {group: fluxAlerts, isInRepository: true},
 	"ImageRepository":        {group: fluxImages, isInRepository: true},

@@ -26,6 +26,10 @@ type Deployment struct {
 	After  []*Deployment
 	// IsPartial is set if it has objects that are not in the input.
 	IsPartial bool
+	// IsOff is set if nothing applies it, in a repository that has deployers in use. Its references are not judged.
+	IsOff bool
+	// WaitsForApplications is set if Argo CD is told to wait for an Application's health before the next wave.
+	WaitsForApplications bool
 	// IsUnlisted is set for the files that lie beside a kustomization, and that no build reads.
 	IsUnlisted bool
 	// Folders are those whose files it reads, as findings name them.
@@ -148,6 +152,15 @@ func Read(o *kube.Object, in *Deployment) *Facts {
 	return f
 }
 
+// HideParts forgets the keys and ports of each object that has a secret among them, which a hint could show.
+func (f *Facts) HideParts(isSecret func(string) bool) {
+	for _, t := range f.targets {
+		if slices.ContainsFunc(t.parts, isSecret) {
+			t.parts = nil
+		}
+	}
+}
+
 // Check returns the findings in some objects' facts, which are in the order of the input.
 func Check(all []*Facts, gaps []Gap) []*problem.Problem {
 	placeValues(all)
@@ -155,7 +168,7 @@ func Check(all []*Facts, gaps []Gap) []*problem.Problem {
 	var findings []*problem.Problem
 	for _, f := range all {
 		for _, u := range f.uses {
-			if p := x.judge(u); p != nil {
+			if p := x.judge(u); p != nil && !f.in.IsOff {
 				findings = append(findings, p)
 			}
 		}

@@ -63,8 +63,7 @@ func (f *Facts) readUses(o *kube.Object) {
 	case o.IsCustom():
 		f.search(o.Root.Get("spec"), f.Namespace, needed)
 	}
-	isSurelyNamespaced := !o.IsCustom() && !o.IsClusterScoped(nil) || strings.HasSuffix(o.Group, ".toolkit.fluxcd.io")
-	if f.in.isDeployed() && f.Namespace != "" && isSurelyNamespaced {
+	if f.in.isDeployed() && f.Namespace != "" && o.IsSurelyNamespaced() {
 		at := cmp.Or(o.Root.Get("metadata", "namespace"), o.Root.Get("metadata", "name"))
 		f.add(name{kind: "Namespace", name: f.Namespace}, at, needed)
 	}
@@ -162,6 +161,9 @@ func (f *Facts) take(l link, n document.Node, namespace string) *use {
 	}
 	if namespace, short, hasSlash := strings.Cut(to.name, "/"); hasSlash && to.kind == istioGateway {
 		to = name{to.kind, cmp.Or(strings.TrimPrefix(namespace, "."), to.namespace), short}
+	}
+	if k.group == "apps" && f.Kind == "Kustomization" { // what it waits for is mostly a chart's
+		return nil
 	}
 	if k.group == "apps" && (f.in.Cluster == "" || cmp.Or(n.Get("apiVersion").Text(), "apps/v1") != "apps/v1") {
 		return nil

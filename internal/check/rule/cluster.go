@@ -20,6 +20,9 @@ type Cluster struct {
 	// Gaps are the deployments that give it objects which are not in the input.
 	Gaps []reference.Gap
 
+	// pods and services are those of every deployment, by their labels. Only facts write them.
+	pods, services podIndex
+
 	crds      *crd.Catalog // it gains each CRD of the input
 	locations []*location.Location
 	sources   []source // the first that knows a kind decides

@@ -89,9 +89,12 @@ func jsonFault(text []byte) (line int, reason string) {
 }
 
 func yamlFault(text []byte) (line int, reason string) {
-	for _, p := range document.Each(text) {
+	for doc, p := range document.Each(text) {
 		if p != nil && p.Rule == problem.Syntax {
 			return p.Line, p.Redacted().Message
+		}
+		if p == nil && len(doc.Deferred) > 0 && doc.Deferred[0].Kind == document.Conflict {
+			return doc.Problem(doc.Deferred[0].Offset, "", "").Line, "a mapping has one key twice"
 		}
 	}
 	return 0, ""

@@ -90,6 +90,8 @@ func (s *subject) dependsOnVariable(f schema.Fault) bool {
 	switch {
 	case f.Class == schema.WrongType && placeholder.StaysText(f.Node.Bytes()):
 		return false
+	case f.Class == schema.BadBase64 && !placeholder.MayBecomeBase64(f.Node.Bytes()):
+		return false
 	case !s.input.HasVariables, f.Node.Kind() < document.Sequence && f.Class != schema.Missing:
 		return placeholder.HasVariable(f.Node.Bytes())
 	case len(f.Lacks) > 0 || !isRelation(f):

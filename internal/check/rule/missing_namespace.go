@@ -2,7 +2,6 @@ package rule
 
 import (
 	"cmp"
-	"strings"
 
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
@@ -25,7 +24,7 @@ var missingNamespace = Rule{
 		default:
 			return
 		}
-		if s.IsNamed() && s.isSurelyNamespaced() {
+		if s.IsNamed() && s.needsNamespace() {
 			at := cmp.Or(s.Root.Get("metadata", "name"), s.Root.FirstKey())
 			s.add(at.Problem("this "+problem.Printable(s.Kind)+" has no namespace, and "+message,
 				"give it one, or set "+setting).With(problem.WhenDeployed | problem.Incomplete))
@@ -33,9 +32,10 @@ var missingNamespace = Rule{
 	},
 }
 
-// isSurelyNamespaced is false of a custom resource whose CRD is not known. Flux's own kinds all have a namespace.
-func (s *subject) isSurelyNamespaced() bool {
-	isKnown := !s.IsCustom() || s.Definition != nil && s.version != nil && s.version.Location == "" ||
-		strings.HasSuffix(s.Group, ".toolkit.fluxcd.io")
-	return s.IsKubernetes() && isKnown && !s.IsClusterScoped(nil)
+// needsNamespace goes by a custom resource's CRD, if that is here.
+func (s *subject) needsNamespace() bool {
+	if s.Definition != nil && s.version != nil && s.version.Location == "" {
+		return !s.Definition.ClusterScoped
+	}
+	return s.IsKubernetes() && s.IsSurelyNamespaced()
 }

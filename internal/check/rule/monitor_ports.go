@@ -12,14 +12,17 @@ const monitoringGroup = "monitoring.coreos.com"
 // gatherServicePorts takes a Service as what a ServiceMonitor may select.
 func gatherServicePorts(s *subject) func(*podPorts) {
 	labels := labelsOf(s.Namespace, s.Root.Get("metadata", "labels"))
-	if len(labels) == 0 || !isWholeDeployment(s.input) {
+	if len(labels) == 0 || s.input.Deployment == nil {
 		return nil
 	}
 	var names []string
 	for port := range s.Root.Get("spec", "ports").Items() {
 		names = append(names, port.Get("name").Text())
 	}
-	return func(p *podPorts) { p.servicesByLabel.group(labels).addPorts(names) }
+	return func(p *podPorts) {
+		p.servicesByLabel.group(labels).addPorts(names)
+		p.allServices.group(labels).addPorts(names)
+	}
 }
 
 // monitoredPorts leaves out a monitor that may select objects in other namespaces, or by an expression.

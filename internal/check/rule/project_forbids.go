@@ -17,7 +17,7 @@ var projectForbids = Rule{
 	Summary:   "An Application has a destination or a source that its AppProject does not allow",
 	Help:      "Argo CD will not sync it. Add the destination or the repository to the project.",
 	AppliesTo: wholeObjects,
-	gatherer:  func() gatherer { return &projects{byName: map[string]*project{}} },
+	gatherer:  func() gatherer { return &projects{byName: map[string]*project{}, isGathered: map[deployedKey]bool{}} },
 	// A project is seldom deployed with its Applications.
 	acrossScopes: true,
 }
@@ -29,6 +29,8 @@ type project struct {
 	repositories map[string][]string
 	// homes are the namespaces that its Applications may be in, or patterns for them.
 	homes []string
+	// clusterKinds are the patterns, as "GROUP/KIND", for the cluster-scoped objects that it allows.
+	clusterKinds []string
 	// What one of several AppProjects of a name denies, another may allow.
 	count                                int
 	deniedNamespaces, deniedRepositories []string
@@ -73,6 +75,8 @@ type sourceURL struct {
 type projects struct {
 	byName       map[string]*project
 	applications []application
+	deployed     []deployedObject
+	isGathered   map[deployedKey]bool
 	globs        map[string]*regexp.Regexp
 }
 
@@ -92,7 +96,15 @@ func (g *projects) gather(s *subject) fact {
 		for n := range spec.Get("sourceNamespaces").Items() {
 			homes = append(homes, n.Text())
 		}
-		return func(e entry) { g.add(e.Name, destinations, repositories, homes) }
+		var clusterKinds []string
+		for n := range spec.Get("clusterResourceWhitelist").Items() {
+			clusterKinds = append(clusterKinds, n.Get("group").Text()+"/"+n.Get("kind").Text())
+		}
+		return func(e entry) {
+			g.add(e.Name, destinations, repositories, homes)
+			g.byName[e.Name].clusterKinds = append(g.byName[e.Name].clusterKinds, clusterKinds...)
+		}
+	case s.input.Deployment != nil && s.input.Deployment.IsOff:
 	case s.Is("argoproj.io", "Application") && spec.Get("destination").Len() > 0:
 		to := spec.Get("destination")
 		a := application{project: spec.Get("project").Text(), destination: destinationOf(to)}
@@ -110,6 +122,8 @@ func (g *projects) gather(s *subject) fact {
 			a.key = e.key
 			g.applications = append(g.applications, a)
 		}
+	default:
+		return g.gatherDeployed(s)
 	}
 	return nil
 }
@@ -137,7 +151,7 @@ func (g *projects) add(name string, destinations []destination, repositories, ho
 		}
 	}
 	for _, d := range destinations {
-		if denied, isDenial := strings.CutPrefix(d.namespace, "!"); isDenial && (d.server == "*" || d.name == "*") {
+		if denied, isDenial := strings.CutPrefix(d.namespace, "!"); isDenial && d.server == "*" {
 			p.deniedNamespaces = append(p.deniedNamespaces, denied)
 		}
 		if key := literal(d.namespace); len(p.destinations[key]) <= mostTried {
@@ -210,7 +224,7 @@ func (g *projects) finish() (findings []*problem.Problem) {
 	g.globs = map[string]*regexp.Regexp{}
 	for _, a := range g.applications {
 		p, name := g.byName[a.project], problem.Quote(a.project)
-		if p == nil {
+		if p == nil || a.project == "default" && !g.isAtHome(p, a.home) { // each Argo CD has its own
 			continue
 		}
 		if !g.isAtHome(p, a.home) {
@@ -231,5 +245,5 @@ func (g *projects) finish() (findings []*problem.Problem) {
 			}
 		}
 	}
-	return findings
+	return append(findings, g.forbiddenObjects()...)
 }

@@ -68,6 +68,9 @@ func (r *references) gather(s *subject) fact {
 		o = &unplaced
 	}
 	facts := reference.Read(o, in)
+	if facts != nil && len(s.input.Secrets) > 0 {
+		facts.HideParts(s.input.hides)
+	}
 	addPorts := gatherPorts(s)
 	if facts == nil && addPorts == nil {
 		return nil
@@ -86,7 +89,7 @@ func (r *references) gather(s *subject) fact {
 
 func (r *references) portsOf(scope *Scope) *podPorts {
 	if r.ports[scope] == nil {
-		r.ports[scope] = &podPorts{}
+		r.ports[scope] = &podPorts{all: &scope.cluster.pods, allServices: &scope.cluster.services}
 		r.portsOrder = append(r.portsOrder, r.ports[scope])
 	}
 	return r.ports[scope]

@@ -14,7 +14,7 @@ var (
 	// leadingField is a field that opens an action. Any other may be guarded, or stand in a string.
 	leadingField = pattern.Lazy(`\{\{-? *\.(\w+) *(?:-?\}\}|\|)`)
 	// changesDot finds the actions below which a field is not one of the fetched keys, or may be literal text.
-	changesDot = pattern.Lazy("\\{\\{-? *(?:range|with|define|if|printf|/\\*|[`\"])")
+	changesDot = pattern.Lazy("\\{\\{-? *(?:range|with|define|if|print|/\\*|[`\"])")
 )
 
 // findUnfetchedKeys reports the keys that an ExternalSecret's template reads, and its "data" does not fetch.

@@ -24,6 +24,7 @@ type selectors struct {
 	pods     podIndex
 	byName   map[target]*podGroup // of the workload, with no kind
 	services []selectingService
+	cluster  *Cluster
 	// listening are the workloads of a whole deployment that declare ports.
 	listening []listeningPods
 }
@@ -50,6 +51,9 @@ func (g *selectors) gather(s *subject) fact {
 		return func(e entry) { g.addPods(e, labels, ports) }
 	}
 	selector := s.Root.Get("spec", "selector")
+	if s.input.Deployment != nil && s.input.Deployment.IsOff {
+		return nil
+	}
 	if !s.goesToServer || !s.Is("", "Service") || selector.Len() == 0 || s.Root.Get("spec", "type").Is("ExternalName") {
 		return nil
 	}
@@ -60,7 +64,11 @@ func (g *selectors) gather(s *subject) fact {
 			ports = append(ports, cmp.Or(port.Get("targetPort"), port.Get("port")).Text())
 		}
 	}
-	return func(e entry) { g.services = append(g.services, selectingService{ports, labels, at, e}) }
+	cluster := s.cluster
+	return func(e entry) {
+		g.cluster = cluster
+		g.services = append(g.services, selectingService{ports, labels, at, e})
+	}
 }
 
 // isWholeDeployment reports whether Flux or Argo CD deploys the input, and nothing of that was left out.
@@ -123,7 +131,8 @@ func (g *selectors) missOfNamesake(service selectingService) string {
 // Pods that have their own Service is more likely meant for other Pods, as one for the cluster's DNS is.
 func (g *selectors) missOfListener(service selectingService, isServed map[*podGroup]bool) string {
 	const shortSelector = 2
-	if len(service.ports) == 0 || service.from.Namespace == "kube-system" {
+	elsewhere, _ := g.cluster.pods.selected(service.selector)
+	if len(service.ports) == 0 || elsewhere != nil || service.from.Namespace == "kube-system" {
 		return ""
 	}
 	for _, pods := range g.listening {

@@ -1,8 +1,10 @@
 package rule
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"yamlsplit/internal/check/reference"
 	"yamlsplit/internal/document"
@@ -11,11 +13,13 @@ import (
 )
 
 // podPorts finds the Services and monitors that name a port which nothing that they select has.
-// A number needs no such match, since a container can listen on a port that it does not declare.
+// A container can listen on a number that it does not declare, so a number counts only if nothing in the Pod has it.
 type podPorts struct {
 	podIndex
 	servicesByLabel podIndex
-	selecting       []namedTargets
+	// all and allServices are shared with the other deployments, whose objects a selector may select too.
+	all, allServices *podIndex
+	selecting        []namedTargets
 }
 
 // namedTargets is a selector, and the ports that it asks for by name.
@@ -32,6 +36,8 @@ type namedPort struct {
 
 func gatherPorts(s *subject) func(*podPorts, entry) {
 	switch {
+	case s.input.Deployment != nil && s.input.Deployment.IsOff:
+		return nil
 	case s.Is("", "Service"):
 		return gatherTargets(targetPorts(s), gatherServicePorts(s))
 	case s.Is(monitoringGroup, "ServiceMonitor"):
@@ -49,12 +55,47 @@ func gatherPorts(s *subject) func(*podPorts, entry) {
 			ports = append(ports, port.Get("name").Text())
 		}
 	}
-	return func(p *podPorts, _ entry) { p.group(labels).addPorts(ports) }
+	isDeployed := s.input.Deployment != nil
+	if isWholeDeployment(s.input) {
+		ports = append(ports, numbersOf(s.pod.Get("spec"))...)
+	}
+	return func(p *podPorts, _ entry) {
+		p.group(labels).addPorts(ports)
+		if isDeployed {
+			p.all.group(labels).addPorts(ports)
+		}
+	}
+}
+
+// anyNumber stands among the ports of Pods that may listen on any.
+const anyNumber = "*"
+
+// numbersOf returns every number in the containers of a Pod, if each of those declares its ports.
+func numbersOf(spec document.Node) (numbers []string) {
+	for container := range spec.Get("containers").Items() {
+		if container.Get("ports").Len() == 0 {
+			return []string{anyNumber}
+		}
+	}
+	isOther := func(r rune) bool { return r < '0' || r > '9' }
+	for container := range containersOf(spec) {
+		for n := range container.Scalars() {
+			numbers = slices.AppendSeq(numbers, strings.FieldsFuncSeq(n.Text(), isOther))
+			if n.Key().Is("containerPort") && n.Kind() != document.Number {
+				numbers = append(numbers, anyNumber)
+			}
+		}
+	}
+	return numbers
 }
 
 func targetPorts(s *subject) (service namedTargets) {
 	for port := range s.Root.Get("spec", "ports").Items() {
-		if name := port.Get("targetPort"); name.Kind() == document.String && schema.IsPortName(name.Text()) {
+		name := cmp.Or(port.Get("targetPort"), port.Get("port"))
+		isOnlyNumber := name.Kind() == document.Number && s.Root.Get("spec", "ports").Len() == 1 &&
+			isWholeDeployment(s.input) && !s.Root.Get("spec", "clusterIP").Is("None") &&
+			!strings.Contains(s.Name+port.Get("name").Text(), "metrics")
+		if isOnlyNumber || name.Kind() == document.String && schema.IsPortName(name.Text()) {
 			service.ports = append(service.ports, namedPort{name.Text(), name.Site()})
 		}
 	}
@@ -79,19 +120,34 @@ func gatherTargets(selecting namedTargets, addOwn func(*podPorts)) func(*podPort
 	}
 }
 
+// isSidecarPort is true of the ports of the containers that a service mesh injects.
+func isSidecarPort(name string) bool {
+	return name == "http-envoy-prom" || strings.HasPrefix(name, "linkerd-")
+}
+
 // mostSuggestions bounds the time spent on guessing which port was meant.
 const mostSuggestions = 200
 
 func (p *podPorts) finish() (findings []*problem.Problem) {
 	for _, service := range p.selecting {
-		candidates, noun := &p.podIndex, "pods"
+		candidates, others, noun := &p.podIndex, p.all, "pods"
 		if service.from.Kind == "ServiceMonitor" {
-			candidates, noun = &p.servicesByLabel, "Services"
+			candidates, others, noun = &p.servicesByLabel, p.allServices, "Services"
 		}
 		groups, _ := candidates.selected(service.selector)
 		for _, port := range service.ports {
-			hasPort := func(g *podGroup) bool { return g.ports[port.name] }
-			if len(groups) == 0 || slices.ContainsFunc(groups, hasPort) {
+			isNumber := strings.Trim(port.name, "0123456789") == ""
+			hasPort := func(g *podGroup) bool { return g.ports[port.name] || isNumber && g.ports[anyNumber] }
+			if len(groups) == 0 || slices.ContainsFunc(groups, hasPort) || isSidecarPort(port.name) {
+				continue
+			}
+			if elsewhere, _ := others.selected(service.selector); service.from.Kind != "Service" && slices.ContainsFunc(elsewhere, hasPort) {
+				continue
+			}
+			if isNumber {
+				findings = append(findings, port.at.Warning(service.from.key,
+					"the pods that this Service selects declare other ports than "+port.name,
+					`give "targetPort" the port that they listen on`).Under(reference.Broken, 0))
 				continue
 			}
 			message := "the " + noun + " that this " + service.from.Kind + " selects have no port named " +
