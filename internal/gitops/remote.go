@@ -111,17 +111,27 @@ func ociRepositoryRemote(reference document.Node, repository *Object) helm.Remot
 		Address: helm.InRegistry(url.Text()), At: url, VersionAt: version, Written: []document.Node{url, version},
 	}
 	remote.AllowsHTTP = repository.spec().Get("insecure").Is("true")
-	revision := cmp.Or(version.Text(), "latest")
-	if version == ref.Get("semver") {
-		revision = asRange(revision)
-	} else if _, digest, isPinned := strings.Cut(revision, "@"); isPinned {
-		revision = digest
+	if version != ref.Get("semver") || version.IsNull() {
+		setRevision(&remote, tagAsRevision(cmp.Or(version.Text(), "latest")))
+		return remote
 	}
-	setRevision(&remote, revision)
-	if version == ref.Get("semver") && !ref.Get("semverFilter").IsNull() {
+	remote.IgnoresV = true
+	setRevision(&remote, asRange(version.Text()))
+	if !ref.Get("semverFilter").IsNull() {
 		remote.Obstacle = `Helm cannot list the tags that "semverFilter" needs`
 	}
 	return remote
+}
+
+// tagAsRevision returns the digest that a tag is pinned to, or else the tag as Helm takes it, with "+" for "_".
+func tagAsRevision(tag string) string {
+	if _, digest, isPinned := strings.Cut(tag, "@"); isPinned {
+		return digest
+	}
+	if version := strings.ReplaceAll(tag, "_", "+"); helm.IsExact(version) {
+		return version
+	}
+	return tag
 }
 
 // addPulledValues adds a file of a pulled chart.

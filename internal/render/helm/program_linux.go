@@ -14,5 +14,9 @@ func ownGroup() *syscall.SysProcAttr {
 // limitMemory is for a download without end, which Helm would keep in memory.
 func limitMemory(pid int) {
 	const most = 4 << 30
-	_ = unix.Prlimit(pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: most, Max: most}, nil) // a lower limit may hold already
+	var limit unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_DATA, &limit) == nil && limit.Cur > most {
+		limit.Cur = most
+		_ = unix.Prlimit(pid, unix.RLIMIT_DATA, &limit, nil) // the process may have ended
+	}
 }

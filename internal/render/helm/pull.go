@@ -38,6 +38,8 @@ type Address struct {
 	URL, Name string
 	// Version may be a range. A Digest beats it.
 	Version, Digest string
+	// IgnoresV is set if the deployer takes the tags "1.2.3" and "v1.2.3" for one version.
+	IgnoresV bool
 	// AllowsHTTP lets an OCI registry answer without TLS.
 	AllowsHTTP bool
 }

@@ -24,6 +24,26 @@ import (
 
 // fetch returns the folder of a chart.
 func (p *Program) fetch(pool *worker.Pool, a Address) (folder string, err error) {
+	if !a.IgnoresV || !IsExact(a.Version) {
+		return p.fetchAsWritten(pool, a)
+	}
+	other := a
+	if other.Version = strings.TrimPrefix(a.Version, "v"); other == a {
+		other.Version = "v" + a.Version
+	}
+	if isCached(p.folderOf(other)) {
+		return p.folderOf(other), nil
+	}
+	folder, err = p.fetchAsWritten(pool, a)
+	if _, isAbsent := errors.AsType[*absence](err); isAbsent {
+		if folder, err := p.fetchAsWritten(pool, other); err == nil {
+			return folder, nil
+		}
+	}
+	return folder, err
+}
+
+func (p *Program) fetchAsWritten(pool *worker.Pool, a Address) (folder string, err error) {
 	isPinned := a.Digest != "" || IsExact(a.Version)
 	if isPinned && isCached(p.folderOf(a)) {
 		return p.folderOf(a), nil
@@ -68,7 +88,7 @@ func isCached(folder string) bool {
 // lock has runs in parallel take turns at a chart. Where there are no locks, each pulls it, which does no harm.
 func (p *Program) lock(ctx context.Context, a Address) (unlock func(), err error) {
 	if err := os.MkdirAll(p.Cache, 0o700); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot write to the cache: %w", err)
 	}
 	lock := flock.New(p.folderOf(a) + ".lock")
 	waiting, stop := context.WithTimeout(ctx, 2*p.timeout)
@@ -80,7 +100,7 @@ func (p *Program) lock(ctx context.Context, a Address) (unlock func(), err error
 func (p *Program) download(pool *worker.Pool, a Address) (folder string, err error) {
 	work, err := os.MkdirTemp(p.Cache, "pulling-")
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("cannot write to the cache: %w", err)
 	}
 	defer os.RemoveAll(work)
 	if err := p.pull(pool, a, work); err != nil {

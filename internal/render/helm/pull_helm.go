@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"net"
@@ -18,7 +17,6 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"yamlsplit/internal/document"
-	"yamlsplit/internal/pattern"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/worker"
 )
@@ -48,14 +46,11 @@ func (p *Program) indexOf(pool *worker.Pool, a Address) (*index, error) {
 		}
 		said, err := p.online(pool.Context(), i.environment, args...)
 		text, readError := os.ReadFile(filepath.Join(folder, i.name+"-index.yaml"))
-		switch {
-		case readError == nil:
-			i.versions = versionsIn(text)
-			return i, nil
-		case strings.Contains(said, " : 404"):
-			return nil, &absence{"there is no Helm repository at " + a.shownURL(), "correct the repository's URL", true}
+		if readError != nil { // Helm 3 exits with 0 when an update fails
+			return nil, cmp.Or(indexFailure(said, a), err, readError)
 		}
-		return nil, cmp.Or(failureIn(said, a), err, readError) // Helm 3 exits with 0 when an update fails
+		i.versions = versionsIn(text)
+		return i, nil
 	})
 }
 
@@ -139,12 +134,6 @@ func lacksVersion(a Address) *absence {
 	}
 }
 
-var (
-	notFound = pattern.Lazy(`: not found| : 404|status code 404|could not locate a version|unable to locate any tags|` +
-		`improper constraint`)
-	noChartLayer = pattern.Lazy(`mediatype|minimum number of descriptors`)
-)
-
 // pull has Helm write a chart's archive into a folder.
 func (p *Program) pull(pool *worker.Pool, a Address, folder string) error {
 	args := []string{"pull", "--destination=" + folder, "--version=" + a.Version}
@@ -160,20 +149,13 @@ func (p *Program) pull(pool *worker.Pool, a Address, folder string) error {
 		environment = i.environment
 	}
 	said, err := p.online(pool.Context(), environment, append(args, "--", reference)...)
-	if strings.Contains(said, "server gave HTTP response to HTTPS client") && (a.AllowsHTTP || a.isLoopback()) {
+	if lacksTLS().MatchString(said) && (a.AllowsHTTP || a.isLoopback()) {
 		said, err = p.online(pool.Context(), environment, append(args, "--plain-http", "--", reference)...)
 	}
-	switch {
-	case err == nil:
-		return nil
-	case notFound().MatchString(said):
-		return lacksVersion(a)
-	case noChartLayer().MatchString(said):
-		return &unusableError{errors.New("Helm does not take its artifact for a chart")}
-	case strings.Contains(said, "out of memory") || strings.Contains(said, "cannot allocate memory"):
-		return &unusableError{errLargeChart}
+	if err != nil {
+		return cmp.Or(chartFailure(said, a), err)
 	}
-	return cmp.Or(failureIn(said, a), err)
+	return nil
 }
 
 func (a Address) isLoopback() bool {
@@ -186,25 +168,4 @@ func (p *Program) online(ctx context.Context, environment []string, args ...stri
 	environment = slices.Concat(offline(os.Environ(), p.Cache), environment)
 	stdout, stderr, err := p.execute(ctx, environment, args)
 	return string(stdout) + stderr, err
-}
-
-var (
-	failureLine = pattern.Lazy(`(?m)^(?:\t|Error: )(.*)`)
-	urlSecrets  = pattern.Lazy(`(//)[^/\s"]*@|\?[^\s"]*`)
-	refusal     = pattern.Lazy(`\b40[13]\b|(?i)unauthorized|denied|credential not found|no basic auth`)
-)
-
-// failureIn returns Helm's reason without any password or token, or nil. A server may repeat one in a refusal.
-func failureIn(said string, a Address) error {
-	match := failureLine().FindStringSubmatch(said)
-	switch {
-	case match == nil:
-		return nil
-	case refusal().MatchString(match[1]) && a.isOCI():
-		return errors.New(`it refuses the login; run "helm registry login", or check the chart's name`)
-	case refusal().MatchString(match[1]):
-		return errors.New(`it refuses the login; run "helm repo add" with this URL and your login`)
-	}
-	reason := strings.ReplaceAll(match[1], a.repository(), a.shownURL())
-	return fmt.Errorf("%.400s", urlSecrets().ReplaceAllString(reason, "$1"))
 }
