@@ -168,3 +168,5 @@ func (l *templateLine) score(text string, indent int) (score int) {
 	}
 	return score
 }
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }

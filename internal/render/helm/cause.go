@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"yamlsplit/internal/document"
-	"yamlsplit/internal/emit"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/render"
 )
@@ -148,89 +147,4 @@ func (m *matcher) sharedKeys(keys []string) (count int) {
 		}
 	}
 	return count
-}
-
-// moveFailures takes the problems that stand in a pulled chart, or in its output, to the user's repository.
-func (r *Rendering) moveFailures(output *render.Output) {
-	for _, p := range r.Problems {
-		template, isPulled := r.pulledTemplateAt(p.Place, output)
-		if !isPulled {
-			continue
-		}
-		spot := r.nameSpot(template)
-		if cause := r.causeOfFailure(); cause.Kind() != document.Missing {
-			spot = render.At(cause)
-			spot.Template = template
-			spot.IsSecret = true
-			p.Traits &^= problem.FromValues
-		}
-		moved := spot.Problem("", "")
-		p.Place = moved.Place
-		p.Excerpt = moved.Excerpt
-		p.Source = moved.Source
-		p.IsSecret = moved.IsSecret
-		p.Traits |= moved.Traits
-		p.Hint = "correct the values for this version of the chart"
-	}
-}
-
-// pulledTemplateAt returns the name of the file that a place is in, if that is part of a pulled chart.
-func (r *Rendering) pulledTemplateAt(at problem.Place, output *render.Output) (name string, isPulled bool) {
-	if at.File == output.Name {
-		p, _ := r.partAt(at.Line)
-		if p == nil {
-			return "", r.Chart.IsPulled()
-		}
-		owner, _, _ := r.Chart.find(p.name)
-		return p.name, owner.IsPulled()
-	}
-	for _, file := range r.Chart.contents().files {
-		if file.target == at.File && file.isPulled {
-			return r.Chart.Name() + "/" + file.name, true
-		}
-	}
-	return "", r.Chart.IsPulled() && strings.HasPrefix(at.File, r.Chart.Folder)
-}
-
-// causeOfFailure returns the innermost value without which the chart renders, or the zero Node.
-func (r *Rendering) causeOfFailure() (cause document.Node) {
-	const mostTries = 60
-	for i, values := range slices.Backward(r.Values) {
-		cures := func(n document.Node) bool {
-			r.tries++
-			return r.tries <= mostTries && r.rendersWith(i, emit.JSON(nil, values.root.Without([]document.Node{n})))
-		}
-		for n := values.root; !values.isPulled; n = cause {
-			children := r.suspects(n)
-			found := slices.IndexFunc(children, cures)
-			if found < 0 {
-				break
-			}
-			cause = children[found]
-		}
-		if cause.Kind() != document.Missing {
-			return cause
-		}
-	}
-	return cause
-}
-
-// suspects returns the values in a collection. Those that Helm's message names come first.
-func (r *Rendering) suspects(n document.Node) []document.Node {
-	var named, others []document.Node
-	for key, value := range n.Pairs() {
-		if strings.Contains(r.failure, key.Text()) {
-			named = append(named, value)
-		} else {
-			others = append(others, value)
-		}
-	}
-	return slices.Concat(named, others, slices.Collect(n.Items()))
-}
-
-func (r *Rendering) rendersWith(layer int, text []byte) bool {
-	j := r.job()
-	j.values[layer] = text
-	a, err := r.renderer.start(j, r.Chart, r.Title)()
-	return err == nil && a.failure == ""
 }

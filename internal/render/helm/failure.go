@@ -15,6 +15,8 @@ import (
 // invalidYAML opens Helm's message for a template whose output does not parse.
 const invalidYAML = "YAML parse error on "
 
+const kubeVersionFailure = "chart requires kubeVersion"
+
 var patterns = sync.OnceValue(func() (p struct{ place, subchart, field *regexp.Regexp }) {
 	// A template's name with a line, and perhaps a column that counts from 0.
 	p.place = regexp.MustCompile(`(?m)(?:^|template: |error at \()([^\s"()]+/templates/[^:"\n]+):(\d+)(?::(\d+))?\)?:?`)
@@ -45,7 +47,7 @@ func (r *Rendering) explain(output *render.Output) {
 		r.fail(chart.metadata.Problem)
 	case strings.Contains(failure, "values.yaml") && chart.defaults.text != nil:
 		r.fail(cmp.Or(chart.defaults.Problem, chart.defaults.problem(document.Node{}, r.refusal(failure), "")))
-	case strings.HasPrefix(failure, "chart requires kubeVersion"):
+	case strings.HasPrefix(failure, kubeVersionFailure):
 		r.fail(chart.metadata.problem(chart.metadata.root.Get("kubeVersion"), "the "+r.fromHelm(failure),
 			"change it, or give the cluster's version with --kubernetes-version"))
 	default:

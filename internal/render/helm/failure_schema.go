@@ -1,11 +1,9 @@
 package helm
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/problem"
@@ -15,57 +13,12 @@ import (
 // schemaFailure opens Helm's message for values that break a values.schema.json.
 const schemaFailure = "values don't meet the specifications"
 
-// violation is one line of that message.
-type violation struct {
-	path   []string
-	reason string
-}
-
-var schemaPatterns = sync.OnceValue(func() (p struct{ pointer, dotted, extra, value *regexp.Regexp }) {
-	p.pointer = regexp.MustCompile(`^\s*- at '(.*?)': (.*)`)
-	p.dotted = regexp.MustCompile(`^- (\S+): (.*)`) // before Helm 3.18.5
-	p.extra = regexp.MustCompile(`^[aA]dditional propert(?:y|ies) '?([^' ]+)`)
-	p.value = regexp.MustCompile(`^'.*' (does not match pattern|is not valid \S+?)(:.*|( .*))?$`)
-	return p
-})
-
-func parseViolation(line string) (v violation, ok bool) {
-	if match := schemaPatterns().pointer.FindStringSubmatch(line); match != nil {
-		for _, step := range strings.Split(match[1], "/")[1:] {
-			v.path = append(v.path, strings.NewReplacer("~1", "/", "~0", "~").Replace(step))
-		}
-		v.reason = schemaPatterns().value.ReplaceAllString(match[2], "it $1$3") // the value may be a password
-		return v, true
-	}
-	match := schemaPatterns().dotted.FindStringSubmatch(line)
-	if match == nil {
-		return v, false
-	}
-	if match[1] != "(root)" {
-		v.path = strings.Split(match[1], ".")
-	}
-	v.reason = match[2]
-	return v, true
-}
-
 // explainSchema reports each violation at the last of the values that sets it.
 func (r *Rendering) explainSchema(failure string) {
-	var subchart []string // a subchart's values stand under its name
 	lines := strings.Split(failure, "\n")[1:]
-	for i, line := range lines {
-		if strings.Contains(line, "is not valid against metaschema") { // what follows is about the schema itself
-			break
-		}
-		v, isViolation := parseViolation(line)
-		switch name, isChart := strings.CutSuffix(line, ":"); {
-		case isViolation && isGroup(v, lines[i+1:]):
-		case isViolation && !isAlternative(lines[:i+1]):
-			v.path = slices.Concat(subchart, v.path)
-			r.reportViolation(v)
-		case !isViolation && isChart && r.Chart.metadata.root.Get("name").Is(name):
-			subchart = nil
-		case !isViolation && isChart:
-			subchart = []string{name}
+	for _, v := range parseViolations(lines, r.Chart.Name()) {
+		for _, cause := range v.causes() {
+			r.reportViolation(*cause)
 		}
 	}
 	isNotRendered := func(item unchecked.Item) bool { return item.Reason == unchecked.NotRendered }
@@ -81,44 +34,25 @@ func (r *Rendering) explainSchema(failure string) {
 	}
 }
 
-func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
-
-// isGroup reports whether a line only introduces the violations below it, all of which must be fixed.
-func isGroup(v violation, below []string) bool {
-	return len(below) > 0 && indentOf(below[0]) > 0 && strings.HasSuffix(v.reason, "failed") && !offersChoice(v.reason)
-}
-
-func offersChoice(text string) bool {
-	return strings.Contains(text, "anyOf' failed") || strings.Contains(text, "oneOf' failed") ||
-		strings.Contains(text, "anyOf failed") || strings.Contains(text, "oneOf failed")
-}
-
-// isAlternative reports whether the last line stands under an anyOf or a oneOf, which is reported instead.
-func isAlternative(lines []string) bool {
-	depth := indentOf(lines[len(lines)-1])
-	for _, line := range slices.Backward(lines) {
-		if indentOf(line) < depth {
-			if offersChoice(line) {
-				return true
-			}
-			depth = indentOf(line)
-		}
-	}
-	return false
-}
-
 func (r *Rendering) reportViolation(v violation) {
 	subject := "the top level of the values"
 	if len(v.path) > 0 {
 		subject = "the value " + problem.Quote(strings.Join(v.path, "."))
 	}
-	extra := schemaPatterns().extra.FindStringSubmatch(v.reason)
+	extra := extraProperty().FindStringSubmatch(v.reason)
 	if extra != nil {
-		v.path = append(v.path, extra[1])
+		v.path = append(slices.Clip(v.path), extra[1])
 	}
 	values, n, isSet := r.findValue(v.path)
-	p := values.problem(n, subject+" breaks "+valuesSchema+": "+r.fromHelm(v.reason),
-		"correct the value, or the schema")
+	at := n
+	if isSet && extra != nil || n.Len() > 0 {
+		at = keyOr(values.root, n)
+	}
+	hint := "correct the value, or the schema"
+	if r.Chart.IsPulled() {
+		hint = correctValues
+	}
+	p := values.problem(at, subject+" breaks "+valuesSchema+": "+r.fromHelm(v.reason), hint)
 	isMissing := strings.HasPrefix(v.reason, "missing propert") || strings.HasSuffix(v.reason, " is required")
 	switch {
 	case isMissing, extra == nil && isSet && isBlank(n) && values.start == r.Chart.defaults.start:

@@ -72,6 +72,23 @@ c/values.yaml:4: error: the value "b.d" breaks values.schema.json: it does not m
 c/values.yaml:5: error: the value "b" breaks values.schema.json: additional properties 'e' not allowed`,
 		},
 		{
+			schema + "c:\n- at '/b': 'oneOf' failed, none matched\n  - at '/b': got object, want array\n" +
+				"  - at '/b/d': value must be 'x'\n  - at '/b': additional properties 'c', 'e' not allowed\n" +
+				"  - at '/b': 'allOf' failed\n    - at '/b/e': got number, want string",
+			`c/values.yaml:5: error: the value "b.e" breaks values.schema.json: got number, want string`,
+		},
+		{
+			schema + "c:\n- at '/b': 'oneOf' failed\n" +
+				"  - at '/b/e': value must be 'x'\n  - at '/b/e': value must be 'y'",
+			`c/values.yaml:5: error: the value "b.e" breaks values.schema.json: 'oneOf' failed`,
+		},
+		{
+			schema + "c:\n- at '': additional properties 'db', 'b' not allowed\n- at '/db': got object, want string",
+			"c/values.yaml:2: error: the top level of the values breaks values.schema.json: " +
+				"additional properties 'b', 'db' not allowed\n" +
+				`c/values.yaml:7: error: the value "db" breaks values.schema.json: got object, want string`,
+		},
+		{
 			schema + "db:\n- a: Invalid type. Expected: string",
 			`c/values.yaml:8: error: the value "db.a" breaks values.schema.json: Invalid type. Expected: string`,
 		},

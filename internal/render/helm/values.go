@@ -75,6 +75,23 @@ func (v Values) problem(n document.Node, message, hint string) *problem.Problem 
 	return p
 }
 
+// keyOr returns the key of a node below root, or else the node. A block begins on the line after its key.
+func keyOr(root, n document.Node) document.Node {
+	for key, value := range root.Pairs() {
+		if value == n {
+			return key
+		} else if found := keyOr(value, n); found != n {
+			return found
+		}
+	}
+	for item := range root.Items() {
+		if found := keyOr(item, n); found != n {
+			return found
+		}
+	}
+	return n
+}
+
 // HasVariable reports whether a text has a variable that a deployer fills in.
 func HasVariable(text string) bool {
 	return strings.Contains(text, "${") || strings.Contains(text, "$ARGOCD_")
