@@ -46,6 +46,7 @@ var doubts = []doubt{
 	{problem.MayBeNew, "the cluster may not have the object as the base has it", always},
 	{problem.InRemoteChart, "the chart itself has it, and is deployed all the same", leavesDeployWorking},
 	{problem.ChosenAPI, "the chart may choose another version in a cluster", hasRule("removed-api")},
+	{problem.ChosenAPI, "the chart may choose another version in a cluster", hasRule("unknown-kind")},
 	{anyError, "the chart is used with other values", deployment(isOverridden)},
 	{anyError, "the chart that leads to it leaves values blank", deployment(isFromBlankDefaults)},
 	{anyError, "these values are only for tests", isTestSecret},

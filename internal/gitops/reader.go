@@ -3,6 +3,7 @@ package gitops
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"sync"
 
 	"yamlsplit/internal/document"
@@ -10,6 +11,7 @@ import (
 	"yamlsplit/internal/render"
 	"yamlsplit/internal/render/helm"
 	"yamlsplit/internal/repo"
+	"yamlsplit/internal/schema/lifecycle"
 )
 
 // Reader reads the deployers of one tree. It belongs to one goroutine.
@@ -128,13 +130,17 @@ func (r *Reader) Chart(folder string) *helm.Chart {
 	return r.charts[folder]
 }
 
-// ServedAPIs returns what the repository's CRDs add to a cluster's APIs, which a chart may ask for.
+// ServedAPIs returns what the repository adds to a cluster's APIs, which a chart may ask for: the kinds of its CRDs,
+// and those of its custom resources, whose CRDs often come from elsewhere.
 func (r *Reader) ServedAPIs() []string {
 	if r.apis != nil {
 		return r.apis
 	}
 	r.apis = []string{}
-	for _, o := range r.parseFilesWith("CustomResourceDefinition") {
+	for _, o := range r.parseFilesWith("apiVersion") {
+		if strings.Contains(o.Group, ".") && !lifecycle.IsBuiltIn(o.Group) {
+			r.apis = append(r.apis, o.APIVersion, o.APIVersion+"/"+o.Kind)
+		}
 		spec := o.spec()
 		for version := range spec.Get("versions").Items() {
 			api := spec.Get("group").Text() + "/" + version.Get("name").Text()

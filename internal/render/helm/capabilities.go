@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"sync"
 
+	"yamlsplit/internal/kube"
 	"yamlsplit/internal/pattern"
+	"yamlsplit/internal/render"
 	"yamlsplit/internal/schema/lifecycle"
 )
 
@@ -33,10 +36,11 @@ func asksCluster(text []byte, hasItsAPIs bool) bool {
 // Without a cluster Helm claims every version that it knows, and no flag takes the removed ones away.
 func (r *Rendering) asksForAPI(part *part, index int) bool {
 	version, found := strings.CutPrefix(strings.TrimSpace(part.lines[index]), "apiVersion:")
-	question := []byte(`APIVersions.Has "` + strings.Trim(version, ` "'`) + `"`)
+	version = strings.Trim(version, ` "'`)
+	question := []byte(`APIVersions.Has "` + version + `"`)
 	owner, _, _ := r.Chart.find(part.name)
-	return found && slices.ContainsFunc(r.templatesOf(owner).texts,
-		func(text []byte) bool { return bytes.Contains(text, question) })
+	return found && (slices.Contains(r.assumedAPIs, version) || slices.ContainsFunc(r.templatesOf(owner).texts,
+		func(text []byte) bool { return bytes.Contains(text, question) }))
 }
 
 var askedAPI = pattern.Lazy(`APIVersions\.Has +"([\w./-]+)"`)
@@ -51,6 +55,32 @@ func (r *Rendering) apisDemanded() (names []string) {
 	if owner, path, _ := r.Chart.find(place[1]); owner.IsPulled() {
 		for _, match := range askedAPI().FindAllSubmatch(owner.read(path), -1) {
 			names = append(names, string(match[1]))
+		}
+	}
+	return names
+}
+
+var askedGroup = pattern.Lazy(`APIVersions\.Has +(?:\(printf +)?"(([\w-]+\.[\w.-]+)/\w+)`)
+
+// apisPreferred returns the other versions that a pulled chart asks for, of the custom kinds that it writes and that
+// nothing else shows a version of. If it is told of none, it falls back on one that clusters have long dropped.
+func (r *Rendering) apisPreferred() (names []string) {
+	if r.failure != "" || !r.Chart.IsPulled() && len(r.Chart.pulled) == 0 {
+		return nil
+	}
+	written := sync.OnceValue(func() []*kube.Object { return render.Parse("", r.text, asHelm).Objects })
+	for _, text := range r.Chart.TemplatesWith([]string{"APIVersions.Has"}) {
+		for _, match := range askedGroup().FindAllSubmatch(text, -1) {
+			asked, group := string(match[1]), string(match[2])
+			if lifecycle.IsBuiltIn(group) || !bytes.Contains(r.text, []byte(group+"/")) {
+				continue
+			}
+			for _, o := range written() {
+				isShown := slices.Contains(r.APIVersions, o.APIVersion+"/"+o.Kind)
+				if o.Group == group && o.APIVersion != asked && !isShown {
+					names = append(names, asked, asked+"/"+o.Kind)
+				}
+			}
 		}
 	}
 	return names

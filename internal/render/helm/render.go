@@ -38,12 +38,13 @@ type Rendering struct {
 	outputs  *render.Outputs
 	wait     func() (answer, error) // nil if Helm was not started
 	answer
+	// assumedAPIs are those that Helm was told of only because the chart asks for them.
+	assumedAPIs []string
 
 	// The rest is filled when a problem needs it.
 	allParts  []*part
 	templates map[string]*templates // by the folder of their chart
 	hidden    *secret.Values
-	tries     int // see causeOfFailure
 }
 
 // Start begins to render a release.
@@ -128,8 +129,8 @@ func (r *Rendering) Finish() (err error) {
 		return nil
 	}
 	r.answer, err = r.wait()
-	if asked := r.apisDemanded(); err == nil && len(asked) > 0 {
-		r.APIVersions = append(r.APIVersions, asked...)
+	if r.assumedAPIs = append(r.apisDemanded(), r.apisPreferred()...); err == nil && len(r.assumedAPIs) > 0 {
+		r.APIVersions = append(r.APIVersions, r.assumedAPIs...)
 		r.answer, err = r.renderer.start(r.job(), r.Chart, r.Title)()
 	}
 	if crashed, isCrash := errors.AsType[*crash](err); isCrash {
