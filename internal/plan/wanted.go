@@ -48,7 +48,11 @@ func (p *planner) isFromInput(n document.Node) bool {
 		return false
 	}
 	for part := range n.Scalars() {
-		file := p.Outputs.Source(render.At(part)).Origin.File
+		source := p.Outputs.Source(render.At(part))
+		if source.Copied != nil && p.inputs[source.Copied.File] {
+			return true
+		}
+		file := source.Origin.File
 		if p.inputs[file] || p.inputCharts[p.tree.ChartOf(file)] {
 			return true
 		}

@@ -46,6 +46,8 @@ type Spot struct {
 	Node   document.Node // may be the zero Node
 	// Template names the chart's template, if the spot is not in that template's own file.
 	Template string
+	// Copied is the file whose text is the value, if the spot only names that file.
+	Copied   *problem.Origin
 	IsSecret bool
 	Traits   problem.Trait
 }

@@ -73,12 +73,23 @@ func (p *Parsed) First() document.Node {
 	return p.Objects[0].Root
 }
 
+// WholeFile returns a file as the place of problems, without parsing it.
+func WholeFile(path string, text []byte, isPrivate bool) *problem.Origin {
+	start := split.Position{Line: 1, Column: 1}
+	piece := split.Piece{Text: text, Position: start, Directive: -1, Marker: -1, End: len(text)}
+	return &problem.Origin{Input: problem.Input{Piece: piece, File: path, IsPrivate: isPrivate}}
+}
+
 // ParseInline reads YAML that is written as a string, such as a patch.
 func (s *Outputs) ParseInline(holder document.Node, how Reading) *Parsed {
 	how.IsPrivate = holder.Document().IsPrivate
 	var parsed *Parsed
 	o := s.Add(holder.Bytes(), func(at, _ problem.Place) Spot {
-		return inBlock(s.Source(At(holder)), parsed, at)
+		source := s.Source(At(holder))
+		if source.Copied != nil {
+			return Spot{Origin: source.Copied, Offset: source.Copied.Offset(at), Traits: source.Traits}
+		}
+		return inBlock(source, parsed, at)
 	})
 	if from := s.Of(holder); from != nil {
 		o.From = []*Output{from}

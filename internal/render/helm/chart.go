@@ -17,7 +17,6 @@ import (
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/render"
 	"yamlsplit/internal/repo"
-	"yamlsplit/internal/split"
 )
 
 // Chart is a folder with a Chart.yaml.
@@ -60,10 +59,7 @@ func (c *Chart) read(path string) []byte {
 
 // origin returns a file that is no YAML as the place of problems.
 func (c *Chart) origin(path string) *problem.Origin {
-	text := c.read(path)
-	start := split.Position{Line: 1, Column: 1}
-	piece := split.Piece{Text: text, Position: start, Directive: -1, Marker: -1, End: len(text)}
-	return &problem.Origin{Input: problem.Input{Piece: piece, File: path, IsPrivate: c.isPrivate(path)}}
+	return render.WholeFile(path, c.read(path), c.isPrivate(path))
 }
 
 // Owner returns the folder of the chart that a file is part of, or "". That of a subchart is its parent's.

@@ -8,6 +8,7 @@ import (
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/pattern"
+	"yamlsplit/internal/problem"
 	"yamlsplit/internal/render"
 )
 
@@ -17,7 +18,24 @@ import (
 func (b *Build) trace(writers []*step, f render.Field) render.Spot {
 	spot := render.At(b.findWriter(writers, f))
 	spot.IsSecret = f.Root.Get("kind").Is("Secret")
+	spot.Copied = b.fileCopiedBy(writers, spot.Node)
 	return spot
+}
+
+// fileCopiedBy returns the file that a node names, if it is one of a configMapGenerator's, or else nil.
+func (b *Build) fileCopiedBy(writers []*step, n document.Node) *problem.Origin {
+	tree := b.builder.tree
+	for _, s := range writers {
+		if s.kind != generator || s.name != "configMapGenerator" {
+			continue
+		}
+		for _, named := range s.named {
+			if file := tree.Resolve(named.path); named.node == n && !tree.IsPrivate(file) {
+				return render.WholeFile(file, tree.Read(file), false)
+			}
+		}
+	}
+	return nil
 }
 
 func (b *Build) findWriter(writers []*step, f render.Field) document.Node {
