@@ -87,7 +87,8 @@ func startRegistry(t *testing.T) *url.URL {
 	hash, err := bcrypt.GenerateFromPassword([]byte(registryPassword), bcrypt.MinCost)
 	must(t, err)
 	background(t, "docker-registry", "serve", write(t, dir, "config.yaml", fmt.Sprintf(
-		"{version: 0.1, storage: {filesystem: {rootdirectory: %q}}, http: {addr: %q}, auth: {htpasswd: {realm: a, path: %q}}}",
+		"{version: 0.1, storage: {filesystem: {rootdirectory: %q}}, http: {addr: %q}, "+
+			"auth: {htpasswd: {realm: a, path: %q}}}",
 		dir, address, write(t, dir, "htpasswd", "me:"+string(hash)+"\n"))))
 	for range 300 {
 		if connection, err := net.Dial("tcp", address); err == nil {
