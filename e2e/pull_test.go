@@ -131,9 +131,11 @@ func TestPullCharts(t *testing.T) {
 		pulling(t, "check", 0, `not-rendered.*the tag "latest"`)
 	})
 	t.Run("the manual's example", func(t *testing.T) {
-		shown := regexp.MustCompile(`(?m)^.* \[missing-chart\]$`).Find(testkit.Read(t, testkit.Root()+"/docs/checks.md"))
+		shown := regexp.MustCompile(`(?m)^.* \[missing-chart\]$`).Find(
+			testkit.Read(t, testkit.Root()+"/docs/checks.md"))
 		inTree(t, fluxRelease(r.helmURL, "1.0.7", "{}"))
-		pulling(t, "check", 1, regexp.QuoteMeta(strings.Replace(string(shown), "https://charts.example.org", r.helmURL, 1)))
+		pulling(t, "check", 1,
+			regexp.QuoteMeta(strings.Replace(string(shown), "https://charts.example.org", r.helmURL, 1)))
 	})
 	t.Run("only on request", func(t *testing.T) {
 		before := r.requests.Load()

@@ -62,8 +62,10 @@ func (o *Object) IsClusterScoped(declared []string) bool {
 	})
 }
 
-// namespacedGroups are well-known API groups whose kinds have a namespace, but for those named as a cluster's or a class.
-var namespacedGroups = strings.Fields(`gateway.networking.k8s.io gateway.envoyproxy.io cert-manager.io external-secrets.io
+// namespacedGroups are well-known API groups whose kinds have a namespace, but for those named as a cluster's or a
+// class.
+var namespacedGroups = strings.Fields(
+	`gateway.networking.k8s.io gateway.envoyproxy.io cert-manager.io external-secrets.io
 	monitoring.coreos.com traefik.io networking.istio.io security.istio.io route.openshift.io volsync.backube keda.sh
 	bitnami.com postgresql.cnpg.io grafana.integreatly.org onepassword.com autoscaling.k8s.io externaldns.k8s.io`)
 

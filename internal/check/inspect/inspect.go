@@ -1,6 +1,6 @@
 // Package inspect owns one pass of the rules over some inputs. It knows nothing of repositories or builders, so
-// the Terraform formats can use it. A custom resource waits until the end of the input, so that it is checked against its
-// CRD wherever that stands.
+// the Terraform formats can use it. A custom resource waits until the end of the input, so that it is checked against
+// its CRD wherever that stands.
 package inspect
 
 import (

@@ -101,7 +101,8 @@ func firstWord(text string) string {
 func (x *index) unusedSibling(u use) string {
 	in := u.from.in
 	isForCharts := u.kind == "Service" || u.kind == "ServiceAccount" || u.kind == "Role"
-	if x.unknown[deployedName{in, name{kind: u.kind}}] || kinds[u.kind].isClusterScoped && u.kind != "PersistentVolume" ||
+	if x.unknown[deployedName{in, name{kind: u.kind}}] ||
+		kinds[u.kind].isClusterScoped && u.kind != "PersistentVolume" ||
 		kinds[u.kind].group == "apps" ||
 		isForCharts && (x.gaps.inNamespace[u.namespace] || !in.isDeployed()) {
 		return ""

@@ -64,7 +64,8 @@ func (g *projects) forbiddenObjects() (findings []*problem.Problem) {
 		case o.clusterKind == "" && !g.allows(p, o.destination):
 			findings = append(findings,
 				o.at.Warning(o.key, lead+"this namespace", `add it to the project's "destinations"`))
-		case o.clusterKind != "" && len(p.clusterKinds) <= mostTried && !slices.ContainsFunc(p.clusterKinds, allowsKind):
+		case o.clusterKind != "" && len(p.clusterKinds) <= mostTried &&
+			!slices.ContainsFunc(p.clusterKinds, allowsKind):
 			findings = append(findings,
 				o.at.Warning(o.key, lead+"this kind", `add it to the project's "clusterResourceWhitelist"`))
 		}

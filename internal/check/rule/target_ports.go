@@ -141,7 +141,8 @@ func (p *podPorts) finish() (findings []*problem.Problem) {
 			if len(groups) == 0 || slices.ContainsFunc(groups, hasPort) || isSidecarPort(port.name) {
 				continue
 			}
-			if elsewhere, _ := others.selected(service.selector); service.from.Kind != "Service" && slices.ContainsFunc(elsewhere, hasPort) {
+			if elsewhere, _ := others.selected(service.selector); service.from.Kind != "Service" &&
+				slices.ContainsFunc(elsewhere, hasPort) {
 				continue
 			}
 			if isNumber {

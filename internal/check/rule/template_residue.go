@@ -28,7 +28,8 @@ func inspectResidue(s *subject) {
 	}
 	for n := range s.Root.Scalars() {
 		// A template or a script may compare with such a text, and another rule has the images.
-		if !bytes.ContainsAny(n.Bytes(), "%<") || !residue().Match(n.Bytes()) || compares().Match(n.Bytes()) || n.Key().Is("image") {
+		if !bytes.ContainsAny(n.Bytes(), "%<") || !residue().Match(n.Bytes()) || compares().Match(n.Bytes()) ||
+			n.Key().Is("image") {
 			continue
 		}
 		line := 1 + bytes.Count(n.Bytes()[:residue().FindIndex(n.Bytes())[0]], []byte("\n"))
