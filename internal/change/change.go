@@ -39,8 +39,8 @@ type comparison struct {
 	clusters map[string]string
 	// unpaired has the parts that only the head has, by name.
 	unpaired map[string][]*Part
-	// before and after have the objects of the parts that differ, by their kinds and names.
-	before, after map[string][]*object
+	// before and after have the objects of the parts that differ.
+	before, after index
 	fates         map[*Part]*fate
 }
 
@@ -51,8 +51,8 @@ func Compare(sides Sides) Change {
 		clusters: map[string]string{}, unpaired: map[string][]*Part{}, fates: map[*Part]*fate{},
 	}
 	c.pairParts()
-	c.before = c.index(c.Base)
-	c.after = c.index(c.Head)
+	c.before = c.indexOf(c.Base, c.clusterInHead)
+	c.after = c.indexOf(c.Head, func(p *Part) string { return p.Cluster })
 	for _, part := range c.Head {
 		if part.IsWanted && part.differs() {
 			c.findUpdates(part)
@@ -113,21 +113,21 @@ func (p *Part) differs() bool {
 		!slices.EqualFunc(p.Inputs, p.twin.Inputs, isSame)
 }
 
-func (c *comparison) index(parts []*Part) map[string][]*object {
+func (c *comparison) indexOf(parts []*Part, clusterOf func(*Part) string) index {
 	differing := filter(parts, (*Part).differs)
 	pipeline.InParallel(len(differing), func(i int) { differing[i].read(c.Reading) })
-	index := map[string][]*object{}
+	x := newIndex()
 	for _, part := range differing {
 		for _, o := range part.objects {
-			index[o.kindAndName()] = append(index[o.kindAndName()], o)
+			x.add(clusterOf(part), o)
 		}
 	}
-	return index
+	return x
 }
 
-// areInOneCluster takes a part of the base, and one of the head.
-func (c *comparison) areInOneCluster(old, part *Part) bool {
-	return cmp.Or(c.clusters[old.Cluster], old.Cluster) == part.Cluster
+// clusterInHead takes a part of the base.
+func (c *comparison) clusterInHead(old *Part) string {
+	return cmp.Or(c.clusters[old.Cluster], old.Cluster)
 }
 
 func (c *comparison) skip(what, detail string) {

@@ -147,8 +147,8 @@ func (c *comparison) deletionOf(old *object) *fate {
 
 // newHome returns the other part of the head that has an object of the base, or nil.
 func (c *comparison) newHome(old *object) *Part {
-	for _, o := range c.after[old.kindAndName()] {
-		if o.Key() == old.Key() && o.part != old.part.twin && c.areInOneCluster(old.part, o.part) && !o.part.IsOff {
+	for _, o := range c.after.byPlace[place{c.clusterInHead(old.part), old.Key()}] {
+		if o.part != old.part.twin && !o.part.IsOff {
 			return o.part
 		}
 	}
@@ -157,18 +157,22 @@ func (c *comparison) newHome(old *object) *Part {
 
 // mayHaveByVariable reports whether a part has gained an object that may be an old one, once its variables are known.
 func mayHaveByVariable(part *Part, old *object) bool {
-	return slices.ContainsFunc(part.gained()[old.Kind], func(o *object) bool {
-		return placeholder.HasVariable([]byte(o.Key() + old.Key()))
-	})
+	g, hasGained := part.gained()[old.Kind]
+	return hasGained && (g.hasVariable || old.hasVariableInKey())
 }
 
-// gained returns, by kind, the objects of a part of the head that its twin lacks.
-func (p *Part) gained() map[string][]*object {
+func (o *object) hasVariableInKey() bool { return placeholder.HasVariable([]byte(o.Key())) }
+
+// gain stands for the objects of one kind that a part of the head has, and its twin lacks.
+type gain struct{ hasVariable bool }
+
+// gained goes by kind.
+func (p *Part) gained() map[string]gain {
 	if p.gains == nil {
-		p.gains = map[string][]*object{}
+		p.gains = map[string]gain{}
 		for _, o := range p.objects {
 			if p.twin.byKey[o.Key()] == nil {
-				p.gains[o.Kind] = append(p.gains[o.Kind], o)
+				p.gains[o.Kind] = gain{p.gains[o.Kind].hasVariable || o.hasVariableInKey()}
 			}
 		}
 	}
@@ -177,10 +181,9 @@ func (p *Part) gained() map[string][]*object {
 
 // upgradeDeletes takes an object of a release's manifest. It counts only if the head is a chart's output too.
 func (c *comparison) upgradeDeletes(old *object) *fate {
-	stays := func(o *object) bool { return o.Namespace == old.Namespace || o.Namespace == "" || old.Namespace == "" }
 	isRelease := func(p *Part) bool { return len(p.objects) > 0 && p.objects[0].isFromHelm() }
 	isPartial := func(p *Part) bool { return len(p.Lacks) > 0 }
-	if !helmRelease.WouldPrune(old.Object) || slices.ContainsFunc(c.after[old.kindAndName()], stays) ||
+	if !helmRelease.WouldPrune(old.Object) || len(c.after.alike(old)) > 0 ||
 		!old.hasLeft() || !slices.ContainsFunc(c.Head, isRelease) || slices.ContainsFunc(c.Head, isPartial) {
 		return nil
 	}

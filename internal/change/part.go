@@ -38,9 +38,9 @@ type Part struct {
 
 	twin    *Part // on the other side
 	objects []*object
-	byKey   map[string]*object   // nil until it is read
-	gains   map[string][]*object // see gained
-	sources map[string]string    // the template of each CRD of its chart
+	byKey   map[string]*object // nil until it is read
+	gains   map[string]gain    // see gained
+	sources map[string]string  // the template of each CRD of its chart
 }
 
 // Input is a file, a stream or some output.
@@ -60,8 +60,6 @@ type object struct {
 	input      *Input
 	writtenKey string
 }
-
-func (o *object) kindAndName() string { return o.GroupKind() + "/" + o.Name }
 
 // name tells a part from the others of its cluster.
 func (p *Part) name() string {
@@ -103,8 +101,7 @@ func (p *Part) read(options pipeline.Options) {
 	}
 	_ = pipeline.Run(&options, &pipeline.Stage[*kube.Object]{ // with Report set, a text gives no error
 		Lint: true, IgnoresKeys: true, Work: keep,
-		Emit: func(
-			item *pipeline.Item[*kube.Object]) error {
+		Emit: func(item *pipeline.Item[*kube.Object]) error {
 			p.add(item.Value, inputs[item.Place.File])
 			return nil
 		},

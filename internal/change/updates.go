@@ -52,16 +52,13 @@ func (c *comparison) oldVersion(o *object) *object {
 	if twin := o.part.twin; twin != nil && twin.byKey[o.Key()] != nil {
 		return twin.byKey[o.Key()]
 	}
-	alike := c.before[o.kindAndName()]
-	found := filter(alike, func(old *object) bool {
-		return old.Key() == o.Key() && c.areInOneCluster(old.part, o.part) && old.hasLeft()
-	})
+	found := filter(c.before.byPlace[place{o.part.Cluster, o.Key()}], (*object).hasLeft)
+	isExported := func(old *object) bool { return old.part.File != "" && old.hasLeft() }
 	if len(found) == 0 && c.IsExport {
-		alike = filter(alike, func(old *object) bool { return old.part.File != "" && old.hasLeft() })
-		found = filter(alike, func(old *object) bool { return old.Key() == o.Key() })
+		found = filter(c.before.byKey[o.Key()], isExported)
 	}
-	if len(found) == 0 && c.IsExport { // Helm and kubectl give a namespace to an object that has none
-		found = filter(alike, func(old *object) bool { return old.Namespace == "" || o.Namespace == "" })
+	if len(found) == 0 && c.IsExport {
+		found = filter(c.before.alike(o), isExported)
 	}
 	switch {
 	case len(found) == 0:

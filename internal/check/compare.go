@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"yamlsplit/internal/change"
 	"yamlsplit/internal/check/rule"
@@ -13,6 +14,7 @@ import (
 	"yamlsplit/internal/plan"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/render/helm"
+	"yamlsplit/internal/secret"
 	"yamlsplit/internal/unchecked"
 )
 
@@ -40,7 +42,7 @@ func (r *run) compare(base *run) {
 	}
 	slices.SortStableFunc(r.deletions, byObject) // several clusters may lose one object
 	r.deletions = slices.CompactFunc(r.deletions, func(a, b *problem.Problem) bool { return byObject(a, b) == 0 })
-	hide := base.hiderOfAll()
+	hide := hiderOf(r, base)
 	for _, item := range found.Unchecked {
 		r.notCompared = append(r.notCompared, unchecked.One(item.Reason, hide(item.What), hide(item.Detail)))
 	}
@@ -139,13 +141,18 @@ func loosePart(name, cluster string, text []byte, hasVariables bool) *change.Par
 	}
 }
 
-// hiderOfAll is like hider, for a text that may be about any deployment.
-func (r *run) hiderOfAll() func(string) string {
-	return func(text string) string {
-		p := &problem.Problem{Key: text}
-		for _, result := range r.plan.Results {
-			p.Secrets = append(p.Secrets, r.plan.SecretsOf(result)...)
+// hiderOf is like hider, for a text that may be about any deployment of some runs.
+func hiderOf(runs ...*run) func(string) string {
+	secrets := sync.OnceValue(func() []*secret.Values {
+		all := map[*secret.Values]bool{}
+		for _, r := range runs {
+			for _, result := range r.plan.Results {
+				for _, values := range r.plan.SecretsOf(result) {
+					all[values] = true
+				}
+			}
 		}
-		return p.Redacted().Key
-	}
+		return slices.Collect(maps.Keys(all))
+	})
+	return func(text string) string { return (&problem.Problem{Key: text, Secrets: secrets()}).Redacted().Key }
 }
