@@ -41,10 +41,26 @@ func warning(old *object, f *fate) *problem.Problem {
 	if old.isFromHelm() {
 		deployer = helmRelease
 	}
+	return deletion(old, f.cause,
+		"to keep the object, first merge the annotation "+problem.Quote(deployer.KeepMark(f.isPruned))+" on its own")
+}
+
+// noteRecreation takes an object that its deployer deletes and creates again. A hook never had data to keep.
+func (c *comparison) noteRecreation(old, o *object) {
+	switch {
+	case !old.HoldsData() || old.part.IsOff || old.part.IsHook(old.Object):
+	case o.part.IsHook(o.Object):
+		c.Deletions = append(c.Deletions, deletion(old, "it becomes a hook", "give the hook another name"))
+	default:
+		c.Deletions = append(c.Deletions, deletion(old, "Force=true with Replace=true has it created again",
+			"first merge a change that takes Force=true away"))
+	}
+}
+
+func deletion(old *object, cause, hint string) *problem.Problem {
 	at := cmp.Or(old.Root.Get("metadata", "name"), old.Root.FirstKey())
-	p := at.Problem("merging deletes the "+old.Kind+" "+problem.Quote(old.Name)+contentsOf(old.Kind)+", since "+f.cause,
-		"this line is the base's; to keep the object, first merge the annotation "+
-			problem.Quote(deployer.KeepMark(f.isPruned))+" on its own")
+	p := at.Problem("merging deletes the "+old.Kind+" "+problem.Quote(old.Name)+contentsOf(old.Kind)+", since "+cause,
+		"this line is the base's; "+hint)
 	p.Key = old.Key()
 	return p.Under(problem.DeletesData, 0).AsWarning()
 }
@@ -136,6 +152,8 @@ func (c *comparison) deletionOf(old *object) *fate {
 		return nil
 	case len(twin.Inputs) == 0 && twin.Files == nil || lacksMore(twin, part) || mayHaveByVariable(twin, old):
 		c.skip(part.title(), "it may no longer have "+old.Key())
+		return nil
+	case len(twin.objects) == 0 && len(twin.Lacks) == 0 && !twin.WouldPruneAll():
 		return nil
 	case home == nil:
 		return &fate{part.title() + " no longer has it", true}

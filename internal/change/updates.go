@@ -20,7 +20,11 @@ func (c *comparison) findUpdates(part *Part) {
 			continue
 		}
 		update := part.UpdateOf(old.Object, o.Object)
-		if update == gitops.Recreated || update == gitops.Skipped || c.deletionOf(old) != nil {
+		if update == gitops.Skipped || c.deletionOf(old) != nil {
+			continue
+		}
+		if update == gitops.Recreated {
+			c.noteRecreation(old, o)
 			continue
 		}
 		u := &rule.Update{

@@ -19,7 +19,7 @@ type Update uint8
 const (
 	Patched   Update = iota // the server may refuse it
 	Forced                  // if the server refuses it, the object is deleted and created again
-	Recreated               // it is a hook, and is always created anew
+	Recreated               // it is always deleted and created again
 	Skipped
 )
 
@@ -38,16 +38,23 @@ func (d *Deployment) spec() document.Node {
 func (d *Deployment) UpdateOf(old, o *kube.Object) Update {
 	eitherHas := func(name, value string) bool { return hasFluxMark(old, name, value) || hasFluxMark(o, name, value) }
 	options := slices.Concat(d.syncOptions(), syncOptionsOf(old), syncOptionsOf(o))
+	isForced := d.mayBe(kube.ArgoCD) && slices.Contains(options, "Force=true")
+	isReplaced := slices.Contains(options, "Replace=true")
 	switch {
-	case d.isHook(o):
+	case d.mayBe(kube.ArgoCD) && annotation(o, hookKey).Is("Skip"):
+		return Skipped
+	case d.IsHook(o):
 		return Recreated
 	case d.mayBe(kube.Flux) &&
 		(eitherHas("reconcile", "disabled") || eitherHas("ssa", "Ignore") || eitherHas("ssa", "IfNotPresent")):
 		return Skipped
 	case d.mayBe(kube.Flux) && (d.spec().Get("force").Is("true") || eitherHas("force", "enabled")):
 		return Forced
-	case d.mayBe(kube.ArgoCD) && slices.Contains(options, "Force=true") &&
-		(d.MethodFor(o) != kube.ServerSide || slices.Contains(options, "Replace=true")):
+	case isReplaced && (o.IsCRD() || o.Is("", "Namespace")): // Argo CD only updates these
+		return Patched
+	case isForced && isReplaced:
+		return Recreated
+	case isForced && d.MethodFor(o) != kube.ServerSide:
 		return Forced
 	}
 	return Patched
@@ -58,9 +65,12 @@ func (d *Deployment) UpdatesCRDsFolder() bool {
 	return d.Tool == kube.ArgoCD || d.spec().Get("upgrade", "crds").Is("CreateReplace")
 }
 
-func (d *Deployment) isHook(o *kube.Object) bool {
+const hookKey = "argocd.argoproj.io/hook"
+
+// IsHook reports whether the deployer takes an object for a hook.
+func (d *Deployment) IsHook(o *kube.Object) bool {
 	return d.Tool != kube.Flux && o.HookEvents() != 0 ||
-		d.mayBe(kube.ArgoCD) && !annotation(o, "argocd.argoproj.io/hook").IsNull()
+		d.mayBe(kube.ArgoCD) && !annotation(o, hookKey).IsNull()
 }
 
 var jqPath = pattern.Lazy(`^(\.\w+)+`)
@@ -96,7 +106,7 @@ func (d *Deployment) LeavesAlone(o *kube.Object) (pointers []string) {
 // WouldPrune reports whether the deployment deletes an old object that it no longer has.
 func (d *Deployment) WouldPrune(old *kube.Object) bool {
 	switch {
-	case d.isHook(old):
+	case d.IsHook(old):
 		return false
 	case d.Set != nil:
 		policy := d.spec().Get("syncPolicy", "applicationsSync")
@@ -109,11 +119,16 @@ func (d *Deployment) WouldPrune(old *kube.Object) bool {
 	return d.Tool != kube.AnyTool && !isKeptByHelm(old)
 }
 
+// WouldPruneAll reports whether the deployment still prunes when it has no object left.
+func (d *Deployment) WouldPruneAll() bool {
+	return d.Tool != kube.ArgoCD || d.Set != nil || d.spec().Get("syncPolicy", "automated", "allowEmpty").Is("true")
+}
+
 // DeletesWithOwner reports whether an old object goes when the deployment's owner does.
 func (d *Deployment) DeletesWithOwner(old *kube.Object) bool {
 	policy := d.spec().Get("deletionPolicy")
 	switch {
-	case d.Owner == nil, d.spec().Get("suspend").Is("true"), d.isHook(old):
+	case d.Owner == nil, d.spec().Get("suspend").Is("true"), d.IsHook(old):
 		return false
 	case d.Set != nil:
 		return true
