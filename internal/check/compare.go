@@ -91,15 +91,6 @@ func addResult(part *change.Part, result *plan.Result) {
 	part.ChartOutput = result.ChartOutput()
 }
 
-// isSwitchedOff reports whether there is evidence that nothing applies a deployment.
-// Argo CD's first Application is often applied by hand, and so may well be in no list.
-func (r *run) isSwitchedOff(result *plan.Result) bool {
-	f, top := &finding{by: result}, result.Top()
-	return result.IsTest || top.IsOverridden || top.Tool != kube.ArgoCD && isUnlisted(r, f) ||
-		isBesideBootstrap(r, f) ||
-		isCommentedOut(r, f) || isInComponent(r, f)
-}
-
 // looseFiles returns the files that no deployment reads, less those that the other side has as they are.
 func (r *run) looseFiles(other *run) (parts []*change.Part) {
 	for _, path := range slices.Sorted(maps.Keys(r.files)) {

@@ -80,6 +80,7 @@ type run struct {
 	outputs map[string]*plan.Result   // by the name of the output
 	readers map[string][]*plan.Result // by absolute path
 	doubted map[doubtAt]bool
+	reach   *reach // nil until it is needed
 
 	// These come from the base.
 	isBaseExport bool
