@@ -120,6 +120,9 @@ func gistOf(f *problem.Problem) string {
 	if f.Rule == "missing-object" { // it stands at the first of those that need the object
 		key = ""
 	}
+	if f.Rule == problem.Syntax { // a parser stops at the first, which may be a new one above the old
+		key = lineOf(f)
+	}
 	text := fmt.Sprintf("%s\x00%s\x00%s", f.Rule, key, placeMention().ReplaceAllString(f.Message, ""))
 	return hashedName().ReplaceAllStringFunc(text, kube.WithoutHash)
 }
