@@ -22,3 +22,13 @@ func Each(text []byte) iter.Seq2[*Document, *problem.Problem] {
 		}
 	}
 }
+
+// First returns the root of a text's first document that can be read, or the zero Node.
+func First(text []byte) Node {
+	for doc := range Each(text) {
+		if doc != nil {
+			return doc.Root
+		}
+	}
+	return Node{}
+}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,7 +16,8 @@ import (
 	"strings"
 )
 
-// This file reads an earlier commit by running the user's git. None of its commands writes to the repository.
+// This file reads an earlier commit by running the user's git. None of its commands changes the checkout.
+// In a partial clone, git fetches the files that it lacks.
 
 // ErrNoRevision is returned for a name that git does not know.
 var ErrNoRevision = errors.New("git has no such revision")
@@ -93,30 +95,79 @@ const (
 // addCommit lays over a repository the files that are different in one of its commits.
 func (s *Snapshot) addCommit(top, id string) error {
 	untracked, listError := git(top, "ls-files", "-z", "--others", "--exclude-per-directory=.gitignore")
-	changes, diffError := git(top, "diff-index", "--raw", "-z", "--no-renames", "--no-abbrev",
-		"--ignore-submodules=none", id, "--")
-	if err := cmp.Or(listError, diffError); err != nil {
+	tracked, indexError := listIndex(top)
+	changed, diffError := listChanged(top, id)
+	if err := cmp.Or(listError, indexError, diffError); err != nil {
 		return err
 	}
 	for name := range strings.FieldsFuncSeq(untracked, isNUL) {
 		s.set(filepath.Join(top, name), overlay{isAbsent: true})
 	}
-	var blobs []blob
-	for change := range slices.Chunk(strings.FieldsFunc(changes, isNUL), 2) {
-		fields := strings.Fields(strings.TrimPrefix(change[0], ":")) // both modes, and then both ids
-		mode, object, path := fields[0], fields[2], filepath.Join(top, change[1])
-		switch mode {
-		case absentMode:
-			s.set(path, overlay{isAbsent: true})
-		case submoduleMode:
-			s.addSubmodule(path, object)
-		case linkMode:
-			blobs = append(blobs, blob{path, object, fs.ModeSymlink})
-		default:
-			blobs = append(blobs, blob{path, object, 0})
+	for path, e := range tracked {
+		if _, isChanged := changed[path]; e.isUnwatched && !isChanged {
+			changed[path] = e
 		}
 	}
-	return s.addBlobs(top, blobs)
+	var blobs []blob
+	for _, path := range slices.Sorted(maps.Keys(changed)) {
+		switch e := changed[path]; {
+		case tracked[path].isSparse:
+		case e.mode == absentMode:
+			s.set(path, overlay{isAbsent: true})
+		case e.mode == submoduleMode:
+			s.addSubmodule(path, e.id)
+		case e.mode == linkMode:
+			blobs = append(blobs, blob{path, e.id, fs.ModeSymlink})
+		default:
+			blobs = append(blobs, blob{path, e.id, 0})
+		}
+	}
+	if err := s.addBlobs(top, blobs); err != nil {
+		return err
+	}
+	s.dropLaterArchives(tracked)
+	return nil
+}
+
+// gitEntry is a path in a commit, or in the index.
+type gitEntry struct {
+	mode, id string
+	// isUnwatched is set if git was told to overlook edits, and isSparse if the checkout leaves the path out.
+	isUnwatched, isSparse bool
+}
+
+func listIndex(top string) (map[string]gitEntry, error) {
+	listing, err := git(top, "ls-files", "-z", "-v", "--stage")
+	if err != nil {
+		return nil, err
+	}
+	entries := map[string]gitEntry{}
+	for line := range strings.FieldsFuncSeq(listing, isNUL) {
+		about, name, _ := strings.Cut(line, "\t")
+		fields, path := strings.Fields(about), filepath.Join(top, name) // a tag, the mode, the id and the stage
+		e := gitEntry{mode: fields[1], id: fields[2], isUnwatched: strings.ContainsAny(fields[0], "hsS")}
+		if strings.EqualFold(fields[0], "S") {
+			_, missing := os.Lstat(path)
+			e.isSparse = missing != nil
+		}
+		entries[path] = e
+	}
+	return entries, nil
+}
+
+// listChanged returns the paths that may be different in a commit, as that has them.
+func listChanged(top, id string) (map[string]gitEntry, error) {
+	listing, err := git(top, "diff-index", "--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none",
+		id, "--")
+	if err != nil {
+		return nil, err
+	}
+	entries := map[string]gitEntry{}
+	for change := range slices.Chunk(strings.FieldsFunc(listing, isNUL), 2) {
+		fields := strings.Fields(strings.TrimPrefix(change[0], ":")) // both modes, and then both ids
+		entries[filepath.Join(top, change[1])] = gitEntry{mode: fields[0], id: fields[2]}
+	}
+	return entries, nil
 }
 
 func isNUL(r rune) bool { return r == 0 }
@@ -158,7 +209,7 @@ func (s *Snapshot) readBlobs(from *bufio.Reader, blobs []blob) error {
 	for _, b := range blobs {
 		var size int
 		if _, err := fmt.Fscanf(from, b.id+" blob %d\n", &size); err != nil {
-			return fmt.Errorf("git cannot read the earlier text of %s", b.path)
+			return fmt.Errorf("git cannot read the earlier text of %s; a partial clone must reach its remote", b.path)
 		}
 		if s.size+size > mostChanged {
 			return errTooMuchChanged

@@ -52,6 +52,7 @@ func (d *disk) set(path string, o overlay) {
 
 // settleFolders adds the folders that only the snapshot has, and takes away those in which it has nothing.
 func (d *disk) settleFolders(top string) {
+	d.resolved.Clear()
 	for _, path := range slices.Sorted(maps.Keys(d.overlays)) {
 		for folder := filepath.Dir(path); Holds(top, folder) && folder != top; folder = filepath.Dir(folder) {
 			if info, err := d.entry(folder); !d.overlays[path].isAbsent && (err != nil || !info.IsDir()) {
