@@ -77,7 +77,7 @@ func (c *checker) run(args []string) error {
 		return err
 	}
 	if c.base != "" {
-		building.Base = &check.Base{Name: c.base, Paths: c.paths(args), Finder: c.finder}
+		building.Base = &check.Base{Name: c.base, Paths: c.paths(args), Finder: c.finder, Release: c.found.releaseIn}
 	}
 	result, err := check.Run(options, building)
 	if err != nil {

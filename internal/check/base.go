@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/repo"
+	"yamlsplit/internal/schema/lifecycle"
 )
 
 // This file finds the base of a change, and makes a second run of it.
@@ -22,6 +24,8 @@ type Base struct {
 	// Paths are the inputs as the user named them, and Finder is a copy of the one that found them.
 	Paths  []string
 	Finder discover.Finder
+	// Release returns the cluster's release before the change, or zero if the change leaves that alone.
+	Release func(base *repo.Tree) lifecycle.Release
 }
 
 // opener returns the base's tree and inputs. It may be called on any goroutine.
@@ -103,7 +107,6 @@ func (r *run) startBase() (wait func() (*run, error), err error) {
 	}
 	r.isBaseExport = isExport
 	options := r.Options
-	options.Cluster = r.Cluster.Clone()
 	reading := r.reading
 	reading.AllowEmpty = true
 	reading.Warn = func(*problem.Problem) {}
@@ -114,6 +117,7 @@ func (r *run) startBase() (wait func() (*run, error), err error) {
 		var err error
 		options.Tree, reading.Sources, err = open()
 		if err == nil {
+			options.Cluster = r.Cluster.Clone(cmp.Or(r.Base.Release(options.Tree), r.Cluster.Release))
 			base, err = newRun(reading, options, r.pool)
 		}
 		if err == nil {

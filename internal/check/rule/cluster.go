@@ -30,9 +30,11 @@ func NewCluster(release lifecycle.Release, locations ...*location.Location) *Clu
 	return newCluster(&crd.Catalog{Release: release}, locations)
 }
 
-// Clone returns a cluster with the CRDs so far, for other input.
-func (c *Cluster) Clone() *Cluster {
-	clone := newCluster(c.crds.Clone(), c.locations)
+// Clone returns a cluster of a release with the CRDs so far, for other input.
+func (c *Cluster) Clone(release lifecycle.Release) *Cluster {
+	crds := c.crds.Clone()
+	crds.Release = release
+	clone := newCluster(crds, c.locations)
 	clone.RequireSchemas = c.RequireSchemas
 	return clone
 }
