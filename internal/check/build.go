@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"slices"
 
+	"yamlsplit/internal/gitops"
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/placeholder"
 	"yamlsplit/internal/plan"
@@ -30,6 +32,7 @@ type Built struct {
 	run        *run
 	outputs    map[string]string // the name of each source's output
 	isComplete map[string]bool   // by the folders of the deployments
+	hasUnread  map[string]bool   // by the folders of the inputs
 }
 
 // Build plans the inputs as Run does, and calls use with the result. That is valid only during the call.
@@ -50,13 +53,13 @@ func Build(in *pipeline.Options, options Options, use func(*Built) error) error 
 	if err != nil {
 		return err
 	}
-	b := &Built{run: r, outputs: map[string]string{}, isComplete: map[string]bool{}}
+	b := &Built{run: r, outputs: map[string]string{}, isComplete: map[string]bool{}, hasUnread: map[string]bool{}}
 	chosen := b.choose()
 	if b.Errors = r.failuresOf(chosen); len(b.Errors) == 0 {
+		b.countFiles()
 		for _, result := range chosen {
 			b.add(result)
 		}
-		b.countFiles()
 		b.Missing = unchecked.Sorted(b.Missing)
 	}
 	return use(b)
@@ -101,9 +104,17 @@ func (r *run) failuresOf(results []*plan.Result) []*problem.Problem {
 		}
 	}
 	for _, p := range r.Findings {
-		isFailure[p] = p.Has(problem.Unread) && isRead[p.File]
+		isFailure[p] = p.Has(problem.Unread) && (isRead[p.File] || r.mayHaveDeployer(p.File))
 	}
 	return r.findingsThat(func(p *problem.Problem) bool { return isFailure[p] && p.Severity == problem.Error })
+}
+
+// mayHaveDeployer takes the name of a file that cannot be read. What that deploys would seem to be gone.
+func (r *run) mayHaveDeployer(name string) bool {
+	f := r.named[name]
+	return f != nil && slices.ContainsFunc(gitops.Clues, func(clue string) bool {
+		return bytes.Contains(r.textOf(f), []byte(clue))
+	})
 }
 
 // add leaves out a deployment whose objects may be wrong, and takes one that only lacks some.
@@ -121,7 +132,7 @@ func (b *Built) add(result *plan.Result) {
 		missing = append(missing, unchecked.One(unchecked.MayBeWrong, result.Name(), ""))
 	}
 	wasComplete, isKnown := b.isComplete[folder]
-	b.isComplete[folder] = len(missing) == 0 && (wasComplete || !isKnown)
+	b.isComplete[folder] = len(missing) == 0 && !b.hasUnread[result.Folder] && (wasComplete || !isKnown)
 	for _, output := range result.Outputs {
 		if mayBeWrong {
 			break
@@ -174,6 +185,16 @@ func (b *Built) countFiles() {
 			item.Reason) {
 			b.Missing = append(b.Missing, item)
 		}
+		if item.Reason == unchecked.EncryptedFile || item.Reason == unchecked.OutsideLink {
+			b.noteUnread(r.Tree.Resolve(item.What))
+		}
+	}
+}
+
+// noteUnread marks each folder above a path, since a deployer of that folder may take it.
+func (b *Built) noteUnread(path string) {
+	for folder := filepath.Dir(path); !b.hasUnread[folder]; folder = filepath.Dir(folder) {
+		b.hasUnread[folder] = true
 	}
 }
 
