@@ -2,9 +2,9 @@ package check
 
 import (
 	"bytes"
-	"fmt"
 	"hash/maphash"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -30,24 +30,38 @@ func (r *run) withoutOld(findings []*problem.Problem, base *run) []*problem.Prob
 	}
 	_ = base.Read(base.reading) // what it has not found by then counts as new
 	old := base.findings()
-	// A finding that names no object may move only with its file.
-	moved := func(other *run) func(*problem.Problem) string {
-		return func(f *problem.Problem) string {
-			switch {
-			case f.Key != "":
-				return ""
-			case other.Tree.IsFile(f.File):
-				return f.File
-			}
-			return lineOf(f)
-		}
+	for _, where := range []locator{onLine, inFile, anywhereItMoved, onLineInAnyNamespace} {
+		findings, old = withoutPairs(findings, old,
+			func(f *problem.Problem) site { return where(f, base) },
+			func(f *problem.Problem) site { return where(f, r) })
 	}
-	inFile := func(f *problem.Problem) string { return f.File }
-	onLine := func(f *problem.Problem) string { return f.File + "\x00" + lineOf(f) }
-	findings, old = withoutPairs(findings, old, onLine, onLine)
-	findings, old = withoutPairs(findings, old, inFile, inFile)
-	findings, _ = withoutPairs(findings, old, moved(base), moved(r))
 	return findings
+}
+
+// site is what two findings must share to be one. A part that need not be shared is "".
+type site struct{ object, file, line string }
+
+// locator takes the run of the other side.
+type locator func(f *problem.Problem, other *run) site
+
+func onLine(f *problem.Problem, _ *run) site { return site{objectOf(f), f.File, lineOf(f)} }
+
+func inFile(f *problem.Problem, _ *run) site { return site{object: objectOf(f), file: f.File} }
+
+// anywhereItMoved lets a finding that names no object move only with its file.
+func anywhereItMoved(f *problem.Problem, other *run) site {
+	switch {
+	case f.Key != "":
+		return site{object: objectOf(f)}
+	case other.Tree.IsFile(f.File):
+		return site{file: f.File}
+	}
+	return site{line: lineOf(f)}
+}
+
+func onLineInAnyNamespace(f *problem.Problem, _ *run) site {
+	kind, rest, _ := strings.Cut(objectOf(f), "/")
+	return site{kind + "/" + path.Base(rest), f.File, lineOf(f)}
 }
 
 // needNotBeRead returns a test for the base's inputs. One that the head has too, and without a finding, can tell
@@ -81,12 +95,13 @@ func isAboutChange(f *problem.Problem) bool {
 func lineOf(f *problem.Problem) string { return strings.TrimSpace(f.Excerpt.Before + f.Excerpt.After) }
 
 // withoutPairs takes out the findings that say the same at the same place, unless a warning has become an error.
-func withoutPairs(head, base []*problem.Problem, placeInHead, placeInBase func(*problem.Problem) string) (
+func withoutPairs(head, base []*problem.Problem, placeInHead, placeInBase func(*problem.Problem) site) (
 	headLeft, baseLeft []*problem.Problem,
 ) {
 	type key struct {
-		place, gist string
-		severity    problem.Severity
+		place    site
+		gist     string
+		severity problem.Severity
 	}
 	unpaired := map[key][]*problem.Problem{}
 	for _, f := range base {
@@ -114,15 +129,23 @@ var (
 	hashedName   = pattern.Lazy(`[\w.-]+-\w{10}\b`)
 )
 
-// gistOf returns what a finding says, less the lines that it mentions and the hashes in generated names.
+// gistOf returns what a finding says, less the lines that it mentions.
 func gistOf(f *problem.Problem) string {
-	key := f.Key
-	if f.Rule == "missing-object" { // it stands at the first of those that need the object
-		key = ""
-	}
+	gist := f.Rule + "\x00" + withoutHashes(placeMention().ReplaceAllString(f.Message, ""))
 	if f.Rule == problem.Syntax { // a parser stops at the first, which may be a new one above the old
-		key = lineOf(f)
+		return gist + "\x00" + lineOf(f)
 	}
-	text := fmt.Sprintf("%s\x00%s\x00%s", f.Rule, key, placeMention().ReplaceAllString(f.Message, ""))
+	return gist
+}
+
+func objectOf(f *problem.Problem) string {
+	if f.Rule == "missing-object" { // it stands at the first of those that need the object
+		return ""
+	}
+	return withoutHashes(f.Key)
+}
+
+// withoutHashes takes them off the generated names in a text.
+func withoutHashes(text string) string {
 	return hashedName().ReplaceAllStringFunc(text, kube.WithoutHash)
 }
