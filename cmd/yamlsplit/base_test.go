@@ -13,7 +13,8 @@ import (
 	"yamlsplit/internal/testkit"
 )
 
-const commitAll = "git init -q -b main; git remote add origin https://example.org/ops.git; git add .; git commit -qm base"
+const commitAll = "git init -q -b main; git remote add origin https://example.org/ops.git; " +
+	"git add .; git commit -qm base"
 
 // TestChanges commits each tree of testdata/changes, and makes each change at the head of its file in turn.
 // An expected finding is a severity, a rule, a place and perhaps an expression for its message and hint.

@@ -81,7 +81,7 @@ func (in *input) addBuildFlags(command *cobra.Command) {
 		f.BoolVar(&in.build, "build", false,
 			"read what kustomize, Flux and Argo CD would deploy, in place of the files")
 	})
-	in.builds.addFlags(command, buildFlags, buildFlags)
+	in.addFlags(command, buildFlags, buildFlags)
 	command.PreRunE = func(_ *cobra.Command, args []string) error {
 		if err := applyConfig(command, in.config, len(args) > 0); err != nil {
 			return err

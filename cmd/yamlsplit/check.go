@@ -46,7 +46,7 @@ fetching anything. It reads its settings from ` + repositoryConfig + `.`,
 		f.StringSliceVar(&c.disabled, "disable", nil, "turn these `RULES` off")
 		f.Var(&c.disabledIn, "disable-in", "turn rules off for some paths, given as `GLOB=RULES`")
 	})
-	c.builds.addFlags(command, ruleFlags, pathFlags)
+	c.addFlags(command, ruleFlags, pathFlags)
 	c.target = newTarget(command)
 	addFlags(command, pathFlags, func(f *pflag.FlagSet) {
 		f.BoolVar(&c.showDeployments, "show-deployments", false, "list what was built, and for whom")

@@ -119,7 +119,7 @@ func (c *comparison) findFate(part *Part) *fate {
 
 // isRemoved takes a deployer that no other deploys. One that deploys itself prunes nothing once its path is gone.
 func (c *comparison) isRemoved(part *Part) bool {
-	stays := func(other *Part) bool { return !other.IsOff && !(other.IsUnlisted && part.Parent != nil) }
+	stays := func(other *Part) bool { return !other.IsOff && (!other.IsUnlisted || part.Parent == nil) }
 	if part.twin != nil {
 		return part.Parent != nil && part.twin.Parent == nil && !stays(part.twin)
 	}
