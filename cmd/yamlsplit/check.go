@@ -46,7 +46,7 @@ the network only on request. It reads its settings from ` + repositoryConfig + `
 		f.StringSliceVar(&c.disabled, "disable", nil, "turn these `RULES` off")
 		f.Var(&c.disabledIn, "disable-in", "turn rules off for some paths, given as `GLOB=RULES`")
 	})
-	c.builds.addFlags(command, ruleFlags, outputFlags)
+	c.addFlags(command, ruleFlags, outputFlags)
 	c.target = newTarget(command)
 	addFlags(command, outputFlags, func(f *pflag.FlagSet) {
 		f.BoolVar(&c.showDeployments, "show-deployments", false, "list what was built, and for whom")
@@ -77,7 +77,7 @@ func (c *checker) run(args []string) error {
 		return err
 	}
 	if c.base != "" {
-		building.Base = &check.Base{Name: c.base, Paths: c.paths(args), Finder: c.finder}
+		building.Base = &check.Base{Name: c.base, Paths: c.paths(args), Finder: c.finder, Release: c.found.releaseIn}
 	}
 	result, err := check.Run(options, building)
 	if err != nil {

@@ -41,10 +41,26 @@ func warning(old *object, f *fate) *problem.Problem {
 	if old.isFromHelm() {
 		deployer = helmRelease
 	}
+	return deletion(old, f.cause,
+		"to keep the object, first merge the annotation "+problem.Quote(deployer.KeepMark(f.isPruned))+" on its own")
+}
+
+// noteRecreation takes an object that its deployer deletes and creates again. A hook never had data to keep.
+func (c *comparison) noteRecreation(old, o *object) {
+	switch {
+	case !old.HoldsData() || old.part.IsOff || old.part.IsHook(old.Object):
+	case o.part.IsHook(o.Object):
+		c.Deletions = append(c.Deletions, deletion(old, "it becomes a hook", "give the hook another name"))
+	default:
+		c.Deletions = append(c.Deletions, deletion(old, "Force=true with Replace=true has it created again",
+			"first merge a change that takes Force=true away"))
+	}
+}
+
+func deletion(old *object, cause, hint string) *problem.Problem {
 	at := cmp.Or(old.Root.Get("metadata", "name"), old.Root.FirstKey())
-	p := at.Problem("merging deletes the "+old.Kind+" "+problem.Quote(old.Name)+contentsOf(old.Kind)+", since "+f.cause,
-		"this line is the base's; to keep the object, first merge the annotation "+
-			problem.Quote(deployer.KeepMark(f.isPruned))+" on its own")
+	p := at.Problem("merging deletes the "+old.Kind+" "+problem.Quote(old.Name)+contentsOf(old.Kind)+", since "+cause,
+		"this line is the base's; "+hint)
 	p.Key = old.Key()
 	return p.Under(problem.DeletesData, 0).AsWarning()
 }
@@ -103,7 +119,7 @@ func (c *comparison) findFate(part *Part) *fate {
 
 // isRemoved takes a deployer that no other deploys. One that deploys itself prunes nothing once its path is gone.
 func (c *comparison) isRemoved(part *Part) bool {
-	stays := func(other *Part) bool { return !other.IsOff && !(other.IsUnlisted && part.Parent != nil) }
+	stays := func(other *Part) bool { return !other.IsOff && (!other.IsUnlisted || part.Parent == nil) }
 	if part.twin != nil {
 		return part.Parent != nil && part.twin.Parent == nil && !stays(part.twin)
 	}
@@ -137,6 +153,8 @@ func (c *comparison) deletionOf(old *object) *fate {
 	case len(twin.Inputs) == 0 && twin.Files == nil || lacksMore(twin, part) || mayHaveByVariable(twin, old):
 		c.skip(part.title(), "it may no longer have "+old.Key())
 		return nil
+	case len(twin.objects) == 0 && len(twin.Lacks) == 0 && !twin.WouldPruneAll():
+		return nil
 	case home == nil:
 		return &fate{part.title() + " no longer has it", true}
 	case part.Tool == kube.Flux && home.Tool == kube.Flux && slices.Contains(twin.After, home.name()):
@@ -147,8 +165,8 @@ func (c *comparison) deletionOf(old *object) *fate {
 
 // newHome returns the other part of the head that has an object of the base, or nil.
 func (c *comparison) newHome(old *object) *Part {
-	for _, o := range c.after[old.kindAndName()] {
-		if o.Key() == old.Key() && o.part != old.part.twin && c.areInOneCluster(old.part, o.part) && !o.part.IsOff {
+	for _, o := range c.after.byPlace[place{c.clusterInHead(old.part), old.Key()}] {
+		if o.part != old.part.twin && !o.part.IsOff {
 			return o.part
 		}
 	}
@@ -157,18 +175,22 @@ func (c *comparison) newHome(old *object) *Part {
 
 // mayHaveByVariable reports whether a part has gained an object that may be an old one, once its variables are known.
 func mayHaveByVariable(part *Part, old *object) bool {
-	return slices.ContainsFunc(part.gained()[old.Kind], func(o *object) bool {
-		return placeholder.HasVariable([]byte(o.Key() + old.Key()))
-	})
+	g, hasGained := part.gained()[old.Kind]
+	return hasGained && (g.hasVariable || old.hasVariableInKey())
 }
 
-// gained returns, by kind, the objects of a part of the head that its twin lacks.
-func (p *Part) gained() map[string][]*object {
+func (o *object) hasVariableInKey() bool { return placeholder.HasVariable([]byte(o.Key())) }
+
+// gain stands for the objects of one kind that a part of the head has, and its twin lacks.
+type gain struct{ hasVariable bool }
+
+// gained goes by kind.
+func (p *Part) gained() map[string]gain {
 	if p.gains == nil {
-		p.gains = map[string][]*object{}
+		p.gains = map[string]gain{}
 		for _, o := range p.objects {
 			if p.twin.byKey[o.Key()] == nil {
-				p.gains[o.Kind] = append(p.gains[o.Kind], o)
+				p.gains[o.Kind] = gain{p.gains[o.Kind].hasVariable || o.hasVariableInKey()}
 			}
 		}
 	}
@@ -177,10 +199,9 @@ func (p *Part) gained() map[string][]*object {
 
 // upgradeDeletes takes an object of a release's manifest. It counts only if the head is a chart's output too.
 func (c *comparison) upgradeDeletes(old *object) *fate {
-	stays := func(o *object) bool { return o.Namespace == old.Namespace || o.Namespace == "" || old.Namespace == "" }
 	isRelease := func(p *Part) bool { return len(p.objects) > 0 && p.objects[0].isFromHelm() }
 	isPartial := func(p *Part) bool { return len(p.Lacks) > 0 }
-	if !helmRelease.WouldPrune(old.Object) || slices.ContainsFunc(c.after[old.kindAndName()], stays) ||
+	if !helmRelease.WouldPrune(old.Object) || len(c.after.alike(old)) > 0 ||
 		!old.hasLeft() || !slices.ContainsFunc(c.Head, isRelease) || slices.ContainsFunc(c.Head, isPartial) {
 		return nil
 	}

@@ -26,3 +26,13 @@ func Each(text []byte) iter.Seq2[*Document, *problem.Problem] {
 }
 
 var parsers = sync.Pool{New: func() any { return new(Parser) }}
+
+// First returns the root of a text's first document that can be read, or the zero Node.
+func First(text []byte) Node {
+	for doc := range Each(text) {
+		if doc != nil {
+			return doc.Root
+		}
+	}
+	return Node{}
+}
