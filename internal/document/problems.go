@@ -59,6 +59,7 @@ func (n Node) OffsetOfLine(line int) (offset int, isBlock bool) {
 func (n Node) Site() problem.Site {
 	d := n.Document()
 	l := d.LineAt(n.Offset())
+	l.After, _, _ = bytes.Cut(l.After, []byte(" #")) // a comment may hold a secret
 	// Quotes, JSON's comma and the bracket that opens a key's value are no part of either.
 	before, after := bytes.Trim(l.Before, ` -"`), bytes.Trim(l.After, `"',`)
 	key, hasColon := bytes.CutSuffix(before, []byte(":"))

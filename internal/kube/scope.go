@@ -8,17 +8,14 @@ import (
 	"yamlsplit/internal/schema"
 )
 
-// unlistedClusterKinds are built in but missing from the table, because they
-// have been removed from Kubernetes or have no client.
-var unlistedClusterKinds = []string{"policy:PodSecurityPolicy", "extensions:PodSecurityPolicy",
-	"imagepolicy.k8s.io:ImageReview"}
-
 // BuiltInScope reports whether the kind is built in and, if so, whether it is cluster-scoped.
 func (id ID) BuiltInScope() (clusterScoped, builtIn bool) {
 	if clusterScoped, ok := schema.Scope(id.Group, id.Kind); ok {
 		return clusterScoped, true
 	}
-	unlisted := slices.Contains(unlistedClusterKinds, id.Group+":"+id.Kind)
+	// The table lacks these, because they have been removed from Kubernetes or have no client.
+	unlisted := id.Is("policy", "PodSecurityPolicy") || id.Is("extensions", "PodSecurityPolicy") ||
+		id.Is("imagepolicy.k8s.io", "ImageReview")
 	return unlisted, unlisted
 }
 

@@ -7,7 +7,7 @@ type memo struct {
 	valid  [memoSlots]validText
 }
 
-const memoSlots = 1024
+const memoSlots = 4096
 
 type knownField struct {
 	of   *Type
@@ -25,7 +25,7 @@ func slotOf[T string | []byte](text T, salt int) int {
 		return 0
 	}
 	sum := uint32(text[0]) | uint32(text[len(text)/2])<<8 | uint32(text[len(text)-1])<<16 | uint32(len(text))<<24
-	return int((sum + uint32(salt)*0x1F35) * 0x9E3779B1 >> 22)
+	return int((sum + uint32(salt)*0x1F35) * 0x9E3779B1 >> 20)
 }
 
 // fieldOf returns a Struct's field, or one with no Type.

@@ -208,7 +208,7 @@ func (v Value) satisfies(required string) bool {
 }
 
 // isZero reports whether a value that is written counts as absent all the same.
-func (f Field) isZero(value document.Node) bool {
+func (f *Field) isZero(value document.Node) bool {
 	return f.isIgnored() || f.zeroIsAbsent && f.hasZero(value)
 }
 

@@ -21,24 +21,29 @@ type secretValue struct {
 // secretValues yields the entries of a Secret that have content. What is yet to be filled in has none.
 func (s *subject) secretValues() iter.Seq2[string, secretValue] {
 	return func(yield func(string, secretValue) bool) {
-		if !s.goesToServer || !s.IsSecret() {
-			return
-		}
-		seen := map[string]bool{}
-		for _, field := range [...]string{"stringData", "data"} { // the first overrides the second
-			for key, node := range s.Root.Get(field).Pairs() {
-				v, isReadable := secretValue{node, node.Bytes(), field == "data"}, node.Kind() == document.String
-				if v.isEncoded && isReadable {
-					v.content, isReadable = schema.DecodeBytes(node)
-				}
-				name := key.Text()
-				if isReadable && !seen[name] && !isUnfilled(v.content) && !yield(name, v) {
-					return
-				}
-				seen[name] = true
+		for _, v := range s.secretEntries {
+			if !yield(v.node.Key().Text(), v) {
+				return
 			}
 		}
 	}
+}
+
+func readSecretValues(root document.Node) (values []secretValue) {
+	seen := map[string]bool{}
+	for _, field := range [...]string{"stringData", "data"} { // the first overrides the second
+		for key, node := range root.Get(field).Pairs() {
+			v, isReadable := secretValue{node, node.Bytes(), field == "data"}, node.Kind() == document.String
+			if v.isEncoded && isReadable {
+				v.content, isReadable = schema.DecodeBytes(node)
+			}
+			if isReadable && !seen[key.Text()] && !isUnfilled(v.content) {
+				values = append(values, v)
+			}
+			seen[key.Text()] = true
+		}
+	}
+	return values
 }
 
 func isUnfilled(content []byte) bool {

@@ -23,7 +23,9 @@ type subject struct {
 	// pod is its pod or template for pods, if that goes to the server. podLabels are as labelsOf gives them.
 	pod       document.Node
 	podLabels []string
-	walker    schema.Walker
+	// secretEntries are those of a Secret that goes to the server.
+	secretEntries []secretValue
+	walker        schema.Walker
 	examination
 
 	findings        []*problem.Problem
@@ -51,6 +53,9 @@ func (s *subject) take(o *kube.Object, in *Input, scope *Scope) (err error) {
 	s.goesToServer = o.IsKubernetes() && !o.IsEncrypted()
 	s.isForOtherTool = isForOtherTool && in.Role&wholeObjects != 0
 	if s.goesToServer {
+		if o.IsSecret() {
+			s.secretEntries = readSecretValues(o.Root)
+		}
 		s.pod = o.Pod()
 		s.podLabels = labelsOf(o.Namespace, s.pod.Get("metadata", "labels"))
 		s.examination, err = s.cluster.examine(&s.walker, o, o.IsCustom() && in.HidesKind(o.ID))
