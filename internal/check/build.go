@@ -33,6 +33,8 @@ type Built struct {
 	outputs    map[string]string // the name of each source's output
 	isComplete map[string]bool   // by the folders of the deployments
 	hasUnread  map[string]bool   // by the folders of the inputs
+	// mayLackDeployers is set if a file that is part of no deployment could not be read.
+	mayLackDeployers bool
 }
 
 // Build plans the inputs as Run does, and calls use with the result. That is valid only during the call.
@@ -170,6 +172,10 @@ func countWithVariables(text []byte) (count int) {
 // countFiles counts the manifests that are part of no deployment, and the files that could not be read at all.
 func (b *Built) countFiles() {
 	r := b.run
+	isDeployed := map[string]bool{}
+	for _, result := range r.plan.Results {
+		isDeployed[result.Folder] = true
+	}
 	for path, f := range r.files {
 		if f.Source.IsFile() && f.isAsked {
 			b.Inputs = append(b.Inputs, f.Source.Info)
@@ -186,16 +192,19 @@ func (b *Built) countFiles() {
 			b.Missing = append(b.Missing, item)
 		}
 		if item.Reason == unchecked.EncryptedFile || item.Reason == unchecked.OutsideLink {
-			b.noteUnread(r.Tree.Resolve(item.What))
+			b.noteUnread(r.Tree.Resolve(item.What), isDeployed)
 		}
 	}
 }
 
 // noteUnread marks each folder above a path, since a deployer of that folder may take it.
-func (b *Built) noteUnread(path string) {
-	for folder := filepath.Dir(path); !b.hasUnread[folder]; folder = filepath.Dir(folder) {
+func (b *Built) noteUnread(path string, isDeployed map[string]bool) {
+	isLoose := true
+	for folder := filepath.Dir(path); folder != path; path, folder = folder, filepath.Dir(folder) {
 		b.hasUnread[folder] = true
+		isLoose = isLoose && !isDeployed[folder]
 	}
+	b.mayLackDeployers = b.mayLackDeployers || isLoose
 }
 
 // Place returns the line in the repository that wrote a place in a source.

@@ -64,7 +64,7 @@ func (b *Built) Keeps() func(name string) bool {
 				return !isComplete
 			}
 			if isUnseen[path.Base(folder)] || folder == "." {
-				return folder != "."
+				return folder != "." || b.mayLackDeployers
 			}
 		}
 	}

@@ -25,6 +25,11 @@ var patterns = sync.OnceValue(func() (p struct{ place, subchart, field *regexp.R
 	return p
 })
 
+func (r *Rendering) lackDependency(name string) {
+	r.notRendered("it lacks the dependency " + name + `; run "helm dependency build" first`)
+	r.LacksDependency = true
+}
+
 // explain turns Helm's message into problems, or into the reason why the chart cannot be rendered here.
 // It knows the wording of Helm 3 and 4. Any other message is an error at Chart.yaml.
 func (r *Rendering) explain(output *render.Output) {
@@ -35,8 +40,7 @@ func (r *Rendering) explain(output *render.Output) {
 	_, missing, lacksDependency := strings.Cut(failure, "missing in charts/ directory: ")
 	switch {
 	case lacksDependency:
-		r.notRendered("it lacks the dependency " + r.fromHelm(missing) + `; run "helm dependency build" first`)
-		r.LacksDependency = true
+		r.lackDependency(r.fromHelm(missing))
 	case strings.HasPrefix(failure, schemaFailure):
 		r.explainSchema(failure)
 	case strings.HasPrefix(failure, invalidYAML):

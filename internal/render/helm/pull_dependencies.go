@@ -21,8 +21,7 @@ func (r *Renderer) pullDependencies(c *Chart, depth int) error {
 	var waits []func() (Pulled, error)
 	for entry := range c.metadata.root.Get("dependencies").Items() {
 		name, url := entry.Get("name"), entry.Get("repository")
-		if strings.Contains(url.Text(), "://") && !strings.HasPrefix(url.Text(), "file://") &&
-			!c.hasVendored(name.Text()) {
+		if c.needsPull(entry) {
 			version := cmp.Or(c.lockedVersion(entry), entry.Get("version"))
 			c.pulled = append(c.pulled, dependency{entry: entry})
 			waits = append(waits, r.StartPull(Remote{
@@ -46,6 +45,31 @@ func (r *Renderer) pullDependencies(c *Chart, depth int) error {
 		}
 	}
 	return nil
+}
+
+// needsPull takes an entry of the chart's dependencies.
+func (c *Chart) needsPull(entry document.Node) bool {
+	url := entry.Get("repository").Text()
+	return strings.Contains(url, "://") && !strings.HasPrefix(url, "file://") && !c.hasVendored(entry.Get("name").Text())
+}
+
+// lackedBelow returns the name of a remote dependency that a local one lacks, or "". Helm would not notice that.
+func (c *Chart) lackedBelow(seen map[string]bool) string {
+	for _, local := range c.localCharts() {
+		if local == nil || seen[local.Folder] {
+			continue
+		}
+		seen[local.Folder] = true
+		for entry := range local.metadata.root.Get("dependencies").Items() {
+			if local.pulled == nil && local.needsPull(entry) {
+				return entry.Get("name").Text()
+			}
+		}
+		if name := local.lackedBelow(seen); name != "" {
+			return name
+		}
+	}
+	return ""
 }
 
 // dependency is an entry of Chart.yaml that was pulled.

@@ -70,8 +70,10 @@ func (r *Renderer) Start(release *Release) *Rendering {
 			rendering.notRendered("a dependency cannot be pulled: " + each.Obstacle)
 		}
 	}
-	switch files := release.Chart.contents(); {
+	switch files, lacked := release.Chart.contents(), release.Chart.lackedBelow(map[string]bool{}); {
 	case len(rendering.Problems) > 0 || len(files.unpulled) > 0:
+	case lacked != "":
+		rendering.lackDependency(problem.Printable(lacked))
 	case files.outside != "":
 		rendering.skip(unchecked.OutsideLink, r.Outputs.Shown(files.outside), "its chart is not given to Helm")
 	case files.isTooLarge():
