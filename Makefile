@@ -97,7 +97,7 @@ $(E2E_INSTALLED):
 	rm -f $(@D)/installed-*
 	touch $@
 
-# An older release, to which --kubernetes-version is held.
+# An older release, against which --kubernetes-version is tested.
 $(TOOLS)/bin/kube-apiserver-1.29:
 	$(CONDA) $(TOOLS)/kubernetes-1.29 kubernetes-server=1.29.4
 	mkdir -p $(@D) && ln -sf ../kubernetes-1.29/bin/kube-apiserver $@
@@ -109,7 +109,7 @@ $(TOOLS)/bin/docker-registry:
 		dpkg -x docker-registry_*.deb .
 	ln -sf ../registry/usr/bin/docker-registry $@
 
-# An independent YAML 1.2 parser, to which the scanner's rare forms are held.
+# An independent YAML 1.2 parser, with which the scanner's rare forms are compared.
 $(TOOLS)/yaml/node_modules/yaml: | $(TOOLS)/bin/node
 	PATH="$(TOOLS)/nodejs/bin:$$PATH" npm install --silent --no-audit --no-fund --prefix $(TOOLS)/yaml yaml@2.9.1
 

@@ -33,10 +33,10 @@ type tally struct{ planted, breaking, caught, inFile, falseErrors, byPipeline in
 
 func (s tally) String() string {
 	text := fmt.Sprintf(
-		"of %d mistakes, %d break it; check errs on %d of those, %d in the broken file, and on %d others",
+		"of %d mistakes, %d break it; check catches %d of those, %d in the broken file, and fails %d others",
 		s.planted, s.breaking, s.caught, s.inFile, s.falseErrors)
 	if *builtInSchemas != "" {
-		text += fmt.Sprintf("; rendering and kubeconform err on %d", s.byPipeline)
+		text += fmt.Sprintf("; rendering and kubeconform catch %d", s.byPipeline)
 	}
 	return text
 }
@@ -58,10 +58,10 @@ func TestBlindMistakesInRepositories(t *testing.T) {
 	}
 	t.Log(total)
 	if total.breaking == 0 || 100*total.caught < 95*total.breaking || 100*total.inFile < 90*total.caught {
-		t.Error("check should err on 95% of the breaking mistakes, and on 90% of those in the broken file")
+		t.Error("check should catch 95% of the breaking mistakes, and 90% of those in the broken file")
 	}
 	if *builtInSchemas != "" && total.caught <= total.byPipeline {
-		t.Error("check should err on more than rendering and kubeconform do")
+		t.Error("check should catch more than rendering and kubeconform do")
 	}
 }
 
@@ -110,7 +110,7 @@ func plantMistakes(t *testing.T, tree *tree) (s tally) {
 		isOld := func(e treeError) bool { return slices.Contains(before[folder], e) }
 		added := slices.DeleteFunc(tree.errorsIn(folder), isOld)
 		write(t, ".", file, sound)
-		if v.pipelineErrs {
+		if v.pipelineFails {
 			s.byPipeline++
 		}
 		switch {
@@ -120,7 +120,7 @@ func plantMistakes(t *testing.T, tree *tree) (s tally) {
 		case v.reason == "":
 		case len(added) == 0:
 			s.breaking++
-			t.Logf("missed (the pipeline errs: %t): %s:%s: %.300s", v.pipelineErrs, file, how, v.reason)
+			t.Logf("missed (the pipeline catches it: %t): %s:%s: %.300s", v.pipelineFails, file, how, v.reason)
 		case slices.ContainsFunc(added, func(e treeError) bool { return e.File == file }),
 			folder != "." && strings.HasSuffix(file, "values.yaml"): // a wrong value stands at its template
 			s.breaking++

@@ -64,7 +64,7 @@ func without(objects, others []object) []object {
 	})
 }
 
-// requireUpgraded holds a live object to a fresh one. One that holds data must also be the object that it was.
+// requireUpgraded compares a live object with a fresh one. One that holds data must also be the object that it was.
 func (c *cluster) requireUpgraded(o, old object) {
 	live := c.live(o)
 	if live == nil && o.at("spec")["ttlSecondsAfterFinished"] != nil { // the Job has completed and expired

@@ -228,10 +228,10 @@ func decodeAsKubectl(text []byte) (objects []object, err error) {
 // verdict is what the real tools say of a mistake.
 type verdict struct {
 	reason string // why it breaks a deployment, or ""
-	// isSure is false if it changed an object which the server would not take before, as for want of its CRD.
+	// isSure is false if it changed an object which the server would not take before, as when its CRD is missing.
 	isSure bool
-	// pipelineErrs is set if rendering fails, or kubeconform finds more than it did.
-	pipelineErrs bool
+	// pipelineFails is set if rendering fails, or kubeconform finds more than it did.
+	pipelineFails bool
 }
 
 // judge looks at a file as it is now.
@@ -259,8 +259,8 @@ func (tr *tree) judge(file string) verdict {
 		refusals = slices.DeleteFunc(refusals, isAccepted)
 		earlier := slices.DeleteFunc(slices.Collect(maps.Values(gone)), isAccepted)
 		if len(refusals) > len(earlier) {
-			pipelineErrs := tr.kubeconformErrors(now) > tr.kubeconformErrors(slices.Collect(maps.Keys(gone)))
-			return verdict{strings.Join(refusals, "; "), true, pipelineErrs}
+			pipelineFails := tr.kubeconformErrors(now) > tr.kubeconformErrors(slices.Collect(maps.Keys(gone)))
+			return verdict{strings.Join(refusals, "; "), true, pipelineFails}
 		}
 		isSure = isSure && len(earlier) == 0
 	}

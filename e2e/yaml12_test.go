@@ -16,7 +16,7 @@ import (
 	"yamlsplit/internal/testkit"
 )
 
-var formDocuments = flag.Int("forms", 4000, "how many documents with rare forms to hold to a YAML 1.2 parser")
+var formDocuments = flag.Int("forms", 4000, "how many documents with rare forms to compare with a YAML 1.2 parser")
 
 // shapesByYAML12 prints the shape of each text in a JSON array, or its error.
 const shapesByYAML12 = `

@@ -14,7 +14,7 @@ import (
 	"yamlsplit/internal/problem"
 )
 
-// What kustomize refuses was measured with version 5.8.1, and e2e holds it to that.
+// What kustomize refuses was measured with version 5.8.1, and e2e checks that.
 
 const withoutKustomization = "exclude it, or do without --kustomization"
 

@@ -23,7 +23,7 @@ func checkOfFields(word string, names []string) Check {
 	return nil
 }
 
-// checkCount holds the number of some fields that are set between two bounds.
+// checkCount checks how many of some fields are set.
 func (v Value) checkCount(names []string, least, most int) {
 	var last Value
 	count := 0

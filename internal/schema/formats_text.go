@@ -48,7 +48,7 @@ func allParts(s, separator string, fits func(string) bool) bool {
 
 func isPathSegment(s string) bool { return s != "." && s != ".." && !strings.ContainsAny(s, "/%") }
 
-// isSourceName lets a "-" end the name, because the server holds it to the rule for a prefix.
+// isSourceName lets a "-" end the name, because the server checks it as a prefix.
 func isSourceName(s string) bool { return IsSubdomain(MaskPrefix(s)) }
 
 func isPoolName(s string) bool { return allParts(s, "/", IsSubdomain) }

@@ -106,7 +106,7 @@ type chunked struct {
 
 func (c chunked) Read(p []byte) (int, error) { return c.Reader.Read(p[:min(len(p), c.next())]) }
 
-// checkCover holds the pieces to the input: they are all of it, in order and in
+// checkCover compares the pieces with the input: they are all of it, in order and in
 // place, however the reads are cut.
 func checkCover(t *testing.T, input string, next func() int) {
 	t.Helper()

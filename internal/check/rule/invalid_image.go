@@ -55,7 +55,7 @@ func adviseOnImage(image string) string {
 	return "write it as REGISTRY/NAME:TAG, with the name in lower case, and any digest whole"
 }
 
-// imageGrammar is that of github.com/distribution/reference, to which a test holds it. That
+// imageGrammar is that of github.com/distribution/reference, with which a test compares it. That
 // library compiles its patterns when a program starts, which would slow every command.
 var imageGrammar = sync.OnceValue(func() (g struct{ registry, path, tag, digest *regexp.Regexp }) {
 	const label = `[a-zA-Z0-9]([a-zA-Z0-9-]*[a-zA-Z0-9])?`

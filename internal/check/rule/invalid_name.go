@@ -92,7 +92,7 @@ func (s *subject) objectName(format *schema.Format) {
 	}
 }
 
-// checkPrefix holds a generateName to the format of a name, but for a "-" at its end and a kind's own limit.
+// checkPrefix checks a generateName as a name, but for a "-" at its end and a kind's own limit.
 func (s *subject) checkPrefix(prefix document.Node, format schema.Format) (isValid bool) {
 	text := prefix.Text()
 	if prefix.Kind() != document.String || text == "" {

@@ -49,8 +49,8 @@ func (r *Renderer) pullDependencies(c *Chart, depth int) error {
 
 // needsPull takes an entry of the chart's dependencies.
 func (c *Chart) needsPull(entry document.Node) bool {
-	url := entry.Get("repository").Text()
-	return strings.Contains(url, "://") && !strings.HasPrefix(url, "file://") && !c.hasVendored(entry.Get("name").Text())
+	name, url := entry.Get("name").Text(), entry.Get("repository").Text()
+	return strings.Contains(url, "://") && !strings.HasPrefix(url, "file://") && !c.hasVendored(name)
 }
 
 // lackedBelow returns the name of a remote dependency that a local one lacks, or "". Helm would not notice that.

@@ -1,5 +1,5 @@
 // Package crdcases owns small CRDs and resources, each with its right verdict. The
-// unit tests hold yamlsplit to them, and the e2e tests hold them to a real server.
+// unit tests run yamlsplit on them, and the e2e tests ask a real server.
 package crdcases
 
 import (
