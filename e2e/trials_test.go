@@ -6,7 +6,9 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -214,6 +216,9 @@ func (c court) post(path string, o object) string {
 	request.Header.Set("Authorization", "Bearer "+c.token)
 	request.Header.Set("Content-Type", "application/json")
 	response, err := c.client.Do(request)
+	if errors.Is(err, io.EOF) { // its handler panics on a few objects
+		return "the server drops the request"
+	}
 	must(c.t, err)
 	defer response.Body.Close()
 	var status struct{ Message string }

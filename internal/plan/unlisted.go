@@ -12,6 +12,7 @@ import (
 	"yamlsplit/internal/render"
 	"yamlsplit/internal/render/kustomize"
 	"yamlsplit/internal/repo"
+	"yamlsplit/internal/schema/lifecycle"
 )
 
 // This file finds the manifests and folders that a kustomization seems to have forgotten.
@@ -85,7 +86,9 @@ func (p *planner) firstManifestIn(file string) *kube.Object {
 		return nil
 	}
 	o := objects[0]
-	if !o.IsKubernetes() || !o.IsNamed() || o.IsForAnotherTool() || purposes[o.Kind] == "" ||
+	api, _ := lifecycle.Find(o.APIVersion, o.Kind)
+	if !o.IsKubernetes() || api.IsRemovedIn(lifecycle.Newest) || !o.IsNamed() || o.IsForAnotherTool() ||
+		purposes[o.Kind] == "" ||
 		o.Root.Get("spec", "type").Is("ExternalName") {
 		return nil
 	}

@@ -128,6 +128,16 @@ func resourcesOrURLs(rule Value) {
 	}
 }
 
+// groupsLackVersions warns, since the server takes any text, and the rule then allows nothing.
+func groupsLackVersions(groups Value) {
+	for group := range groups.items() {
+		if strings.Contains(group.Text(), "/") || group.Is("v1") {
+			group.Report(Unwise, group.Show()+" is an API version, so the rule allows nothing in that group",
+				`leave the version out; the group of "v1" is ""`)
+		}
+	}
+}
+
 func certificateRequest(v Value) {
 	data, _ := DecodeBytes(v.Node)
 	if block, _ := pem.Decode(data); block == nil || block.Type != "CERTIFICATE REQUEST" {

@@ -85,6 +85,7 @@ var checks = sync.OnceValue(func() map[string]Check {
 		"resourceDivisor":             resourceDivisor,
 		"resourcesDoNotOverlap":       resourcesDoNotOverlap,
 		"resourcesOrURLs":             resourcesOrURLs,
+		"groupsLackVersions":          groupsLackVersions,
 		"rolloutCanProceed":           rolloutCanProceed,
 		"scaleTarget":                 scaleTarget,
 		"scalingPolicies":             scalingPolicies,

@@ -119,6 +119,7 @@ type Facts struct {
 	worksIn string
 	targets []*target
 	uses    []use
+	grants  []grant
 	// mayMake has the names with which a controller may make objects in its namespace, and mentions has
 	// those that it gives in some field which no table knows.
 	mayMake  []string
@@ -145,7 +146,8 @@ func Read(o *kube.Object, in *Deployment) *Facts {
 	}
 	f.readDefinition(o)
 	f.uses = slices.Clone(f.uses) // without the room for more
-	if f.targets == nil && f.uses == nil && f.mayMake == nil && f.mentions == nil && f.unknownKinds == nil &&
+	if f.targets == nil && f.uses == nil && f.grants == nil && f.mayMake == nil && f.mentions == nil &&
+		f.unknownKinds == nil &&
 		!f.usesRootSource && f.defines == "" && f.kindAt == nil {
 		return nil
 	}
@@ -173,5 +175,5 @@ func Check(all []*Facts, gaps []Gap) []*problem.Problem {
 			}
 		}
 	}
-	return slices.Concat(findings, resourcesBeforeTheirCRD(all, gaps))
+	return slices.Concat(findings, x.referencesWithoutGrant(all), resourcesBeforeTheirCRD(all, gaps))
 }

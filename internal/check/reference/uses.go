@@ -47,6 +47,8 @@ func (f *Facts) readUses(o *kube.Object) {
 		service := f.uses[0]
 		service.mayBePodPort = true
 		f.addPart(service, o.Root.Get("spec", "port", "targetPort"))
+	case o.Is(gateways, "ReferenceGrant"):
+		f.readGrants(o.Root.Get("spec"))
 	case o.Is("networking.k8s.io", "Ingress"):
 		f.readIssuer(o.Root.Get("metadata", "annotations"))
 	case o.Is(argo, "Application"):

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/pattern"
@@ -16,27 +17,37 @@ import (
 
 var embeddedSyntax = Rule{
 	Name:      problem.EmbeddedSyntax,
-	Summary:   "A .json or .yaml key of a ConfigMap or Secret does not hold JSON or YAML",
+	Summary:   "A value that must hold JSON or YAML, such as a ConfigMap's .json key, does not",
 	Help:      "The server stores any text, and the program that reads it fails. Correct the text.",
 	AppliesTo: wholeObjects,
-	inspect: func(s *subject) {
-		if !s.goesToServer || !s.IsSecret() && !s.Is("", "ConfigMap") {
-			return
-		}
+	inspect:   inspectEmbedded,
+}
+
+func inspectEmbedded(s *subject) {
+	spec := s.Root.Get("spec")
+	switch {
+	case !s.goesToServer:
+	case s.IsSecret(), s.Is("", "ConfigMap"):
 		for _, field := range [...]string{"data", "stringData"} {
-			for key, value := range s.Root.Get(field).Pairs() {
-				s.checkEmbedded(key, value, field == "data" && s.IsSecret())
+			for _, value := range s.Root.Get(field).Pairs() {
+				s.checkEmbedded(value, path.Ext(value.Key().Text()), field == "data" && s.IsSecret())
 			}
 		}
-	},
+	case s.Is("k8s.cni.cncf.io", "NetworkAttachmentDefinition"):
+		s.checkEmbedded(spec.Get("config"), ".json", false)
+	case s.Is("argoproj.io", "Application"):
+		for _, source := range append(slices.Collect(spec.Get("sources").Items()), spec.Get("source")) {
+			s.checkEmbedded(source.Get("helm", "values"), ".yaml", false)
+		}
+	}
 }
 
 // notPlain matches the marks of a template or a variable, and the comments that many readers of JSON allow.
 var notPlain = pattern.Lazy(`\{\{|\{%|<%|\$[{(A-Z_]|%[{A-Z]|@\w+@|<[\w#:/.-]+>|ENC\[|(?m:(^|\s)(//|/\*))`)
 
-func (s *subject) checkEmbedded(key, value document.Node, isEncoded bool) {
+func (s *subject) checkEmbedded(value document.Node, extension string, isEncoded bool) {
 	format, findFault := "YAML", yamlFault
-	switch path.Ext(key.Text()) {
+	switch extension {
 	case ".json":
 		format, findFault = "JSON", jsonFault
 	case ".yaml", ".yml":
@@ -57,11 +68,16 @@ func (s *subject) checkEmbedded(key, value document.Node, isEncoded bool) {
 	if line == 0 || format == "YAML" && notPlain().Match(text) || notPlain().Match(linesAround(text, line)) {
 		return
 	}
-	message := fmt.Sprintf("the value of %s is not valid %s, at its line %d", problem.Quote(key.Text()), format, line)
+	message := fmt.Sprintf("the value of %s is not valid %s, at its line %d", problem.Quote(value.Key().Text()), format,
+		line)
 	if !s.IsSecret() && !value.MayBeSecret() && len(s.input.Secrets) == 0 {
 		message += ": " + reason
 	}
-	s.warn(value.ProblemWithin(line, message, "correct it, or give the key another ending if it is a template"))
+	hint := "correct it"
+	if path.Ext(value.Key().Text()) != "" {
+		hint += ", or give the key another ending if it is a template"
+	}
+	s.warn(value.ProblemWithin(line, message, hint))
 }
 
 func linesAround(text []byte, line int) []byte {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/placeholder"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/schema"
 )
@@ -73,6 +74,17 @@ func invalidNames(s *subject) {
 	}
 	if s.IsSecret() || s.Is("", "ConfigMap") {
 		s.dataKeys()
+	}
+	if s.Is("argoproj.io", "ApplicationSet") { // its generators may not be known here
+		s.checkFixedName(s.Root.Get("spec", "template", "metadata", "name"))
+	}
+}
+
+// checkFixedName takes the name in an ApplicationSet's template, unless the generators fill that in.
+func (s *subject) checkFixedName(name document.Node) {
+	if name.Text() != "" && !placeholder.HasVariableOrTemplate(name.Text()) &&
+		s.Root.Get("spec", "templatePatch").IsNull() {
+		s.checkName(name, name.Text(), schema.SubdomainName.Called("Application name"))
 	}
 }
 

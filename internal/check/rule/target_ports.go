@@ -129,39 +129,62 @@ func isSidecarPort(name string) bool {
 const mostSuggestions = 200
 
 func (p *podPorts) finish() (findings []*problem.Problem) {
+	suggestions := 0
 	for _, service := range p.selecting {
-		candidates, others, noun := &p.podIndex, p.all, "pods"
-		if service.from.Kind == "ServiceMonitor" {
-			candidates, others, noun = &p.servicesByLabel, p.allServices, "Services"
-		}
-		groups, _ := candidates.selected(service.selector)
-		for _, port := range service.ports {
-			isNumber := strings.Trim(port.name, "0123456789") == ""
-			hasPort := func(g *podGroup) bool { return g.ports[port.name] || isNumber && g.ports[anyNumber] }
-			if len(groups) == 0 || slices.ContainsFunc(groups, hasPort) || isSidecarPort(port.name) {
-				continue
+		lacking, present := p.lackingPorts(service)
+		for _, port := range lacking {
+			hint := ""
+			suggestions++
+			if suggestions <= mostSuggestions {
+				names := slices.DeleteFunc(slices.Sorted(maps.Keys(present)), isNumber)
+				hint = schema.SuggestFrom(port.name, names, "")
 			}
-			if elsewhere, _ := others.selected(service.selector); service.from.Kind != "Service" &&
-				slices.ContainsFunc(elsewhere, hasPort) {
-				continue
+			// A chart often gives its Service a second port, for a feature that is off.
+			if service.from.Kind != "Service" || hint != "" || len(lacking) == len(service.ports) {
+				findings = append(findings, port.warning(service.from, hint).Under(reference.Broken, 0))
 			}
-			if isNumber {
-				findings = append(findings, port.at.Warning(service.from.key,
-					"the pods that this Service selects declare other ports than "+port.name,
-					`give "targetPort" the port that they listen on`).Under(reference.Broken, 0))
-				continue
-			}
-			message := "the " + noun + " that this " + service.from.Kind + " selects have no port named " +
-				problem.Quote(port.name)
-			hint := "give a port this name"
-			if service.from.Kind == "Service" {
-				hint += ", or write its number"
-			}
-			if len(findings) < mostSuggestions {
-				hint = schema.SuggestFrom(port.name, slices.Sorted(maps.Keys(groups[0].ports)), hint)
-			}
-			findings = append(findings, port.at.Warning(service.from.key, message, hint).Under(reference.Broken, 0))
 		}
 	}
 	return findings
+}
+
+// lackingPorts also returns the ports that one of the selected objects has.
+func (p *podPorts) lackingPorts(service namedTargets) (lacking []namedPort, present map[string]bool) {
+	candidates, others := &p.podIndex, p.all
+	if service.from.Kind == "ServiceMonitor" {
+		candidates, others = &p.servicesByLabel, p.allServices
+	}
+	groups, _ := candidates.selected(service.selector)
+	if len(groups) == 0 {
+		return nil, nil
+	}
+	if service.from.Kind != "Service" { // a monitor skips what lacks its port
+		elsewhere, _ := others.selected(service.selector)
+		groups = slices.Concat(groups, elsewhere)
+	}
+	for _, port := range service.ports {
+		hasPort := func(g *podGroup) bool { return g.ports[port.name] || isNumber(port.name) && g.ports[anyNumber] }
+		if !slices.ContainsFunc(groups, hasPort) && !isSidecarPort(port.name) {
+			lacking = append(lacking, port)
+		}
+	}
+	return lacking, groups[0].ports
+}
+
+func isNumber(port string) bool { return strings.Trim(port, "0123456789"+anyNumber) == "" }
+
+func (port namedPort) warning(from entry, suggestion string) *problem.Problem {
+	if isNumber(port.name) {
+		return port.at.Warning(from.key, "the pods that this Service selects declare other ports than "+port.name,
+			`give "targetPort" the port that they listen on`)
+	}
+	noun, hint := "pods", "give a port this name"
+	switch from.Kind {
+	case "ServiceMonitor":
+		noun = "Services"
+	case "Service":
+		hint += ", or write its number"
+	}
+	message := "the " + noun + " that this " + from.Kind + " selects have no port named " + problem.Quote(port.name)
+	return port.at.Warning(from.key, message, cmp.Or(suggestion, hint))
 }

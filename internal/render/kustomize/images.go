@@ -33,7 +33,16 @@ func IdleImages(builds []*Build) (warnings []*problem.Problem) {
 			}
 		}
 	}
-	for _, s := range slices.DeleteFunc(suspects, func(s *step) bool { return isUsed[s.identity()] }) {
+	suspects = slices.DeleteFunc(suspects, func(s *step) bool { return isUsed[s.identity()] })
+	countIn := map[string]int{}
+	for _, s := range suspects {
+		countIn[s.node.Place().File]++
+	}
+	for _, s := range suspects {
+		const mostMistakes = 2 // more are a list of versions that several kustomizations share
+		if nearest[s] == "" && countIn[s.node.Place().File] > mostMistakes {
+			continue
+		}
 		hint := "correct the name, or delete the entry"
 		if nearest[s] != "" {
 			hint = "did you mean " + problem.Quote(nearest[s]) + "?"
