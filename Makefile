@@ -1,4 +1,4 @@
-# build, provider and test need only Go. The other targets install what they need into .tools.
+# build and provider need only Go, and test also git and a shell. The other targets install what they need into .tools.
 TOOLS := $(CURDIR)/.tools
 export PATH := $(CURDIR)/bin:$(TOOLS)/bin:$(TOOLS)/e2e/bin:$(PATH)
 

@@ -17,6 +17,7 @@ type checker struct {
 	format, base            string
 	found                   foundConfig
 	strict, showDeployments bool
+	hasVersionFlag          bool // the command line gives the release
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -77,7 +78,7 @@ func (c *checker) run(args []string) error {
 		return err
 	}
 	if c.base != "" {
-		building.Base = &check.Base{Name: c.base, Paths: c.paths(args), Finder: c.finder, Release: c.found.releaseIn}
+		building.Base = &check.Base{Name: c.base, Paths: c.paths(args), Finder: c.finder, Release: c.releaseIn}
 	}
 	result, err := check.Run(options, building)
 	if err != nil {

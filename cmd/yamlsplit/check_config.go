@@ -34,6 +34,7 @@ func (c *checker) configure(command *cobra.Command, args []string) error {
 	if command.Flags().Changed("base") && c.base == "" { // as from a variable that is not set
 		return errors.New("--base is empty; give a revision, a file or a folder")
 	}
+	c.hasVersionFlag = command.Flags().Changed("kubernetes-version")
 	if command.Flags().Changed("config") {
 		return applyConfig(command, c.config, len(args) > 0)
 	}

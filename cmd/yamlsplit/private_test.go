@@ -190,7 +190,10 @@ func TestASignalStopsHelmAndLeavesNoFile(t *testing.T) {
 			t.Fatal(err)
 		}
 		text, err := os.ReadFile(started)
-		for ; err != nil; text, err = os.ReadFile(started) {
+		for deadline := time.Now().Add(time.Minute); err != nil; text, err = os.ReadFile(started) {
+			if time.Now().After(deadline) {
+				t.Fatal("Helm did not start")
+			}
 			time.Sleep(5 * time.Millisecond)
 		}
 		if err := command.Process.Signal(signal); err != nil {

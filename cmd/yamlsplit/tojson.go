@@ -44,6 +44,7 @@ func (a *app) toJSONCommand() *cobra.Command {
 		f.StringSliceVar(&forTerraform.Disabled, "disable", nil, "for Terraform, turn these `RULES` of check off")
 	})
 	addFlags(command, editFlags, in.addEditFlags)
+	command.Flags().Lookup("kubernetes-version").DefValue = "" // without it, Terraform's input may be for any release
 	addFlags(command, namespaceFlags, in.addNamespaceFlags)
 
 	command.RunE = func(_ *cobra.Command, args []string) error {

@@ -27,12 +27,10 @@ func Each(text []byte) iter.Seq2[*Document, *problem.Problem] {
 
 var parsers = sync.Pool{New: func() any { return new(Parser) }}
 
-// First returns the root of a text's first document that can be read, or the zero Node.
+// First returns the root of a text's first document, or the zero Node. It stays valid, unlike those of Each.
 func First(text []byte) Node {
-	for doc := range Each(text) {
-		if doc != nil {
-			return doc.Root
-		}
+	if doc := ParseText(text, Options{}); doc != nil {
+		return doc.Root
 	}
 	return Node{}
 }

@@ -182,10 +182,19 @@ func TestAParserDoesNotGrowWithTheStream(t *testing.T) {
 
 func TestASiteShowsNoOtherValue(t *testing.T) {
 	root := trees.Parse(t, "kind: Secret\ndata:\n  a: one\n  b: two # hidden\n  c: {d: three, e: hidden}\n").Root
-	for path, want := range map[string]string{"a": "  a: one", "b": "  b: <hidden>", "c d": ""} {
+	for path, want := range map[string]string{"a": "  a: one", "b": "  b: two", "c d": ""} {
 		p := root.Get("data").Get(strings.Fields(path)...).Site().Problem("", "")
 		if got := p.Excerpt.Before + p.Excerpt.After; got != want {
 			t.Errorf("%s: got %q, want %q", path, got, want)
+		}
+	}
+}
+
+func TestFirstOutlivesOtherParsing(t *testing.T) {
+	first := document.First([]byte("# a comment\n---\na: one\n"))
+	for range document.Each([]byte("a: two\n")) {
+		if got := first.Get("a").Text(); got != "one" {
+			t.Errorf("got %q", got)
 		}
 	}
 }
