@@ -132,6 +132,7 @@ var links = map[string][]link{
 	},
 	"HelmChart." + fluxSources:  {{"spec.sourceRef", "", "name", nil, needed}},
 	"Alert." + fluxAlerts:       {{"spec.providerRef", "Provider", "name", nil, needed}},
+	"Receiver." + fluxAlerts:    {{"spec.resources", "", "name", nil, needed}},
 	"ImagePolicy." + fluxImages: {{"spec.imageRepositoryRef", "ImageRepository", "name", nil, needed}},
 	"Application." + argo:       {{"spec.project", "AppProject", "", nil, needed}},
 
@@ -196,6 +197,7 @@ var kinds = map[string]kind{
 	"Cluster":                {group: postgres},
 	"HelmRelease":            {group: "helm.toolkit.fluxcd.io", isInRepository: true},
 	"ReplicationDestination": {group: volsync},
+	"Kustomization":          {group: "kustomize.toolkit.fluxcd.io", isInRepository: true, always: "flux-system"},
 	"Provider":               {group: fluxAlerts, isInRepository: true},
 	"ImageRepository":        {group: fluxImages, isInRepository: true},
 	"GitRepository":          {group: fluxSources, twins: anySource, always: "flux-system"},

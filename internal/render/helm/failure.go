@@ -37,7 +37,7 @@ func (r *Rendering) explain(output *render.Output) {
 	for _, match := range patterns().subchart.FindAllStringSubmatch(failure, -1) {
 		chart = cmp.Or(chart.subchart(match[1]), chart)
 	}
-	_, missing, lacksDependency := strings.Cut(failure, "missing in charts/ directory: ")
+	_, missing, lacksDependency := strings.Cut(failure, dependencyFailure)
 	switch {
 	case lacksDependency:
 		r.lackDependency(r.fromHelm(missing))

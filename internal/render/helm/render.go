@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -140,6 +141,9 @@ func (r *Rendering) Finish() (err error) {
 		return fmt.Errorf("cannot render %s: %w: %s", r.Title, err, r.fromHelm(crashed.text))
 	} else if err != nil {
 		return err
+	}
+	if strings.Contains(r.failure, dependencyFailure) {
+		r.failure = cmp.Or(r.failureOfOwnTemplates(), r.failure)
 	}
 	r.finish()
 	return nil

@@ -82,8 +82,8 @@ func (c *Chart) readPaths() *valueTree {
 	for entry := range c.metadata.root.Get("dependencies").Items() {
 		c.paths.child(entry.Get("name").Text()).isWhole = true
 		c.paths.child(entry.Get("alias").Text()).isWhole = true
-		for condition := range strings.SplitSeq(entry.Get("condition").Text(), ",") {
-			c.paths.addPaths([]byte(".Values." + strings.TrimSpace(condition)))
+		for condition := range strings.FieldsSeq(strings.ReplaceAll(entry.Get("condition").Text(), ",", " ")) {
+			c.paths.at("." + condition).isWhole = true
 		}
 	}
 	return c.paths
@@ -95,7 +95,12 @@ func UnreadValues(renderings []*Rendering) (warnings []*problem.Problem) {
 	// One file may be for several charts.
 	charts, unreadBy := map[string]map[*Chart]bool{}, map[problem.Place]map[*Chart]bool{}
 	var found []*problem.Problem
+	isSeen := map[*Chart]bool{}
 	for _, r := range renderings {
+		if !isSeen[r.Chart] {
+			isSeen[r.Chart] = true
+			warnings = append(warnings, r.Chart.strayDefaults()...)
+		}
 		inValues := &valueTree{}
 		for _, layer := range r.Values {
 			inValues.addPaths(layer.text)
@@ -106,7 +111,7 @@ func UnreadValues(renderings []*Rendering) (warnings []*problem.Problem) {
 			charts[file][r.Chart] = true
 		}
 		for _, layer := range r.Values {
-			if r.Output == nil || layer.root.IsNull() || layer.isPulled {
+			if r.Output == nil && !r.LacksDependency || layer.root.IsNull() || layer.isPulled {
 				continue
 			}
 			for _, p := range unreadIn(layer.root, r.Chart.defaults.root, r.Chart.readPaths(), inValues) {
@@ -118,9 +123,9 @@ func UnreadValues(renderings []*Rendering) (warnings []*problem.Problem) {
 			}
 		}
 	}
-	return slices.DeleteFunc(found, func(p *problem.Problem) bool {
+	return append(warnings, slices.DeleteFunc(found, func(p *problem.Problem) bool {
 		return !strings.HasPrefix(p.File, "\x00") && len(unreadBy[p.Place]) < len(charts[p.File])
-	})
+	})...)
 }
 
 func unreadIn(values, defaults document.Node, read, inValues *valueTree) (found []*problem.Problem) {
