@@ -46,7 +46,7 @@ func checkChange(t *testing.T, files map[string]string, args []string, change st
 	if runtime.GOOS != "linux" {
 		t.Skip("the changes need GNU sed")
 	}
-	if lacksHelm(args) {
+	if lacksAnswers(args) {
 		t.Skip("there is no helm on the PATH")
 	}
 	copied := t.TempDir()

@@ -62,14 +62,8 @@ func TestCases(t *testing.T) {
 	}
 }
 
-// lacksHelm reports whether a command needs Helm, and there is none. TestCharts in e2e runs such tests with one.
-func lacksHelm(args []string) bool {
-	_, err := exec.LookPath("helm")
-	return err != nil && slices.Contains(args, "--helm")
-}
-
 func (c userCase) run(t *testing.T) {
-	if lacksHelm(c.Args) {
+	if lacksAnswers(c.Args) {
 		t.Skip("there is no helm on the PATH")
 	}
 	work := filepath.Join(t.TempDir(), "work") // a case may have files above it

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"os"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -15,7 +16,9 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"yamlsplit": main})
+	commands := map[string]func(){"yamlsplit": main}
+	standInForHelm(commands)
+	testscript.Main(m, commands)
 }
 
 // TestScripts runs testdata/script. There, "exits N ARGS..." runs yamlsplit and expects that exit code.
@@ -34,6 +37,17 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:  "../../testdata/script",
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Setup: func(env *testscript.Env) error {
+			env.Setenv(answersVariable, os.Getenv(answersVariable))
+			env.Setenv(recordedVariable, os.Getenv(recordedVariable))
+			return nil
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "real-helm" {
+				return false, errors.New("unknown condition " + name)
+			}
+			return !lacksHelm([]string{"--helm"}), nil
+		},
 	})
 }
 
