@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -84,6 +85,33 @@ func TestHintsNameNoFlags(t *testing.T) {
 	} {
 		if got := withoutFlags(hint); got != want {
 			t.Errorf("%q becomes %q", hint, got)
+		}
+	}
+}
+
+func TestSettingsThatNameNoOneCluster(t *testing.T) {
+	for _, variable := range []string{"KUBE_CONFIG_PATH", "KUBE_CONFIG_PATHS", "KUBE_HOST", "KUBERNETES_SERVICE_HOST"} {
+		t.Setenv(variable, "")
+	}
+	for want, s := range map[string]*settings{
+		"has no cluster":      {},
+		"only one exec block": {Exec: make([]execSettings, 2)},
+		"gone":                {ConfigPath: types.StringValue(filepath.Join(t.TempDir(), "gone"))},
+	} {
+		if _, err := newConnection(s).client(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("the error is %v, want %q", err, want)
+		}
+	}
+}
+
+func TestInsecureComesFromTheSettingOrElseTheVariable(t *testing.T) {
+	t.Setenv("KUBE_CONFIG_PATH", "")
+	t.Setenv("KUBE_CONFIG_PATHS", "")
+	t.Setenv("KUBE_INSECURE", "true")
+	for setting, want := range map[types.Bool]bool{types.BoolNull(): true, types.BoolValue(false): false} {
+		config, err := (&settings{Host: types.StringValue("127.0.0.1:3"), Insecure: setting}).restConfig()
+		if err != nil || config.Insecure != want {
+			t.Errorf("with %v: %v, %v", setting, config, err)
 		}
 	}
 }
