@@ -91,6 +91,22 @@ func TestGenerators(t *testing.T) {
 		{flat, "{merge: {mergeKeys: [b], generators: [" + letters + ", " + letters + "]}}", "{{a}}",
 			"fails at generators.0.merge.generators.0"},
 		{inGo + "\ntemplatePatch: 'metadata: {name: {{.a}}2}'", letters, "{{.a}}", "x2 w2"},
+		{inGo + "\ntemplatePatch: '{{.a}}'", letters, "{{.a}}", "fails at templatePatch"},
+		{inGo + "\ntemplatePatch: 'metadata: {name: null}'", letters, "{{.a}}", " "},
+
+		{inGo, letters, `{{slugify 4 false "ab cd"}},{{slugify 3 false "ab cd"}},{{slugify 5 "ab cd"}}{{.a}}`,
+			"ab-c,ab,ab-cdx ab-c,ab,ab-cdw"},
+		{inGo, letters, `{{(fromYaml (toYaml .)).a}}{{toYaml 1}}{{last (fromYamlArray "[b, c]")}}`, "x1c w1c"},
+		{inGo + "\ngoTemplateOptions: [strict]", letters, "{{.a}}", "fails at template.metadata.name"},
+		{inGo, "{git: {directories: [{path: apps/web}], values: {v: '{{.path.basename}}'}}}", "{{.values.v}}", "web"},
+		{inGo, "{list: {elements: [], elementsYaml: text}}", "a", "fails at generators.0.list.elementsYaml"},
+		{flat, "{list: {elements: [{a: x}, {a: w}]}, " +
+			"selector: {matchExpressions: [{key: a, operator: NotIn, values: [x]}]}}", "{{a}}", "w"},
+		{flat, "{merge: {generators: [" + letters + ", " + letters + "]}}", "{{a}}", "fails at generators.0.merge"},
+		{flat, "{merge: {mergeKeys: [a], generators: [" + letters + "]}}", "{{a}}", "fails at generators.0.merge"},
+		{flat, "{matrix: {generators: [" + letters + ", {list: {elements: [{b: 1}]}}]}}", "{{a}}",
+			"fails at generators.0.matrix.generators.1.list.elements.0.b"},
+		{"goTemplate: 1", letters, "{{a}}", "fails at "},
 	} {
 		spec := fmt.Sprintf("%s\ngenerators: [%s]\ntemplate: {metadata: {name: '%s'}}", c[0], c[1], c[2])
 		if got := names(t, spec); got != c[3] {
