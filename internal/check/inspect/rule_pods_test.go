@@ -57,6 +57,10 @@ func TestPodSecurity(t *testing.T) {
 		{"restricted", oneContainer, "pod-security:8:warning", "runAsNonRoot: true, allowPrivilegeEscalation: false"},
 		{"baseline", "hostPID: true, " + oneContainer, "pod-security:8:error", "the node's namespaces"},
 		{"restricted", "volumes: [{name: a, nfs: {server: a, path: /a}}], " + hardened, "pod-security:8:error", ""},
+		{"restricted", strings.Replace(hardened, "drop:", "add: [NET_BIND_SERVICE], drop:", 1), "", ""},
+		{"restricted", strings.Replace(hardened, "drop:", "add: [CHOWN], drop:", 1),
+			"pod-security:8:error", "this capability"},
+		{"restricted", "os: {name: windows}, securityContext: {runAsNonRoot: true}, " + oneContainer, "", ""},
 		{"baseline", probed, "pod-security:8:error", "a host in a probe"},
 		{"baseline, pod-security.kubernetes.io/enforce-version: v1.33", probed, "", ""},
 	} {

@@ -64,3 +64,45 @@ func TestReferences(t *testing.T) {
 		}
 	}
 }
+
+func TestAClusterHasItsSystemRolesFromTheStart(t *testing.T) {
+	for prefix, want := range map[string]string{"system": "", "shop": "misspelt-reference:4:warning"} {
+		const group = "rbac.authorization.k8s.io"
+		input := object(group+"/v1", "ClusterRoleBinding", "name: a") +
+			"roleRef: {apiGroup: " + group + ", kind: ClusterRole, name: '" + prefix + ":node-raeder'}\n---\n" +
+			object(group+"/v1", "ClusterRole", "name: '"+prefix+":node-reader'")
+		wantFindings(t, input, want, "")
+	}
+}
+
+func TestReferencesInValuesAndHosts(t *testing.T) {
+	release := func(values string) string {
+		return object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "name: a, namespace: b") +
+			"spec: {values: " + values + "}\n---\n"
+	}
+	application := func(helm string) string {
+		return object("argoproj.io/v1alpha1", "Application", "name: a") +
+			"spec: {destination: {namespace: b}, source: {helm: " + helm + "}}\n---\n"
+	}
+	route := func(host string) string {
+		return object("networking.istio.io/v1", "VirtualService", "name: a, namespace: a") +
+			"spec: {http: [{route: [{destination: {host: " + host + "}}]}]}\n---\n"
+	}
+	login := object("v1", "Secret", "name: web-login, namespace: b") + "stringData: {password: a}"
+	service := object("v1", "Service", "name: storefront, namespace: b") + headless
+	gateway := object("gateway.networking.k8s.io/v1", "Gateway", "name: external, namespace: b")
+	const misspelt = "misspelt-reference:4:warning"
+	for _, c := range []struct{ input, want string }{
+		{application("{valuesObject: {existingSecret: web-lgoin}}") + login, misspelt},
+		{application("{values: 'existingSecret: web-lgoin'}") + login, misspelt},
+		{application("{values: 'existingSecret: web-login'}") + login, ""},
+		{application("{values: 'existingSecret: web-lgoin', parameters: [{value: a=web-lgoin}]}") + login, ""},
+		{release("{route: {parentRefs: [{name: extrenal}]}}") + gateway, misspelt},
+		{route("storefornt.b.svc.cluster.local") + service, misspelt},
+		{route("storefront.b.svc.cluster.local") + service, ""},
+		{route("storefornt.b.example.org") + service, ""},
+		{route("storefornt") + service, ""},
+	} {
+		wantFindings(t, c.input, c.want, "")
+	}
+}

@@ -105,6 +105,10 @@ func TestRules(t *testing.T) {
 		{container + "workingDir: " + long(1<<20) + image, "too-large:1?"},
 		{configMap + "data: {a: '" + strings.Repeat("<", 50_000) + "'}", "too-large:1?"},
 
+		{container + "image: a:1+b", "invalid-image:7"},
+		{object("authorization.k8s.io/v1", "SelfSubjectRulesReview", "") + "spec: {namespace: a}", ""},
+		{configMap + "binaryData: {a: " + encoded(long(1<<20+1)) + "}", "too-large:4"},
+
 		{configMap + "...\n" + other, "kubectl-misreads:5"},
 		{configMap + "...\n---\n" + other, ""},
 		{"%YAML 1.2\n---\n" + configMap, "kubectl-misreads:1"},

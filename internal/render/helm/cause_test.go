@@ -62,3 +62,30 @@ func TestAFailureIsLedToTheValueWithoutWhichItGoes(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyAnItemAndAParameterAreLedToTheirValues(t *testing.T) {
+	const template = "spec:\n  {{- toYaml .Values.spec | nindent 2 }}\nhost: {{ .Values.route.host }}\n"
+	const output = "spec:\n  replcas: 12345\n  args:\n  - verbose\nhost: example.org\n"
+	release := pulledRelease(t, template, "spec:\n  args: [quiet, verbose]\n  replcas: 12345\n")
+	host := render.Parse("app.yaml", []byte("value: example.org"), asHelm).First().Get("value")
+	release.Parameters = []Parameter{{Flag: "--set", Name: "route.host", Value: host.Text(), At: host}}
+	r := rendered(t, fakeHelm(t, "echo '---\n# Source: c/templates/a.yaml\n"+output+"'"), release)
+	for at, want := range map[[2]int]string{
+		{4, 3}: "release.yaml:4:3", {4, 12}: "release.yaml:4:12", {6, 5}: "release.yaml:3:17", {7, 7}: "app.yaml:1:8",
+	} {
+		p := &problem.Problem{Place: problem.Place{File: r.Output.Name, Line: at[0], Column: at[1]}}
+		r.outputs.Locate(p)
+		if got := fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column); got != want {
+			t.Errorf("%v leads to %s, want %s", at, got, want)
+		}
+	}
+}
+
+func TestAPulledChartIsGivenTheAPIThatItDemands(t *testing.T) {
+	const template = `{{ if not (.Capabilities.APIVersions.Has "example.org/v1") }}{{ fail "no CRD" }}{{ end }}`
+	helm := fakeHelm(t, `case "$*" in *example.org/v1*) exit ;; esac
+		echo 'Error: execution error at (c/templates/a.yaml:1:3): no CRD' >&2; exit 1`)
+	if r := rendered(t, helm, pulledRelease(t, template, "a: 1")); r.Output == nil {
+		t.Errorf("it was not rendered: %s", describe(r))
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -226,5 +227,29 @@ func TestHelmIsKeptFromDownloadingSchemas(t *testing.T) {
 		if len(got.Unchecked) > 0 != c.isSkipped || bytes.Contains(got.text, []byte(skipSchema)) != c.isSkipped {
 			t.Errorf("%s: %v is not checked, and the schema should be skipped: %t", c.name, got.Unchecked, c.isSkipped)
 		}
+	}
+}
+
+func TestALinkDoesNotBringAPrivateFileIntoTheCopy(t *testing.T) {
+	chart := inChart(t, files{"../.gitignore": "*.key\n", "age.key": "", "a": ""})
+	r := fakeHelm(t, `for last; do :; done; ls "$last"`)
+	if err := errors.Join(os.Symlink("age.key", "c/private"), os.Symlink("a", "c/public")); err != nil {
+		t.Fatal(err)
+	}
+	got := strings.Fields(string(rendered(t, r, open(chart.Folder).Defaults()).text))
+	if slices.Sort(got); strings.Join(got, " ") != "Chart.yaml a public" {
+		t.Errorf("the copy has %q", got)
+	}
+}
+
+func TestALocalDependencyOutsideTheRepositoryIsNotCopied(t *testing.T) {
+	inChart(t, files{
+		"Chart.yaml": chartYAML + "dependencies: [{name: db, repository: 'file://../db'}]\n",
+		".git/HEAD":  "", "../db/Chart.yaml": chartYAML,
+	})
+	t.Chdir("c")
+	r := rendered(t, fakeHelm(t, "echo a: b"), open(".").Defaults())
+	if r.Output != nil || describe(r) != "its chart is not given to Helm" {
+		t.Errorf("the output is %q, with %q", r.text, describe(r))
 	}
 }

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -79,5 +80,24 @@ func TestARefusalQuotesNoOldValues(t *testing.T) {
 		`spec: Forbidden: may not change; spec: Invalid value: "5Gi": too large`
 	if got := Reason(refusal); got != want {
 		t.Error(got)
+	}
+}
+
+func TestWhatCanBlockRequestsIsAppliedLast(t *testing.T) {
+	want := []string{
+		"node.k8s.io/v1 RuntimeClass", "apps/v1 Deployment", "example.org/v1 Database",
+		"admissionregistration.k8s.io/v1 ValidatingWebhookConfiguration",
+	}
+	var objects []*Object
+	for _, text := range slices.Backward(want) {
+		apiVersion, kind, _ := strings.Cut(text, " ")
+		objects = append(objects, &Object{Key: text, Ref: Ref{APIVersion: apiVersion, Kind: kind}})
+	}
+	var got []string
+	for _, step := range inInstallOrder(objects) {
+		got = append(got, step[0].Key)
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("the order is %q", got)
 	}
 }

@@ -157,3 +157,41 @@ func TestWhatControllersKeepInANamespaceDoesNotHoldIt(t *testing.T) {
 	w.settle(removed("app"))
 	w.requireGone("Namespace/shop")
 }
+
+func TestANamespaceIsCreatedOnlyIfItIsMissing(t *testing.T) {
+	w := newWorkspace(t)
+	b := app("app", configMap("a")).with("namespace", "new").with("create_namespace", true)
+	w.settle(b)
+	w.requireCreated("Namespace/new", "ConfigMap/new/a")
+	w.cluster.Get("Namespace/new").SetLabels(map[string]string{"team": "a"})
+	if !w.plan(b)[0].isEmpty() {
+		t.Error("the plan is not empty")
+	}
+}
+
+func TestAClusterScopedObjectInTwoNamespacesIsARepeat(t *testing.T) {
+	w := newWorkspace(t)
+	w.cluster.Put(edited(crd, "Namespaced", "Cluster"))
+	plan, err := w.tryPlan(app("app", withMetadata(database, "namespace: a"), withMetadata(database, "namespace: b")))
+	if err == nil && w.tryApply(plan) == nil {
+		t.Fatal("the apply succeeded")
+	}
+	w.requireSaid("is in the input twice")
+}
+
+func TestAUserWhoMayNotReadNamespacesCanApply(t *testing.T) {
+	w := newWorkspace(t)
+	w.refuse(http.StatusForbidden, func(r mockcluster.Request) bool { return r.Kind == "Namespace" })
+	w.settle(app("app", configMap("a")))
+	w.requireCreated("ConfigMap/shop/a")
+}
+
+func TestAFailedPodIsNotReady(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	text := edited(pod("p"), "}}", "}, spec: {containers: [{name: c, image: app}]}}")
+	w.settle(app("app", text).with("wait", false))
+	w.change("Pod/shop/p", "Failed", "status", "phase")
+	w.failsToApply(app("app", text).impatient())
+	w.requireSaid("the Pod has failed")
+}
