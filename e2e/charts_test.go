@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// TestCharts runs the command's own tests that skip where there is no Helm.
+// TestCharts runs the command's own tests that skip, or replay recorded answers, where there is no Helm.
 func TestCharts(t *testing.T) {
 	const tests = "TestChanges/helm|TestCases/(between|charts|deployers|private)|TestManual/^checks.md|" +
 		"TestScripts/check_(helm|gate|pull|base_archives)|TestNoFormatShows"

@@ -105,6 +105,7 @@ func TestRules(t *testing.T) {
 		{container + "workingDir: " + long(1<<20) + image, "too-large:1?"},
 		{configMap + "data: {a: '" + strings.Repeat("<", 50_000) + "'}", "too-large:1?"},
 
+		{secret + "data: {a: 'ENC[" + long(1<<21) + "]'}\nsops: {mac: x}", ""},
 		{container + "image: a:1+b", "invalid-image:7"},
 		{object("authorization.k8s.io/v1", "SelfSubjectRulesReview", "") + "spec: {namespace: a}", ""},
 		{configMap + "binaryData: {a: " + encoded(long(1<<20+1)) + "}", "too-large:4"},

@@ -41,6 +41,12 @@ func TestLinesAreLedToTheirTemplates(t *testing.T) {
 			"documents", "v: 1\nkind: {{ .k }}\nrules: []\nverbs: []\n---\nv: 1\nkind: ClusterRoleBinding\n",
 			"v: 1\nkind: ClusterRole\nrules: []\nverbs: []\n", "1 2 3 4",
 		},
+		{
+			"the text after an action",
+			"{{- if .a }}\nsize: {{ .n }}Mi\n{{- else if .b }}\nsize: {{ .n }}Gi\n" +
+				"{{- else }}\nsize: {{ .n }}Ti\n{{- end }}\n",
+			"size: 1Gi\n", "4",
+		},
 		{"CRLF", "{{/* a */}}\r\na: 1\r\nb: {{ .b }}\r\n", "a: 1\r\nb: 2\r\n", "2 3"},
 	} {
 		chart := inChart(t, files{"templates/a.yaml": c.template, "templates/_h.tpl": helpers})

@@ -197,6 +197,15 @@ func TestAFailedReplacementPutsTheOldObjectBack(t *testing.T) {
 	}
 }
 
+func TestAFailedReplacementSaysIfTheOldObjectIsGone(t *testing.T) {
+	w := newWorkspace(t)
+	w.settle(app("app", binding))
+	w.refuse(http.StatusForbidden, func(r mockcluster.Request) bool { return r.Verb == "create" && !r.IsDryRun })
+	w.failsToApply(app("app", edited(binding, "view", "edit")))
+	w.requireSaid("not today; the old object is gone, and could not be put back")
+	w.requireGone(bindingKey)
+}
+
 func TestWhatHoldsOrOwnsDataIsNeverReplaced(t *testing.T) {
 	w := newWorkspace(t)
 	w.settle(app("app", claim("data"), binding))
