@@ -99,7 +99,7 @@ func (r *run) counts(f *finding) bool {
 	case f.Rule == problem.EmbeddedSyntax && repo.IsKustomization(f.path) && f.LineInValue > 0:
 		return false // a generator has it from a file, which is checked at its own lines
 	case f.isLoose:
-		return in != nil && in.isAsked
+		return in != nil && in.isAsked || in == nil && r.plan.InputCharts[r.Tree.ChartOf(f.path)] // a template
 	case f.by != nil || in == nil:
 		return true
 	}

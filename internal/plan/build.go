@@ -148,7 +148,7 @@ func (p *planner) finishChart(r *Result) (*render.Output, error) {
 			break
 		}
 		request.Input = output
-		request.IsInputPartial = r.Chart.HasUnknownValues
+		request.IsInputPartial = r.Chart.HasUnknownValues || rendering.LacksDependency
 		build, err := p.builder.Start(request)
 		if err != nil {
 			return nil, err

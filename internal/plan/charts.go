@@ -29,14 +29,14 @@ func (p *planner) chartsOf(files, charts []string) map[string]bool {
 }
 
 func (p *planner) chartFiles() (files []string) {
-	for folder := range p.inputCharts {
+	for folder := range p.InputCharts {
 		files = append(files, filepath.Join(folder, "Chart.yaml"))
 	}
 	return files
 }
 
 func (p *planner) isInputChart(chart *helm.Chart) bool {
-	isInput := func(folder string) bool { return p.inputCharts[folder] }
+	isInput := func(folder string) bool { return p.InputCharts[folder] }
 	return isInput(chart.Folder) || p.renderer != nil && slices.ContainsFunc(chart.Folders(), isInput)
 }
 
@@ -104,7 +104,7 @@ func (p *planner) countGaps(folder string, releases []release) {
 	isDeployed := slices.ContainsFunc(releases, not(release.isOwn))
 	wrote := map[string]bool{}
 	for _, r := range releases {
-		isRepeat := r.isOwn() && r.LacksDependency && (r.of.IsTest || isDeployed) ||
+		isRepeat := r.isOwn() && r.LacksDependency && (isDeployed || r.of.IsTest && !r.isRendered()) ||
 			r.isDefaults() && !r.LacksDependency && len(releases) > 1
 		for _, item := range r.Unchecked {
 			if item.Reason != unchecked.NotRendered || !isRepeat {
@@ -113,7 +113,7 @@ func (p *planner) countGaps(folder string, releases []release) {
 		}
 		if p.renderer == nil {
 			r.of.Unchecked = append(r.of.Unchecked, unchecked.One(unchecked.NeedsHelm, p.tree.Shown(folder), ""))
-		} else if r.isRendered() && p.inputCharts[folder] {
+		} else if r.isRendered() && !r.LacksDependency && p.InputCharts[folder] {
 			for name, didWrite := range r.Templates() {
 				wrote[name] = wrote[name] || didWrite
 			}

@@ -33,6 +33,8 @@ type Plan struct {
 	Problems []*problem.Problem
 	// Unchecked is what belongs to no one deployment.
 	Unchecked []unchecked.Item
+	// InputCharts are the folders of the charts that are among the inputs.
+	InputCharts map[string]bool
 	// HasBootstrap is set if a Flux Kustomization deploys itself, and so shows where Flux begins.
 	HasBootstrap bool
 	// HasInstaller is set if the tree has Flux, and also scripts or tools that may prepare a cluster for it.
@@ -85,7 +87,6 @@ type planner struct {
 	renderer *helm.Renderer // nil if charts are only counted
 
 	inputs, inputFolders map[string]bool // the second has every folder above an input
-	inputCharts          map[string]bool
 
 	results  map[*gitops.Deployment]*Result
 	makers   map[*render.Output]*Result
@@ -116,7 +117,7 @@ func Make(tree *repo.Tree, inputs []string, program *helm.Program, pool *worker.
 		p.renderer = &helm.Renderer{Program: program, Pool: pool, Outputs: p.Outputs, IsForBase: tree.IsSnapshot()}
 	}
 	p.builder = kustomize.NewBuilder(tree, pool, p.Outputs, p.renderer)
-	p.inputCharts = p.chartsOf(inputs, tree.SkippedCharts())
+	p.InputCharts = p.chartsOf(inputs, tree.SkippedCharts())
 	files := tree.Around(append(p.chartFiles(), inputs...))
 	p.IsWhole = tree.HasWalked(files)
 	p.reader = gitops.NewReader(tree, p.Outputs, files)

@@ -53,7 +53,7 @@ func (p *planner) isFromInput(n document.Node) bool {
 			return true
 		}
 		file := source.Origin.File
-		if p.inputs[file] || p.inputCharts[p.tree.ChartOf(file)] {
+		if p.inputs[file] || p.InputCharts[p.tree.ChartOf(file)] {
 			return true
 		}
 	}

@@ -72,7 +72,7 @@ var wordings = []wording{
 	{RemoteChart, "release", "%s of a remote chart; --pull-charts renders those"},
 	{Helmfile, "release", "%s of helmfile's; pipe helmfile template into check for that"},
 	{NeedsHelm, "chart", "the templates of %s; --helm renders them"},
-	{NotRendered, "release", "%s of a chart that cannot be rendered here"},
+	{NotRendered, "release", "%s of a chart that cannot be rendered here in full"},
 	{UnknownValues, "release", "the values of %s that are secret, or not here"},
 	{RemoteSchema, "chart", "the values of %s, since Helm would download a part of values.schema.json"},
 	{UnusedTemplate, "template", "%s that no values switched on; a file ci/NAME-values.yaml can do that"},

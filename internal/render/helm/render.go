@@ -1,12 +1,12 @@
 package helm
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"strings"
 
+	"yamlsplit/internal/document"
 	"yamlsplit/internal/emit"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/render"
@@ -32,7 +32,8 @@ type Rendering struct {
 	Output    *render.Output
 	Problems  []*problem.Problem
 	Unchecked []unchecked.Item
-	// LacksDependency is set if no values could make the chart render.
+	// LacksDependency is set if no values could make all of the chart render. Any Output then has only the objects that
+	// no dependency could change.
 	LacksDependency bool
 
 	renderer *Renderer
@@ -41,6 +42,9 @@ type Rendering struct {
 	answer
 	// assumedAPIs are those that Helm was told of only because the chart asks for them.
 	assumedAPIs []string
+	// These are the entries of Chart.yaml and the templates that Helm is not given, since it lacks some dependencies.
+	withoutEntries   []document.Node
+	withoutTemplates []string
 
 	// The rest is filled when a problem needs it.
 	allParts  []*part
@@ -104,9 +108,20 @@ func (r *Rendering) job() job {
 	if r.SkipsDefaults {
 		j.replaced["values.yaml"] = nil
 	}
-	if metadata := r.Chart.metadata.root; r.VersionSuffix != "" && !metadata.Get("version").IsNull() {
+	for _, name := range r.withoutTemplates {
+		j.replaced[name] = nil
+	}
+	metadata := r.Chart.metadata.root
+	if r.withoutEntries != nil {
+		metadata = metadata.Without(r.withoutEntries)
+		j.replaced[valuesSchema] = []byte("{}") // it may require a dependency's defaults
+	}
+	if r.VersionSuffix != "" && !metadata.Get("version").IsNull() {
 		version, _, _ := strings.Cut(metadata.Get("version").Text(), "+")
-		j.replaced["Chart.yaml"] = emit.JSON(nil, metadata.With(version+"+"+r.VersionSuffix, "version"))
+		metadata = metadata.With(version+"+"+r.VersionSuffix, "version")
+	}
+	if metadata != r.Chart.metadata.root {
+		j.replaced["Chart.yaml"] = emit.JSON(nil, metadata)
 	}
 	return j
 }
@@ -132,6 +147,14 @@ func (r *Rendering) Finish() (err error) {
 		return nil
 	}
 	r.answer, err = r.wait()
+	if _, missing, isLacking := strings.Cut(r.failure, dependencyFailure); isLacking {
+		r.checkDependencyVersions()
+		if r.leaveOutDependencies(strings.Split(strings.TrimSpace(missing), ", ")) {
+			r.lackDependency(r.fromHelm(missing))
+			r.hidden = nil // it depends on Helm's message
+			r.answer, err = r.renderer.start(r.job(), r.Chart, r.Title)()
+		}
+	}
 	if r.assumedAPIs = append(r.apisDemanded(), r.apisPreferred()...); err == nil && len(r.assumedAPIs) > 0 {
 		r.APIVersions = append(r.APIVersions, r.assumedAPIs...)
 		r.answer, err = r.renderer.start(r.job(), r.Chart, r.Title)()
@@ -141,9 +164,6 @@ func (r *Rendering) Finish() (err error) {
 		return fmt.Errorf("cannot render %s: %w: %s", r.Title, err, r.fromHelm(crashed.text))
 	} else if err != nil {
 		return err
-	}
-	if strings.Contains(r.failure, dependencyFailure) {
-		r.failure = cmp.Or(r.failureOfOwnTemplates(), r.failure)
 	}
 	r.finish()
 	return nil

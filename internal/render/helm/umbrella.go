@@ -1,12 +1,13 @@
 package helm
 
 import (
+	"cmp"
 	"slices"
-	"strings"
+
+	"github.com/Masterminds/semver/v3"
 
 	"yamlsplit/internal/document"
-	"yamlsplit/internal/emit"
-	"yamlsplit/internal/pattern"
+	"yamlsplit/internal/placeholder"
 	"yamlsplit/internal/problem"
 )
 
@@ -14,36 +15,56 @@ import (
 
 const dependencyFailure = "missing in charts/ directory: "
 
-// ownFailure matches a template that does not parse, or reads a field that Helm never gives it.
-var ownFailure = pattern.Lazy(`^parse error at |at <\.[a-z][\w.]*>:\s+nil pointer`)
+// leaveOutDependencies has the chart rendered without those that Helm has missed, and without the templates that they
+// could change. It reports false if that would leave nothing to render.
+func (r *Rendering) leaveOutDependencies(names []string) bool {
+	var entries []document.Node
+	var keys []string
+	for entry := range r.Chart.metadata.root.Get("dependencies").Items() {
+		if slices.Contains(names, entry.Get("name").Text()) {
+			entries = append(entries, entry)
+			keys = append(keys, dependencyKey(entry))
+		}
+	}
+	importsValues := func(entry document.Node) bool { return entry.Get("import-values").Len() > 0 }
+	if len(entries) == 0 || slices.ContainsFunc(entries, importsValues) {
+		return false
+	}
+	templates := r.ownTemplates(keys)
+	if !slices.ContainsFunc(templates, func(t *ownTemplate) bool { return !t.isDependent && !t.isHelper() }) {
+		return false
+	}
+	r.withoutEntries = entries
+	for _, t := range templates {
+		if t.isDependent {
+			r.withoutTemplates = append(r.withoutTemplates, t.name)
+		}
+	}
+	return true
+}
 
-// failureOfOwnTemplates renders the chart with no dependencies. It returns "" unless they could not cure the failure.
-func (r *Rendering) failureOfOwnTemplates() string {
-	j := r.job()
-	metadata := r.Chart.metadata.root
-	j.replaced["Chart.yaml"] = emit.JSON(nil, metadata.Without([]document.Node{metadata.Get("dependencies")}))
-	var clues []string
-	for _, name := range r.Chart.dependencyKeys() {
-		clues = append(clues, ".Values."+name, `"`+name+`"`)
+// checkDependencyVersions reports each version that "helm dependency build" would refuse.
+func (r *Rendering) checkDependencyVersions() {
+	for entry := range r.Chart.metadata.root.Get("dependencies").Items() {
+		version := entry.Get("version")
+		if version.Text() == "" || placeholder.HasVariableOrTemplate(version.Text()) || !r.Chart.needsPull(entry) {
+			continue
+		}
+		if _, err := semver.NewConstraint(version.Text()); err != nil {
+			r.fail(version.Problem(version.Shown()+" is no version or range, so Helm cannot get this dependency",
+				`write one such as "1.2.3" or "~1.2"`))
+		}
 	}
-	if len(r.Chart.TemplatesWith([]string{"{{"})) == 0 || len(r.Chart.TemplatesWith(clues)) > 0 {
-		return ""
-	}
-	a, err := r.renderer.start(j, r.Chart, r.Title)()
-	if err != nil || !ownFailure().MatchString(a.failure) || strings.Contains(a.failure, "error calling") {
-		return ""
-	}
-	return a.failure
+}
+
+func dependencyKey(entry document.Node) string {
+	return cmp.Or(entry.Get("alias").Text(), entry.Get("name").Text())
 }
 
 // dependencyKeys returns the keys under which the dependencies take their values.
 func (c *Chart) dependencyKeys() (keys []string) {
 	for entry := range c.metadata.root.Get("dependencies").Items() {
-		if alias := entry.Get("alias").Text(); alias != "" {
-			keys = append(keys, alias)
-		} else {
-			keys = append(keys, entry.Get("name").Text())
-		}
+		keys = append(keys, dependencyKey(entry))
 	}
 	return keys
 }

@@ -1,8 +1,10 @@
 package helm
 
 import (
+	"cmp"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,11 +32,24 @@ func (t *valueTree) child(key string) *valueTree {
 	return t.children[key]
 }
 
+// peek is like child, and adds nothing to the tree.
+func (t *valueTree) peek(key string) *valueTree { return cmp.Or(t.children[key], &valueTree{}) }
+
+func (t *valueTree) keys() []string { return slices.Sorted(maps.Keys(t.children)) }
+
 var (
 	valuesPath   = pattern.Lazy(`[."]Values((?:\.\w+)*)`)
 	definedName  = pattern.Lazy(`\b(?:define|block) +"([^"]+)"`)
 	includedName = pattern.Lazy(`\b(?:include|template) +"([^"]+)"`)
 )
+
+// namesIn returns what a pattern's group matches, at each place.
+func namesIn(text []byte, p *regexp.Regexp) (names []string) {
+	for _, match := range p.FindAllSubmatch(text, -1) {
+		names = append(names, string(match[1]))
+	}
+	return names
+}
 
 func (t *valueTree) addPaths(text []byte) {
 	for _, match := range valuesPath().FindAllSubmatch(text, -1) {
@@ -64,12 +79,10 @@ func (c *Chart) readPaths() *valueTree {
 		}
 		text, _ := file.read() // tpl may run any file
 		c.paths.addTemplate(text)
-		for _, match := range definedName().FindAllSubmatch(text, -1) {
-			isDefined[string(match[1])] = true
+		for _, name := range namesIn(text, definedName()) {
+			isDefined[name] = true
 		}
-		for _, match := range includedName().FindAllSubmatch(text, -1) {
-			included = append(included, string(match[1]))
-		}
+		included = append(included, namesIn(text, includedName())...)
 	}
 	if slices.ContainsFunc(included, func(name string) bool { return !isDefined[name] }) { // it is in an archive
 		c.paths.isWhole = true
@@ -91,16 +104,11 @@ func (c *Chart) readPaths() *valueTree {
 
 // UnreadValues returns a warning for each key of some releases' values that none of their charts reads or has a default
 // for.
-func UnreadValues(renderings []*Rendering) (warnings []*problem.Problem) {
+func UnreadValues(renderings []*Rendering) []*problem.Problem {
 	// One file may be for several charts.
 	charts, unreadBy := map[string]map[*Chart]bool{}, map[problem.Place]map[*Chart]bool{}
 	var found []*problem.Problem
-	isSeen := map[*Chart]bool{}
 	for _, r := range renderings {
-		if !isSeen[r.Chart] {
-			isSeen[r.Chart] = true
-			warnings = append(warnings, r.Chart.strayDefaults()...)
-		}
 		inValues := &valueTree{}
 		for _, layer := range r.Values {
 			inValues.addPaths(layer.text)
@@ -123,9 +131,28 @@ func UnreadValues(renderings []*Rendering) (warnings []*problem.Problem) {
 			}
 		}
 	}
-	return append(warnings, slices.DeleteFunc(found, func(p *problem.Problem) bool {
+	return append(chartWarnings(renderings), slices.DeleteFunc(found, func(p *problem.Problem) bool {
 		return !strings.HasPrefix(p.File, "\x00") && len(unreadBy[p.Place]) < len(charts[p.File])
 	})...)
+}
+
+// chartWarnings returns those about each chart's own defaults and templates.
+func chartWarnings(renderings []*Rendering) (warnings []*problem.Problem) {
+	var charts []*Chart
+	layers := map[*Chart][]document.Node{}
+	for _, r := range renderings {
+		if layers[r.Chart] == nil {
+			charts = append(charts, r.Chart)
+			layers[r.Chart] = []document.Node{}
+		}
+		for _, layer := range r.Values {
+			layers[r.Chart] = append(layers[r.Chart], layer.root)
+		}
+	}
+	for _, c := range charts {
+		warnings = slices.Concat(warnings, c.strayDefaults(), c.misspeltReads(layers[c]))
+	}
+	return warnings
 }
 
 func unreadIn(values, defaults document.Node, read, inValues *valueTree) (found []*problem.Problem) {
@@ -140,7 +167,7 @@ func unreadIn(values, defaults document.Node, read, inValues *valueTree) (found 
 		case defaults.Get(name).Kind() != document.Missing, inValues.children[name] != nil, hasAnchor(value):
 		default:
 			hint := "check its indentation, or delete it"
-			if nearest := problem.Nearest(name, slices.Sorted(maps.Keys(read.children))); nearest != "" {
+			if nearest := problem.Nearest(name, read.keys()); nearest != "" {
 				hint = "did you mean " + problem.Quote(nearest) + "?"
 			}
 			p := key.MaskedProblem("the chart never reads this key", hint)

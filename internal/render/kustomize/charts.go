@@ -79,7 +79,7 @@ func (b *Build) renderedSteps(e *entry, release *helm.Release) ([]*step, error) 
 	}
 	rendering := builder.helm.Start(release)
 	b.Charts = append(b.Charts, rendering)
-	if err := rendering.Finish(); err != nil || rendering.Output == nil {
+	if err := rendering.Finish(); err != nil || rendering.Output == nil || rendering.LacksDependency {
 		return []*step{builder.barredStep(e, nil)}, err
 	}
 	reading := render.Reading{Typing: document.Core}
