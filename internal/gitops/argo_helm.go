@@ -2,12 +2,15 @@ package gitops
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"path/filepath"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/pattern"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/render/helm"
 )
@@ -31,11 +34,12 @@ func (r *Reader) argoRelease(d *Deployment, source layered, top string, pulled *
 			continue
 		}
 		f, isHere := r.argoFile(d, entry, top)
+		f.isOptional = get("ignoreMissingValueFiles").Is("true")
 		if !isHere {
 			release.HasUnknownValues = true
+			r.checkEncryptedValues(d, entry, top)
 			continue
 		}
-		f.isOptional = get("ignoreMissingValueFiles").Is("true")
 		for _, f.path = range r.expand(f) {
 			r.addValuesFile(d, release, f)
 		}
@@ -55,6 +59,23 @@ func (r *Reader) argoRelease(d *Deployment, source layered, top string, pulled *
 		r.addFileParameter(d, release, parameter, top)
 	}
 	return release
+}
+
+// encryptedValues matches a file that the plugin helm-secrets is to decrypt, unless a "?" makes it optional.
+var encryptedValues = pattern.Lazy(`^secrets://([\w.][\w./-]*)$`)
+
+// checkEncryptedValues gives a warning, since a setting outside the repository may make the file optional too.
+func (r *Reader) checkEncryptedValues(d *Deployment, entry document.Node, top string) {
+	match := encryptedValues().FindStringSubmatch(entry.Text())
+	if match == nil || d.Folder == "" || len(r.writtenWith("HELM_SECRETS_IGNORE_MISSING_VALUES")) > 0 {
+		return
+	}
+	f := valuesFile{top: top, path: filepath.Join(d.Folder, match[1])}
+	if _, err := r.gate(d).Follow(f.path); errors.Is(err, fs.ErrNotExist) && !r.mayBeElsewhere(d, f) {
+		p := d.take(entry).Problem("there is no values file "+problem.Quote(r.tree.Shown(f.path))+" in this repository",
+			`correct the path, or write "secrets://?" if the file is optional`)
+		d.Problems = append(d.Problems, p.Under(problem.MissingFile, 0).AsWarning())
+	}
 }
 
 // argoFile finds a file that a source names. It may lie in another source, which "$name/" stands for.

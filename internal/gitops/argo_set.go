@@ -183,6 +183,9 @@ func (r *Reader) Generate(pool *worker.Pool, d *Deployment) (*render.Output, err
 			"one such error keeps it from changing any Application of the set")
 		return nil, nil //nolint:nilerr // it has become a finding
 	}
+	if !spec.Get("goTemplate").Is("true") && !result.IsAssumed {
+		d.checkParameters(spec.Get("template"), result.Applications)
+	}
 	var objects []render.Object
 	var templates []document.Node
 	isTaken := map[string]bool{}

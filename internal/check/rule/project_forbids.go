@@ -208,9 +208,14 @@ func (g *projects) allows(p *project, d destination) bool {
 	return isUnknown(d.namespace) || len(candidates) > mostTried ||
 		slices.ContainsFunc(candidates, func(allowed destination) bool {
 			isCluster := d.server != "" && (allowed.name != "" || g.mayMatch(allowed.server, d.server)) ||
-				d.server == "" && (allowed.server != "" || g.mayMatch(allowed.name, d.name))
+				d.server == "" && (mayBeAddress(allowed.server) || g.mayMatch(allowed.name, d.name))
 			return (isAnyCluster || isCluster) && g.mayMatch(allowed.namespace, d.namespace)
 		})
+}
+
+// mayBeAddress is false for a cluster's name that was given as its server.
+func mayBeAddress(server string) bool {
+	return strings.ContainsAny(server, ":.") || literal(server) != server
 }
 
 func (g *projects) hasRepository(p *project, url string) bool {
