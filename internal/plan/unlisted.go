@@ -2,6 +2,7 @@ package plan
 
 import (
 	"bytes"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,12 +20,10 @@ import (
 
 func (p *planner) findUnlisted(files []string) {
 	isForFlux := map[string]bool{}
-	deployments := map[string]int{}
+	readers := map[string][]*Result{}
 	for _, r := range p.Results {
 		for file := range r.Uses {
-			if r.Owner != nil {
-				deployments[file]++
-			}
+			readers[file] = append(readers[file], r)
 			isForFlux[file] = isForFlux[file] || r.Tool == kube.Flux
 		}
 	}
@@ -38,40 +37,80 @@ func (p *planner) findUnlisted(files []string) {
 		if k == nil || k.File != file {
 			continue
 		}
-		p.findUnlistedFiles(k, deployments[file] == 1)
+		for _, folder := range p.foldersListedBy(k) {
+			p.findUnlistedFiles(k, folder, readers[file])
+		}
 		if isForFlux[file] { // Argo CD's Applications are often in another repository, and may name any folder
-			p.findUnlistedFolders(k, deployments)
+			p.findUnlistedFolders(k, readers)
 		}
 	}
 }
 
+func countDeployed(results []*Result) (count int) {
+	for _, r := range results {
+		if r.Owner != nil {
+			count++
+		}
+	}
+	return count
+}
+
+// foldersListedBy returns the kustomization's own folder, and the plain folders below it whose files it lists.
+func (p *planner) foldersListedBy(k *kustomize.Kustomization) []string {
+	own := filepath.Dir(k.File)
+	folders := map[string]bool{own: true}
+	for entry := range k.Root.Get("resources").Items() {
+		file := filepath.Join(own, entry.Text())
+		if filepath.IsLocal(entry.Text()) && p.tree.IsFile(file) && !p.tree.IsBesideKustomization(file) {
+			folders[filepath.Dir(file)] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(folders))
+}
+
 // findUnlistedFiles passes over a file that another in the folder mentions, as a generator or a script would.
-// IsOnlyOnce is set if one deployer uses the kustomization.
-func (p *planner) findUnlistedFiles(k *kustomize.Kustomization, isOnlyOnce bool) {
+// Readers are the builds that use the kustomization.
+func (p *planner) findUnlistedFiles(k *kustomize.Kustomization, folder string, readers []*Result) {
 	const mostJudged = 3 // more are a folder's other purpose
-	files := p.tree.List(filepath.Dir(k.File), false)
+	files := p.tree.List(folder, false)
 	unlisted := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
 		return p.reached[file] || filepath.Ext(file) != ".yaml" && filepath.Ext(file) != ".yml" ||
 			p.IsCommentedOut(file)
 	})
-	if len(unlisted) > mostJudged || len(unlisted) >= len(files)-1 {
+	isListed := func(file string) bool { return p.reached[file] && file != k.File }
+	listed := slices.DeleteFunc(slices.Clone(files), not(isListed))
+	if len(unlisted) == 0 || len(unlisted) > mostJudged || len(listed) == 0 {
 		return
 	}
+	isOnlyOnce := countDeployed(readers) == 1
+	message := "the kustomization beside this file does not list it"
+	if folder != filepath.Dir(k.File) {
+		message = p.tree.Shown(k.File) + " lists the files beside this one, and not this"
+	}
 	for _, file := range unlisted {
-		mentions := func(other string) bool {
-			return other != file && !p.tree.IsPrivate(other) &&
-				hasName(p.tree.Read(other), filepath.Base(file))
-		}
 		o := p.firstManifestIn(file)
-		mayReplace := func(other string) bool { return p.reached[other] && p.hasPurpose(other, purposes[o.Kind]) }
 		if o == nil || k.IsUsed && purposes[o.Kind] == "route" && !isOnlyOnce { // each overlay may have its own
 			continue
 		}
-		if !slices.ContainsFunc(files, mentions) && !slices.ContainsFunc(files, mayReplace) &&
-			!p.tree.MayBePatch(file, p.IsRead, false) {
-			p.warnUnlisted(o.Root.FirstKey().Problem("the kustomization beside this file does not list it", ""))
+		mentions := func(other string) bool {
+			return other != file && !p.tree.IsPrivate(other) && hasName(p.tree.Read(other), filepath.Base(file))
+		}
+		mayReplace := func(other string) bool { return p.hasPurpose(other, purposes[o.Kind]) }
+		if !slices.ContainsFunc(files, mentions) && !mentions(k.File) && !slices.ContainsFunc(listed, mayReplace) &&
+			!p.mayBePatch(file, o, readers) {
+			p.warnUnlisted(o.Root.FirstKey().Problem(message, ""))
 		}
 	}
+}
+
+// mayBePatch reports whether some builds have an object like a file's, or may have. A script may add the patch.
+func (p *planner) mayBePatch(file string, o *kube.Object, builds []*Result) bool {
+	isLike := func(other *kube.Object) bool { return strings.Contains(other.Name, o.Name) }
+	hasIt := func(output *render.Output) bool { return slices.ContainsFunc(output.Objects(o.Kind), isLike) }
+	return slices.ContainsFunc(builds, func(r *Result) bool {
+		isPartial := len(r.Unchecked) > 0 || len(r.Outputs) == 0
+		return isPartial && p.tree.MayBePatch(file, p.IsRead, false) || slices.ContainsFunc(r.Outputs, hasIt)
+	})
 }
 
 // firstManifestIn returns nil for a file that people apply by hand, to begin with or now and then.
@@ -105,6 +144,7 @@ func (p *planner) hasPurpose(file, purpose string) bool {
 var purposes = map[string]string{
 	"Deployment": "run", "StatefulSet": "run", "DaemonSet": "run", "HelmRelease": "run",
 	"Service": "serve",
+	"Cluster": "store",
 	"Ingress": "route", "HTTPRoute": "route", "IngressRoute": "route", "Route": "route", "VirtualService": "route",
 }
 
@@ -112,7 +152,7 @@ var asideWords = strings.Fields(`example examples sample template tmpl test test
 		old disabled`)
 
 // findUnlistedFolders takes a kustomization that lists nearly all of its subfolders, or one file in each.
-func (p *planner) findUnlistedFolders(k *kustomize.Kustomization, deployments map[string]int) {
+func (p *planner) findUnlistedFolders(k *kustomize.Kustomization, readers map[string][]*Result) {
 	const listedForEachOther = 3
 	folder := filepath.Dir(k.File)
 	listed := map[string]int{} // by the path within a subfolder
@@ -140,8 +180,8 @@ func (p *planner) findUnlistedFolders(k *kustomize.Kustomization, deployments ma
 			} else if p.reached[path] {
 				continue
 			}
-			if p.tree.IsFile(path) && deployments[path] == 0 && !p.tree.IsSample(path) && !p.tree.IsPutAside(path) &&
-				!strings.Contains(entry.Name(), "secret") && !p.IsCommentedOut(path) &&
+			if p.tree.IsFile(path) && countDeployed(readers[path]) == 0 && !p.tree.IsSample(path) &&
+				!p.tree.IsPutAside(path) && !strings.Contains(entry.Name(), "secret") && !p.IsCommentedOut(path) &&
 				!p.IsCommentedOut(filepath.Join(folder, entry.Name())) {
 				unlisted = append(unlisted, path)
 			}

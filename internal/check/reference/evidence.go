@@ -73,13 +73,13 @@ var podNeeds = map[string]int{"ConfigMap": 3, "PersistentVolumeClaim": 3, "Secre
 // must be named after its application, as "shop-env" is for "shop", since tools make many under names of their own.
 func (x *index) neededByPod(u use) string {
 	cluster := u.from.in.Cluster
-	foundForEachMissing, isJudged := podNeeds[u.kind]
+	ratio, isJudged := podNeeds[u.kind]
 	t := x.tallyOf(cluster, u.kind)
 	isOwn := firstWord(u.name.name) == firstWord(u.from.Name) || u.kind == "PersistentVolumeClaim"
 	switch {
 	case !isJudged || !u.stopsPod() || !u.from.in.isDeployed() || u.namespace == "":
 		return ""
-	case !isOwn || t.found < foundForEachMissing*max(1, t.missingForPods):
+	case !isOwn || t.found < ratio*max(1, t.missingForPods):
 		return ""
 	case u.kind != "ConfigMap" && x.gaps.anything[cluster] || x.unknown[deployedName{u.from.in, name{kind: u.kind}}]:
 		return ""
@@ -166,12 +166,14 @@ func areAlike(a, b string, isStrict bool) bool {
 
 var fillerWords = strings.Fields("secret secrets config configmap cm credentials creds password env pvc data")
 
+// foundForEachMissing says what "nearly all" is.
+const foundForEachMissing = 9
+
 // allOthersMade takes a cluster that has nearly every other such object from the repository.
 func (x *index) allOthersMade(u use) string {
 	cluster, k := u.from.in.Cluster, kinds[u.kind]
 	t := x.tallyOf(cluster, u.kind)
 	isWhole := !x.gaps.deployers[cluster] && (k.group == fluxSources || !x.gaps.anywhere[cluster])
-	const foundForEachMissing = 9
 	// If other repositories had this cluster's charts, more would be missing.
 	isWhole = isWhole || k.group == fluxSources && k.isInRepository && t.found >= foundForEachMissing*t.missing
 	switch {
@@ -186,4 +188,15 @@ func (x *index) allOthersMade(u use) string {
 		return ""
 	}
 	return othersAreMade(u.kind)
+}
+
+// otherSourcesMade takes a build whose deployer is in another repository, if this one has nearly all of the sources
+// that its builds name.
+func (x *index) otherSourcesMade(u use) string {
+	in := u.from.in
+	if kinds[u.kind].group != fluxSources || in.Cluster == "" || in.isDeployed() ||
+		x.sources.found < foundForEachMissing*x.sources.missing {
+		return ""
+	}
+	return "the repository makes the other sources that it names; add this one, or correct the name"
 }

@@ -39,6 +39,8 @@ type index struct {
 	// These have only the kind.
 	tallies map[clusterName]*tally
 	isMade  map[clusterName]bool
+	// sources counts Flux's in all clusters, for the builds whose cluster no deployer shows.
+	sources tally
 	// isReported keeps a missing Namespace to one finding for each deployment.
 	isReported  map[deployedName]bool
 	suggestions int
@@ -66,6 +68,17 @@ type tally struct {
 	found, missing int
 	missingForPods int // those of the missing ones without which a Pod does not start
 	rootUses       int // the references to the source that Flux's bootstrap makes
+}
+
+func (t *tally) add(u use, isFound bool) {
+	if isFound {
+		t.found++
+		return
+	}
+	t.missing++
+	if u.stopsPod() {
+		t.missingForPods++
+	}
 }
 
 const anyNamespace = "*"
@@ -182,7 +195,7 @@ func (x *index) isUnused(t *target) bool {
 
 // count fills the tallies, and finds the typos.
 func (x *index) count(all []*Facts) {
-	isCounted := map[clusterName]bool{}
+	isCounted, isCountedSource := map[clusterName]bool{}, map[name]bool{}
 	var missing []clusterName
 	for _, f := range all {
 		if f.usesRootSource {
@@ -194,13 +207,11 @@ func (x *index) count(all []*Facts) {
 				continue
 			}
 			isCounted[key] = true
-			if t := x.tallyOf(f.in.Cluster, u.kind); has(x.exists, u.name) || has(x.isUnlisted, u.name) {
-				t.found++
-			} else {
-				t.missing++
-				if u.stopsPod() {
-					t.missingForPods++
-				}
+			isFound := has(x.exists, u.name) || has(x.isUnlisted, u.name)
+			x.tallyOf(f.in.Cluster, u.kind).add(u, isFound)
+			if key.cluster != "" && kinds[u.kind].group == fluxSources && !isCountedSource[u.name] {
+				isCountedSource[u.name] = true
+				x.sources.add(u, isFound)
 			}
 			if x.inCluster[key] == nil {
 				missing = append(missing, key)

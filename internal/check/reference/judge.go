@@ -39,7 +39,7 @@ func (x *index) judge(u use) *problem.Problem {
 	}
 	for _, evidence := range []func(use) string{
 		x.twin, x.elsewhere, x.hashedElsewhere, x.unusedSibling, x.renamed, x.serviceWithPort, x.allOthersMade,
-		x.neededByPod,
+		x.neededByPod, x.otherSourcesMade,
 	} {
 		if hint := evidence(u); hint != "" {
 			return x.missing(u, hint)
@@ -129,7 +129,7 @@ func (o *owner) mayHavePodPort(number string) bool {
 // leftUnlisted takes a reference to an object that is only in files which no kustomization lists. People apply such
 // files by hand too, above all the Secrets that Flux or a secret store begins with.
 func (x *index) leftUnlisted(u use) *problem.Problem {
-	if !u.from.in.isDeployed() || u.strength == optional || u.from.in.IsPartial || u.kind == "Namespace" ||
+	if u.from.in.Cluster == "" || u.strength == optional || u.from.in.IsPartial || u.kind == "Namespace" ||
 		u.kind != "Secret" && x.releaseMayMake(u) {
 		return nil
 	}
