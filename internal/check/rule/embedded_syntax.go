@@ -30,14 +30,19 @@ func inspectEmbedded(s *subject) {
 	case s.IsSecret(), s.Is("", "ConfigMap"):
 		for _, field := range [...]string{"data", "stringData"} {
 			for _, value := range s.Root.Get(field).Pairs() {
-				s.checkEmbedded(value, path.Ext(value.Key().Text()), field == "data" && s.IsSecret())
+				s.checkDataEntry(value, field == "data" && s.IsSecret())
 			}
 		}
+	case s.Is("external-secrets.io", "ExternalSecret"):
+		for _, value := range spec.Get("target", "template", "data").Pairs() {
+			s.checkEmbedded(value, path.Ext(value.Key().Text()), withFetchedValues(value.Bytes()))
+		}
 	case s.Is("k8s.cni.cncf.io", "NetworkAttachmentDefinition"):
-		s.checkEmbedded(spec.Get("config"), ".json", false)
+		s.checkEmbedded(spec.Get("config"), ".json", spec.Get("config").Bytes())
 	case s.Is("argoproj.io", "Application"):
 		for _, source := range append(slices.Collect(spec.Get("sources").Items()), spec.Get("source")) {
-			s.checkEmbedded(source.Get("helm", "values"), ".yaml", false)
+			values := source.Get("helm", "values")
+			s.checkEmbedded(values, ".yaml", values.Bytes())
 		}
 	}
 }
@@ -45,18 +50,31 @@ func inspectEmbedded(s *subject) {
 // notPlain matches the marks of a template or a variable, and the comments that many readers of JSON allow.
 var notPlain = pattern.Lazy(`\{\{|\{%|<%|\$[{(A-Z_]|%[{A-Z]|@\w+@|<[\w#:/.-]+>|ENC\[|(?m:(^|\s)(//|/\*))`)
 
-func (s *subject) checkEmbedded(value document.Node, extension string, isEncoded bool) {
-	format, findFault := "YAML", yamlFault
-	switch extension {
-	case ".json":
-		format, findFault = "JSON", jsonFault
-	case ".yaml", ".yml":
-	default:
+// fetchedValue matches an action of External Secrets that only prints a value, at the end of a "key: " line.
+var fetchedValue = pattern.Lazy(`(?m)(: +"?)\{\{ *\.\w+ *(?:\| *\w*quote *)?\}\}("?)$`)
+
+func withFetchedValues(template []byte) []byte {
+	return fetchedValue().ReplaceAll(template, []byte("${1}0$2"))
+}
+
+var syntaxes = map[string]string{".json": "JSON", ".yaml": "YAML", ".yml": "YAML"}
+
+func (s *subject) checkDataEntry(value document.Node, isEncoded bool) {
+	extension, text := path.Ext(value.Key().Text()), value.Bytes()
+	if isEncoded && syntaxes[extension] != "" {
+		text, _ = base64.StdEncoding.DecodeString(value.Text()) // another rule reports that
+	}
+	s.checkEmbedded(value, extension, text)
+}
+
+// checkEmbedded takes a value, with the text that its reader gets.
+func (s *subject) checkEmbedded(value document.Node, extension string, text []byte) {
+	format, findFault := syntaxes[extension], yamlFault
+	if format == "" {
 		return
 	}
-	text := value.Bytes()
-	if isEncoded {
-		text, _ = base64.StdEncoding.DecodeString(value.Text()) // another rule reports that
+	if format == "JSON" {
+		findFault = jsonFault
 	}
 	// Any other line is a placeholder.
 	isText := bytes.ContainsAny(bytes.TrimSpace(text), "\n{[") && !bytes.ContainsRune(text, 0)

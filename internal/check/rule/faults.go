@@ -2,6 +2,7 @@ package rule
 
 import (
 	"bytes"
+	"strings"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/kube"
@@ -17,9 +18,9 @@ func (s *subject) reportFaults() {
 		return
 	}
 	// A kind that no CRD could define may put what it likes in its metadata.
-	_, isResource := s.nameFormat()
+	isResource := !s.IsCustom() || s.hasSchema || strings.Contains(s.Group, ".")
 	for _, f := range s.faults {
-		if isResource || s.hasSchema || !s.IsCustom() || f.Class == schema.WrongType {
+		if isResource || f.Class == schema.WrongType {
 			s.report(f)
 		}
 	}

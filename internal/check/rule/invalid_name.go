@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/pattern"
 	"yamlsplit/internal/placeholder"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/schema"
@@ -25,10 +26,19 @@ var freelyNamed = []string{
 	"CertificateSigningRequest", "ClusterTrustBundle", "IPAddress", "LeaseCandidate", "StorageVersion",
 }
 
+var imageStreamName = schema.Format{
+	Hint: `use lower-case letters and digits, with single ".", "_" or "-" between them`, Class: schema.BadName,
+	Fits: func(name string) bool { return repositoryName().MatchString(name) },
+}
+
+var repositoryName = pattern.Lazy(`^[a-z0-9]+([._-][a-z0-9]+)*$`)
+
 // nameFormat returns what the server asks of the object's name, if the object is one that it stores.
 func (s *subject) nameFormat() (format schema.Format, isResource bool) {
 	format = schema.SubdomainName
 	switch {
+	case s.Is("image.openshift.io", "ImageStream"):
+		format = imageStreamName
 	case s.IsCustom():
 		// OpenShift serves its kinds itself, with rules of its own.
 		return format, strings.Contains(s.Group, ".") && !strings.HasSuffix(s.Group, "openshift.io")

@@ -47,7 +47,7 @@ func All() []Rule {
 		secretTLS, secretSSHKey, secretPull, secretEncodedTwice, secretBinaryEnv,
 		invalidImage, probePort, statefulSetName, podSecurity, serviceSelector, misspeltReference, helmExponent,
 		missingObject, applyOrder, projectForbids, embeddedSyntax, templateResidue, versionInSelector,
-		unlistedFile, unmatchedImage, unreadValue, unsubstitutedVariable,
+		unlistedFile, unmatchedImage, unreadValue, unsubstitutedVariable, unreadSetting,
 		immutableField, deletesData,
 		missingNamespace, missingDecryption, helmError, missingChart,
 		buildError, missingFile, unmatchedPatch, outsideFile, missingPath, missingDependency, undefinedVariable,
