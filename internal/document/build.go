@@ -1,6 +1,10 @@
 package document
 
-import "yamlsplit/internal/syntax"
+import (
+	"bytes"
+
+	"yamlsplit/internal/syntax"
+)
 
 // Builder makes a new tree from parts of a document and new values. Trees are
 // never changed in place, because the items of a List share one.
@@ -83,6 +87,17 @@ func (n Node) Clone() Node {
 	b := NewBuilder(n)
 	b.Copy(n)
 	return b.Root()
+}
+
+// CloneWithText is like Clone, but also copies the text, and so lets go of the larger buffer that it was read into.
+// The Document must be in use on this goroutine only.
+func (n Node) CloneWithText() Node {
+	d := n.t.doc
+	d.Text = bytes.Clone(d.Text)
+	if bytes.HasPrefix(d.Text, n.t.Src) { // or else the reader has made a copy of its own
+		n.t.Src = d.Text[:len(n.t.Src)]
+	}
+	return n.Clone()
 }
 
 // With returns a copy of a mapping in which path leads to the string text.

@@ -2,6 +2,7 @@ package document
 
 import (
 	"iter"
+	"slices"
 
 	"yamlsplit/internal/syntax"
 )
@@ -71,6 +72,12 @@ func (n Node) Text() string { return string(n.Bytes()) }
 
 // Is reports whether the node is a scalar with this text.
 func (n Node) Is(text string) bool { return string(n.Bytes()) == text }
+
+// IsOneOf reports whether the node is a scalar with any of these texts.
+func (n Node) IsOneOf(texts []string) bool {
+	own := n.Bytes()
+	return slices.ContainsFunc(texts, func(text string) bool { return string(own) == text })
+}
 
 // Len returns the number of a sequence's items or a mapping's keys.
 func (n Node) Len() int {

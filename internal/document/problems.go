@@ -2,7 +2,6 @@ package document
 
 import (
 	"bytes"
-	"slices"
 
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/secret"
@@ -70,7 +69,7 @@ func (n Node) Site() problem.Site {
 	if !isLoneValue && !isLoneKey || d.IsPrivate {
 		return problem.SiteOf(n.Problem("", ""))
 	}
-	return problem.NewSite(n.Place(), d.Source(), l.Excerpt())
+	return d.Site(n.Offset(), l)
 }
 
 // MaskedProblem is like Problem, for a place that is known to be secret whatever its document says.
@@ -102,7 +101,7 @@ func (n Node) mask(p *problem.Problem) {
 	if n.isKey() {
 		value = n.Value()
 	}
-	if value.Kind() == String && value.i > 0 && !slices.ContainsFunc(identityKeys, value.Key().Is) {
+	if value.Kind() == String && value.i > 0 && !value.Key().IsOneOf(identityKeys) {
 		values := &secret.Values{}
 		values.AddSuspect(value.Text())
 		values.AddPublic(value.Key().Text())

@@ -50,7 +50,7 @@ func isUsersEntry(entry document.Node) bool {
 	switch {
 	case !entry.Get("subresource").IsNull(), manager.Is("clusterrole-aggregation-controller"):
 		return false
-	case slices.ContainsFunc(userManagers, manager.Is):
+	case manager.IsOneOf(userManagers):
 		return true
 	case !entry.Get("operation").Is("Apply"), !fields.Get("f:metadata", "f:ownerReferences").IsNull():
 		return false

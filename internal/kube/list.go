@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"slices"
 	"strings"
 
 	"yamlsplit/internal/document"
@@ -164,7 +163,7 @@ func (o *Object) extraKey() document.Node {
 		case key.Is("apiVersion"), key.Is("kind"), key.Is("items"), isEmpty(value):
 		case key.Is("metadata") && value.Kind() == document.Mapping:
 			for key, value := range value.Pairs() {
-				if !isEmpty(value) && !slices.ContainsFunc(listMetadata, key.Is) {
+				if !isEmpty(value) && !key.IsOneOf(listMetadata) {
 					return key
 				}
 			}

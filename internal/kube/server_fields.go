@@ -102,7 +102,7 @@ type serverFields struct {
 
 func (w *serverFields) fields(mapping document.Node, names ...string) {
 	for key, value := range mapping.Pairs() {
-		if slices.ContainsFunc(names, key.Is) {
+		if key.IsOneOf(names) {
 			w.nodes = append(w.nodes, value)
 		}
 	}
@@ -125,7 +125,7 @@ func (w *serverFields) metadata() {
 	w.fields(metadata.Get("annotations"), writtenAnnotations...)
 	w.fields(metadata.Get("labels"), writtenLabels...)
 	w.items(metadata.Get("finalizers"), func(f document.Node) bool {
-		return slices.ContainsFunc(writtenFinalizers, f.Is)
+		return f.IsOneOf(writtenFinalizers)
 	})
 }
 

@@ -104,7 +104,11 @@ func (w *worker[T]) finishIfSelected(dst []byte, o *kube.Object, r *result[T]) [
 
 func (r *result[T]) keepWaiting(o *kube.Object) {
 	r.waiting = new(*o)
-	r.waiting.Root = o.Root.Clone()
+	if o.InList {
+		r.waiting.Root = o.Root.Clone()
+	} else {
+		r.waiting.Root = o.Root.CloneWithText()
+	}
 }
 
 // applyNamespace gives the object the default namespace, or takes away one that the server would ignore.

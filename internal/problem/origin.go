@@ -34,7 +34,7 @@ type Origin struct {
 	holdsSecretOnce sync.Once
 	holdsSecret     bool
 	sourceOnce      sync.Once
-	source          string
+	source          *sourceNames
 }
 
 // checkpoint is a known position, from which nearby ones are counted. Without
@@ -170,12 +170,15 @@ func (l Line) Excerpt() Excerpt {
 const SourceComment = "# Source: "
 
 // Source returns the chart template that Helm names in a comment above the document, or "".
-func (o *Origin) Source() string {
+func (o *Origin) Source() string { return o.names().template }
+
+func (o *Origin) names() *sourceNames {
 	o.sourceOnce.Do(func() {
+		o.source = &sourceNames{file: o.File}
 		prologue := o.Text[max(0, o.Marker):o.Start]
 		if i := bytes.LastIndex(prologue, []byte(SourceComment)); i >= 0 {
 			name, _ := split.CutLine(prologue[i+len(SourceComment):])
-			o.source = string(bytes.TrimSpace(name))
+			o.source.template = string(bytes.TrimSpace(name))
 		}
 	})
 	return o.source

@@ -1,22 +1,24 @@
 package problem
 
-import "unique"
-
 // Site is a place at which there may turn out to be a problem. Most never have one, so it is small.
 type Site struct {
 	line, column int32
-	start        unique.Handle[lineStart]
-	rest         string
+	text         string // the line, which holds no secret
+	caret        int
+	of           *sourceNames
 	whole        *Problem
 }
 
-// lineStart is what many sites have in common.
-type lineStart struct{ file, source, text string }
+// sourceNames is what all the sites of a document have in common.
+type sourceNames struct{ file, template string }
 
-// NewSite returns a site on a line that holds no secret.
-func NewSite(at Place, source string, excerpt Excerpt) Site {
-	start := unique.Make(lineStart{at.File, source, excerpt.Before})
-	return Site{line: int32(at.Line), column: int32(at.Column), start: start, rest: excerpt.After}
+// Site returns the site at an offset in the document's text, whose line must hold no secret.
+func (o *Origin) Site(offset int, l Line) Site {
+	at := o.Place(offset)
+	return Site{
+		line: int32(at.Line), column: int32(at.Column), text: string(l.Before) + string(l.After), caret: len(l.Before),
+		of: o.names(),
+	}
 }
 
 // SiteOf returns a site that keeps all that a problem knows of its place, such as what must be hidden there.
@@ -33,10 +35,9 @@ func (s Site) Problem(message, hint string) *Problem {
 		p.Hint = hint
 		return &p
 	}
-	start := s.start.Value()
-	p := New(Place{start.file, int(s.line), int(s.column)}, message, hint)
-	p.Source = start.source
-	p.Excerpt = Excerpt{start.text, s.rest}
+	p := New(Place{s.of.file, int(s.line), int(s.column)}, message, hint)
+	p.Source = s.of.template
+	p.Excerpt = Line{[]byte(s.text[:s.caret]), []byte(s.text[s.caret:])}.Excerpt()
 	return p
 }
 

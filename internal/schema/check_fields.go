@@ -28,7 +28,7 @@ func (v Value) checkCount(names []string, least, most int) {
 	var last Value
 	count := 0
 	for key, n := range v.Pairs() {
-		if !slices.ContainsFunc(names, key.Is) || n.IsNull() || fieldOf(v.w.memo, v.Type, key.Bytes()).isZero(n) {
+		if !key.IsOneOf(names) || n.IsNull() || fieldOf(v.w.memo, v.Type, key.Bytes()).isZero(n) {
 			continue
 		}
 		field := v.Child(key, n, unknownType).noted()

@@ -3,7 +3,6 @@ package schema
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -38,7 +37,7 @@ func (v Value) isChoice() bool {
 	if v.choiceSet != nil {
 		return v.choiceSet[string(v.Bytes())]
 	}
-	return slices.ContainsFunc(v.Choices, v.Is)
+	return v.IsOneOf(v.Choices)
 }
 
 // butIs ends a message that says what a value must be.

@@ -1,5 +1,7 @@
 package schema
 
+import "reflect"
+
 // memo remembers a walker's latest lookups, since objects have the same keys and labels over and over.
 // A slot is chosen by a few bytes of the text, which costs less than a map's hash.
 type memo struct {
@@ -30,7 +32,7 @@ func slotOf[T string | []byte](text T, salt int) int {
 
 // fieldOf returns a Struct's field, or one with no Type.
 func fieldOf[T string | []byte](m *memo, t *Type, name T) *Field {
-	slot := &m.fields[slotOf(name, len(t.Fields))]
+	slot := &m.fields[slotOf(name, int(reflect.ValueOf(t).Pointer()))]
 	if slot.of != t || slot.name != string(name) {
 		*slot = knownField{t, string(name), t.Fields[string(name)]}
 	}

@@ -42,14 +42,6 @@ var definitions = sync.OnceValue(func() map[string]string {
 	return index
 })
 
-// definition looks up a name that is given in parts. It allocates nothing, since each object needs several.
-func definition(first, separator, second string) (value string, ok bool) {
-	name := make([]byte, 0, 128)
-	name = append(append(append(name, first...), separator...), second...)
-	value, ok = definitions()[string(name)]
-	return value, ok
-}
-
 // table holds the built-in types as one release has them. Each is built on first use.
 type table struct {
 	release lifecycle.Release
@@ -73,15 +65,35 @@ const customResource = "custom"
 
 // Scope reports whether the table has the kind and, if so, whether it is cluster-scoped.
 func Scope(group, kind string) (clusterScoped, builtIn bool) {
-	scope, ok := definition(group, ":", kind)
-	return scope == "cluster", ok
+	for _, s := range scopes()[kind] {
+		if s.group == group {
+			return s.isCluster, true
+		}
+	}
+	return false, false
 }
+
+type groupScope struct {
+	group     string
+	isCluster bool
+}
+
+// scopes is by kind. Each object is looked up in it many times.
+var scopes = sync.OnceValue(func() map[string][]groupScope {
+	index := map[string][]groupScope{}
+	for name, scope := range definitions() {
+		if group, kind, isScope := strings.Cut(name, ":"); isScope {
+			index[kind] = append(index[kind], groupScope{group, scope == "cluster"})
+		}
+	}
+	return index
+})
 
 // Of returns the type of a kind in the newest release. For one that is not built in, only the metadata is known.
 func Of(apiVersion, kind string) *Type { return tables[lifecycle.Newest].of(apiVersion, kind) }
 
 func (tb *table) of(apiVersion, kind string) *Type {
-	name, ok := definition(apiVersion, "/", kind)
+	name, ok := definitions()[apiVersion+"/"+kind]
 	if !ok {
 		name = customResource
 	}

@@ -2,7 +2,6 @@ package terraform
 
 import (
 	"encoding/base64"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -62,7 +61,7 @@ func (n *normaliser) metadata(metadata document.Node, t *schema.Type) {
 	n.Open(document.Mapping)
 	for key, value := range metadata.Pairs() {
 		switch {
-		case slices.ContainsFunc(kube.ServerMetadata, key.Is), key.Is("namespace") && n.object.Namespace == "":
+		case key.IsOneOf(kube.ServerMetadata), key.Is("namespace") && n.object.Namespace == "":
 		case key.Is("annotations") && value.Kind() == document.Mapping:
 			if written := n.writtenAnnotations(value); value.Len() > len(written) {
 				n.Copy(key)
@@ -103,7 +102,7 @@ func (n *normaliser) field(key, value document.Node, parent *schema.Type) {
 	case !known:
 		n.Copy(key)
 		n.untyped(value)
-	case !isDropped(value, field), n.zeros == keepZeros && !slices.ContainsFunc(filledByCluster, key.Is):
+	case !isDropped(value, field), n.zeros == keepZeros && !key.IsOneOf(filledByCluster):
 		n.Copy(key)
 		n.value(value, field.Type)
 	}
@@ -179,7 +178,7 @@ func (n *normaliser) untyped(v document.Node) {
 func (n *normaliser) mapOf(m document.Node, elem *schema.Type, without ...string) {
 	n.Open(document.Mapping)
 	for key, value := range m.Pairs() {
-		if !slices.ContainsFunc(without, key.Is) {
+		if !key.IsOneOf(without) {
 			n.Copy(key)
 			n.value(value, elem)
 		}

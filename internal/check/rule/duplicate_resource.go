@@ -84,8 +84,8 @@ func (d *duplicates) finish() []*problem.Problem {
 		for _, use := range uses {
 			if earlier := keys.AddHook(use.key, use.events, use.input.locate(use.place), use.digest); earlier != nil {
 				message, hint := describeRepeat(use.key, earlier)
-				f := problem.NewSite(use.place, "", problem.Excerpt{}).Warning(use.key, message,
-					"if the folder is applied as a whole, "+hint)
+				f := problem.New(use.place, message, "if the folder is applied as a whole, "+hint).AsWarning()
+				f.Key = use.key
 				byFile[f.File] = append(byFile[f.File], f)
 			}
 		}

@@ -2,9 +2,7 @@ package rule
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
-	"sync"
 
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/schema"
@@ -53,41 +51,4 @@ func adviseOnImage(image string) string {
 		return `a tag cannot hold "+"; registries mostly have "_" in its place`
 	}
 	return "write it as REGISTRY/NAME:TAG, with the name in lower case, and any digest whole"
-}
-
-// imageGrammar is that of github.com/distribution/reference, with which a test compares it. That
-// library compiles its patterns when a program starts, which would slow every command.
-var imageGrammar = sync.OnceValue(func() (g struct{ registry, path, tag, digest *regexp.Regexp }) {
-	const label = `[a-zA-Z0-9]([a-zA-Z0-9-]*[a-zA-Z0-9])?`
-	const component = `[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*`
-	g.registry = regexp.MustCompile(`^(` + label + `(\.` + label + `)*|\[[a-fA-F0-9:]+\])(:[0-9]+)?$`)
-	g.path = regexp.MustCompile(`^` + component + `(/` + component + `)*$`)
-	g.tag = regexp.MustCompile(`^\w[\w.-]*$`)
-	g.digest = regexp.MustCompile(`^[a-f0-9]+$`)
-	return g
-})
-
-var digestLengths = map[string]int{"sha256": 64, "sha384": 96, "sha512": 128}
-
-func isImageReference(image string) bool {
-	const longestPath, longestTag, longest = 255, 128, 1000
-	g := imageGrammar()
-	if len(image) > longest || len(image) == digestLengths["sha256"] && g.digest.MatchString(image) {
-		return false
-	}
-	name, digest, hasDigest := strings.Cut(image, "@")
-	algorithm, sum, _ := strings.Cut(digest, ":")
-	if hasDigest && (len(sum) != digestLengths[algorithm] || !g.digest.MatchString(sum)) {
-		return false
-	}
-	if colon := strings.LastIndexByte(name, ':'); colon > strings.LastIndexByte(name, '/') {
-		if tag := name[colon+1:]; len(tag) > longestTag || !g.tag.MatchString(tag) {
-			return false
-		}
-		name = name[:colon]
-	}
-	if registry, path, hasSlash := strings.Cut(name, "/"); hasSlash && g.registry.MatchString(registry) {
-		name = path
-	}
-	return len(name) <= longestPath && g.path.MatchString(name)
 }

@@ -13,7 +13,7 @@ func TestImageGrammarIsThatOfTheRuntimes(t *testing.T) {
 	hex := strings.Repeat("0123456789abcdef", 4)
 	parts := []string{
 		"a", "a", "b1", "a", "1", "A", "example.org", "localhost", "/", "/", "/", ":", ":", ".", "-", "--", "_", "__",
-		":5000", ":v1.2", "[::1]", "@", "+", " ", "é", hex, "@sha256:" + hex, "@sha512:" + hex + hex,
+		":5000", ":v1.2", "[::1]", "[A:b]", "[", "]", "@", "+", " ", "é", hex, "@sha256:" + hex, "@sha512:" + hex + hex,
 		"@md5:" + hex[:32], strings.Repeat("n", 64),
 	}
 	random := rand.New(rand.NewPCG(1, 1))

@@ -102,7 +102,7 @@ func violationsOf(pod document.Node) []violation {
 // isOther reports whether a value is set to a known text that is none of those allowed.
 func isOther(n document.Node, allowed ...string) bool {
 	isSet := len(n.Bytes()) > 0 && !n.IsNull()
-	return isSet && !slices.ContainsFunc(allowed, n.Is) && !placeholder.HasVariable(n.Bytes())
+	return isSet && !n.IsOneOf(allowed) && !placeholder.HasVariable(n.Bytes())
 }
 
 func (a *audit) volume(volume document.Node) {

@@ -48,7 +48,7 @@ func inspectSettings(s *subject) {
 	metadata := s.Root.Get("metadata")
 	labels, annotations := metadata.Get("labels"), metadata.Get("annotations")
 	for key := range labels.Pairs() {
-		if slices.ContainsFunc(knownAnnotations, key.Is) && annotations.Get(key.Text()).IsNull() {
+		if key.IsOneOf(knownAnnotations) && annotations.Get(key.Text()).IsNull() {
 			s.warn(key.Problem(key.Shown()+" has no effect as a label", `move it to "annotations"`))
 		}
 	}
@@ -58,7 +58,7 @@ func inspectSettings(s *subject) {
 			for option := range strings.SplitSeq(value.Text(), ",") {
 				s.checkSyncOption(value, strings.TrimSpace(option))
 			}
-		case slices.ContainsFunc(knownLabels, key.Is) && labels.Get(key.Text()).IsNull():
+		case key.IsOneOf(knownLabels) && labels.Get(key.Text()).IsNull():
 			s.warn(key.Problem(key.Shown()+" has no effect as an annotation", `move it to "labels"`))
 		case bytes.ContainsRune(key.Bytes(), '/'):
 			if meant := meantBy(key.Text(), knownAnnotations); meant != "" && annotations.Get(meant).IsNull() {
