@@ -15,6 +15,9 @@ func (p *plan) refuseLoss(files []File) error {
 	if err := p.refuseDecrypting(files); err != nil {
 		return err
 	}
+	if err := p.refuseDroppingUnbuilt(); err != nil {
+		return err
+	}
 	if len(p.foreign) == 0 {
 		return nil
 	}
