@@ -17,7 +17,7 @@ var (
 	repairs = flag.String("repairs", "",
 		"replay the repairs in this file: repository, commit and cause, with tabs between")
 	clones  = flag.String("clones", "", "the folder that has a clone of each of their repositories, as OWNER+NAME")
-	schemas = flag.String("repair-schemas", "", "give check this catalogue of schemas when it replays repairs")
+	schemas = flag.String("repair-schemas", "", "give check this copy of CRDs-catalog when it replays repairs")
 )
 
 // TestRepairs replays commits that people made to repair a repository. check shows a repair if the commit's parent has
@@ -77,7 +77,8 @@ func findingsAt(t *testing.T, folder, commit string) (findings []replayed) {
 	gitIn(t, folder, "checkout", "-q", "-f", commit)
 	command := exec.Command("yamlsplit", "check", "-r", ".", "--helm", "--format", "json", "-c", "")
 	if *schemas != "" {
-		command.Args = append(command.Args, "--schema-location", *schemas)
+		command.Args = append(command.Args, "--schema-location", *schemas, "--schema-location",
+			*schemas+"/openshift/v4.15-strict/{{.ResourceKind}}_{{.Group}}_{{.ResourceAPIVersion}}.json")
 	}
 	command.Dir = folder
 	out, err := command.Output()

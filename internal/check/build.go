@@ -128,9 +128,9 @@ func (b *Built) add(result *plan.Result) {
 	mayBeWrong := slices.ContainsFunc(missing,
 		func(item unchecked.Item) bool { return item.Reason == unchecked.FailedBuild })
 	for above := result; above != nil && !mayBeWrong; above = above.Above {
-		mayBeWrong = above.LacksChanges
+		mayBeWrong = above.LacksChanges || above.LacksTemplates
 	}
-	if mayBeWrong && len(result.Outputs) > 0 {
+	if mayBeWrong && len(result.Outputs) > 0 && !result.LacksTemplates {
 		missing = append(missing, unchecked.One(unchecked.MayBeWrong, result.Name(), ""))
 	}
 	wasComplete, isKnown := b.isComplete[folder]

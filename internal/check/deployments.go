@@ -28,6 +28,7 @@ func (r *run) linkDeployments() map[*plan.Result]*reference.Deployment {
 			d.ReadsPrivate = d.ReadsPrivate || r.Tree.IsPrivate(file)
 			d.Folders[filepath.Dir(r.nameOf(file))] = true
 		}
+		d.LacksTemplates = result.LacksTemplates
 		d.IsOff = hasDeployers && r.isSwitchedOff(result)
 		d.WaitsForApplications = result.Tool == kube.ArgoCD && r.plan.WaitsForApplications()
 		linked[result] = d

@@ -18,23 +18,40 @@ var flatParameter = pattern.Lazy(`\{\{[^{}"<>&\\]+\}\}`)
 // checkParameters looks only where braces cannot be meant for a later template, as they can in a chart's values.
 func (d *Deployment) checkParameters(template document.Node, applications []appset.Application) {
 	spec := template.Get("spec")
-	fields := []document.Node{
-		spec.Get("project"), spec.Get("destination", "server"), spec.Get("destination", "name"),
-		spec.Get("destination", "namespace"),
-	}
-	for _, source := range argoSources(spec) {
-		fields = append(fields, source.Get("repoURL"), source.Get("path"), source.Get("chart"),
-			source.Get("targetRevision"), source.Get("helm", "releaseName"))
-		fields = slices.AppendSeq(fields, source.Get("helm", "valueFiles").Items())
-	}
-	for _, field := range fields {
-		for _, parameter := range flatParameter().FindAll(field.Bytes(), -1) {
-			isGiven := func(a appset.Application) bool { return !bytes.Contains(a.Text, parameter) }
-			if len(applications) > 0 && !slices.ContainsFunc(applications, isGiven) {
-				d.fail(field, problem.BuildError, "no generator gives the parameter "+problem.Quote(string(parameter)),
-					"Argo CD leaves it as it is: correct its name, or give it in a generator")
-				break
-			}
+	check := func(field document.Node, severity problem.Severity) {
+		if parameter := parameterLeftIn(field, applications); parameter != "" {
+			p := field.Problem("no generator gives the parameter "+problem.Quote(parameter),
+				"Argo CD leaves it as it is: correct its name, or give it in a generator")
+			p.Severity = severity
+			d.Problems = append(d.Problems, p.Under(problem.BuildError, problem.WhenDeployed))
 		}
 	}
+	check(spec.Get("project"), problem.Error)
+	for _, name := range []string{"server", "name", "namespace"} {
+		check(spec.Get("destination", name), problem.Error)
+	}
+	for _, source := range argoSources(spec) {
+		for _, name := range []string{"repoURL", "path", "chart", "targetRevision"} {
+			check(source.Get(name), problem.Error)
+		}
+		helm, severity := source.Get("helm"), problem.Error
+		check(helm.Get("releaseName"), severity)
+		if helm.Get("ignoreMissingValueFiles").Is("true") {
+			severity = problem.Warning
+		}
+		for file := range helm.Get("valueFiles").Items() {
+			check(file, severity)
+		}
+	}
+}
+
+// parameterLeftIn returns a field's first parameter that every Application still has, or "".
+func parameterLeftIn(field document.Node, applications []appset.Application) string {
+	for _, parameter := range flatParameter().FindAll(field.Bytes(), -1) {
+		isGiven := func(a appset.Application) bool { return !bytes.Contains(a.Text, parameter) }
+		if len(applications) > 0 && !slices.ContainsFunc(applications, isGiven) {
+			return string(parameter)
+		}
+	}
+	return ""
 }

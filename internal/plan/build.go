@@ -140,6 +140,7 @@ func (p *planner) finishChart(r *Result) (*render.Output, error) {
 	r.HasVariables = r.Chart.HasUnknownValues
 	r.LacksChanges = r.Chart.HasUnknownValues
 	output := rendering.Output
+	r.LacksTemplates = output != nil && rendering.LacksDependency
 	if output != nil && r.Chart.HasUnknownValues {
 		r.Unchecked = append(r.Unchecked, unchecked.One(unchecked.UnknownValues, r.Name(), ""))
 	}
@@ -148,7 +149,7 @@ func (p *planner) finishChart(r *Result) (*render.Output, error) {
 			break
 		}
 		request.Input = output
-		request.IsInputPartial = r.Chart.HasUnknownValues || rendering.LacksDependency
+		request.IsInputPartial = r.Chart.HasUnknownValues || r.LacksTemplates
 		build, err := p.builder.Start(request)
 		if err != nil {
 			return nil, err

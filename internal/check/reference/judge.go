@@ -25,7 +25,7 @@ func (x *index) judge(u use) *problem.Problem {
 	}
 	meant := x.typos[clusterName{u.from.in.Cluster, u.name}]
 	hasNoEvidence := u.from.in.Cluster == "" && meant == "" && !has(x.isUnlisted, u.name) // loose files give none
-	if hasNoEvidence || x.operatorMayMake(u) {
+	if hasNoEvidence || u.from.in.LacksTemplates || x.operatorMayMake(u) {
 		return nil
 	}
 	if has(x.isUnlisted, u.name) && !has(x.exists, u.name) {

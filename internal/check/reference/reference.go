@@ -26,6 +26,8 @@ type Deployment struct {
 	After  []*Deployment
 	// IsPartial is set if it has objects that are not in the input.
 	IsPartial bool
+	// LacksTemplates is set if those are from its own chart, and so are likely to be named much like the others.
+	LacksTemplates bool
 	// IsOff is set if nothing applies it, in a repository that has deployers in use. Its references are not judged.
 	IsOff bool
 	// WaitsForApplications is set if Argo CD is told to wait for an Application's health before the next wave.

@@ -41,6 +41,7 @@ func (r *Rendering) explain(output *render.Output) {
 	switch {
 	case lacksDependency:
 		r.lackDependency(r.fromHelm(missing))
+	case r.withoutEntries != nil && strings.Contains(failure, noTemplateFailure): // a subchart may include any
 	case strings.HasPrefix(failure, schemaFailure):
 		r.explainSchema(failure)
 	case strings.HasPrefix(failure, invalidYAML):

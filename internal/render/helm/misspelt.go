@@ -5,8 +5,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"yamlsplit/internal/document"
+	"yamlsplit/internal/pattern"
 	"yamlsplit/internal/problem"
 )
 
@@ -15,6 +17,7 @@ import (
 // misspeltReads takes all the layers of values that the chart is rendered with, less its defaults.
 func (c *Chart) misspeltReads(layers []document.Node) (warnings []*problem.Problem) {
 	others := append(c.dependencyKeys(), "global") // their defaults are in other charts
+	documented := sync.OnceValue(c.documentedWords)
 	for _, file := range c.contents().files {
 		if !strings.HasPrefix(file.name, "templates/") || file.isPulled {
 			continue
@@ -30,7 +33,8 @@ func (c *Chart) misspeltReads(layers []document.Node) (warnings []*problem.Probl
 				if len(steps) == 0 || slices.Contains(others, steps[0]) {
 					continue
 				}
-				if key, meant := c.misspeltStep(steps, layers); meant != "" {
+				key, meant := c.misspeltStep(steps, layers)
+				if meant != "" && !documented()[key] && !areBothMeant(key, meant, words) {
 					p := origin.Problem(at[2]+match[0], "no values have the key "+problem.Quote(key),
 						"did you mean "+problem.Quote(meant)+"?")
 					warnings = append(warnings, p.Under(problem.UnreadValue, 0).AsWarning())
@@ -40,6 +44,32 @@ func (c *Chart) misspeltReads(layers []document.Node) (warnings []*problem.Probl
 	}
 	return warnings
 }
+
+var word = pattern.Lazy(`\w+`)
+
+// documentedWords returns those of the files beside Chart.yaml, where a comment or other values name the optional keys.
+func (c *Chart) documentedWords() map[string]bool {
+	words := map[string]bool{}
+	for _, file := range c.contents().files {
+		if !strings.Contains(file.name, "/") {
+			text, _ := file.read() // a file that cannot be read documents nothing
+			for _, each := range word().FindAll(text, -1) {
+				words[string(each)] = true
+			}
+		}
+	}
+	return words
+}
+
+// areBothMeant reports whether two keys are a usual pair, or one action falls back from the one to the other.
+func areBothMeant(key, other string, action []byte) bool {
+	plain := func(text string) string { return strings.ReplaceAll(strings.ToLower(text), "https", "http") }
+	isPair := plain(key) == plain(other) && len(key) != len(other)
+	return isPair || slices.ContainsFunc(word().FindAll(action, -1), func(w []byte) bool { return string(w) == other })
+}
+
+// mostKeys keeps the work linear. Among more keys, some would be alike by chance.
+const mostKeys = 200
 
 // misspeltStep returns the first key of a path that no values have, if it is one typo away from a default, or from a
 // key that is both set and read.
@@ -54,7 +84,11 @@ func (c *Chart) misspeltStep(steps []string, layers []document.Node) (key, meant
 			read = read.peek(step)
 			continue
 		}
-		for other := range c.defaults.root.Get(steps[:i]...).Pairs() {
+		defaults := c.defaults.root.Get(steps[:i]...)
+		if max(defaults.Len(), len(read.children)) > mostKeys {
+			break
+		}
+		for other := range defaults.Pairs() {
 			if problem.IsTypo(step, other.Text()) {
 				return step, other.Text()
 			}

@@ -47,7 +47,8 @@ func (r *Rendering) credentials() *secret.Values {
 	values := &secret.Values{}
 	r.eachValue(func(n document.Node) {
 		const shortest = 8
-		isSecret := isCredential(n) || len(n.Bytes()) >= shortest && inSecrets[n.Text()]
+		mayBeInSecret := inSecrets[n.Text()] || r.withoutEntries != nil // what was left out may write any Secret
+		isSecret := isCredential(n) || len(n.Bytes()) >= shortest && mayBeInSecret
 		hasIt := func(text []byte) bool { return bytes.Contains(text, n.Bytes()) }
 		if !isSecret || n.Key().Is("kind") || slices.ContainsFunc(r.templatesOf(r.Chart).texts, hasIt) {
 			values.AddPublic(n.Text())

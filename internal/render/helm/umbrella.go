@@ -13,10 +13,13 @@ import (
 
 // This file checks what can be known of a chart without its dependencies.
 
-const dependencyFailure = "missing in charts/ directory: "
+const (
+	dependencyFailure = "missing in charts/ directory: "
+	noTemplateFailure = "no template "
+)
 
 // leaveOutDependencies has the chart rendered without those that Helm has missed, and without the templates that they
-// could change. It reports false if that would leave nothing to render.
+// could change. It reports false if that would leave nothing that is sure to render as it would with them.
 func (r *Rendering) leaveOutDependencies(names []string) bool {
 	var entries []document.Node
 	var keys []string
@@ -31,7 +34,8 @@ func (r *Rendering) leaveOutDependencies(names []string) bool {
 		return false
 	}
 	templates := r.ownTemplates(keys)
-	if !slices.ContainsFunc(templates, func(t *ownTemplate) bool { return !t.isDependent && !t.isHelper() }) {
+	if !slices.ContainsFunc(templates, func(t *ownTemplate) bool { return !t.isDependent && !t.isHelper() }) ||
+		slices.ContainsFunc(templates, func(t *ownTemplate) bool { return t.isDependent && t.changesValues }) {
 		return false
 	}
 	r.withoutEntries = entries
@@ -47,12 +51,14 @@ func (r *Rendering) leaveOutDependencies(names []string) bool {
 func (r *Rendering) checkDependencyVersions() {
 	for entry := range r.Chart.metadata.root.Get("dependencies").Items() {
 		version := entry.Get("version")
-		if version.Text() == "" || placeholder.HasVariableOrTemplate(version.Text()) || !r.Chart.needsPull(entry) {
+		if placeholder.HasVariableOrTemplate(version.Text()) || !r.Chart.needsPull(entry) {
 			continue
 		}
-		if _, err := semver.NewConstraint(version.Text()); err != nil {
-			r.fail(version.Problem(version.Shown()+" is no version or range, so Helm cannot get this dependency",
-				`write one such as "1.2.3" or "~1.2"`))
+		const hint = `write one such as "1.2.3" or "~1.2"`
+		if version.Text() == "" {
+			r.fail(entry.FirstKey().Problem(`this dependency has no "version", so Helm cannot get it`, hint))
+		} else if _, err := semver.NewConstraint(version.Text()); err != nil {
+			r.fail(version.Problem(version.Shown()+" is no version or range, so Helm cannot get this dependency", hint))
 		}
 	}
 }

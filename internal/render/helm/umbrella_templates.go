@@ -16,6 +16,7 @@ type ownTemplate struct {
 	name              string
 	defines, includes []string
 	isDependent       bool
+	changesValues     bool // for the templates that run after it
 }
 
 func (t *ownTemplate) isHelper() bool {
@@ -34,7 +35,7 @@ func (r *Release) ownTemplates(keys []string) (all []*ownTemplate) {
 		text, _ := file.read() // Helm has read it
 		t := &ownTemplate{
 			name: file.name, defines: namesIn(text, definedName()), includes: namesIn(text, includedName()),
-			isDependent: r.readsDependency(text, keys),
+			isDependent: r.readsDependency(text, keys), changesValues: valuesChange().Match(text),
 		}
 		for _, name := range t.defines {
 			isDefined[name] = true
@@ -64,20 +65,17 @@ func (r *Release) ownTemplates(keys []string) (all []*ownTemplate) {
 }
 
 // reachesAnywhere matches what may lead to any dependency, or run a template that the text does not name.
-var reachesAnywhere = pattern.Lazy(`\.Subcharts|\.Dependencies|\b(?:include|template) +[^" ]|\btpl\b`)
+var reachesAnywhere = pattern.Lazy(`\.Subcharts|\.Dependencies|\b(?:include|template)\s+[^"\s]|\btpl\b`)
+
+var valuesChange = pattern.Lazy(`\b(?:set|unset|(?:m|mustM)erge(?:Overwrite)?)\s+\(?\$?\w*\.Values\b`)
 
 func (r *Release) readsDependency(text []byte, keys []string) bool {
-	for _, match := range action().FindAllSubmatch(text, -1) {
-		if reachesAnywhere().Match(match[1]) || r.readsDefaultOf(match[1], keys) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(action().FindAll(text, -1), reachesAnywhere().Match) || r.readsDefaultOf(text, keys)
 }
 
-// readsDefaultOf reports whether an action may read a value of a dependency that the release does not set itself.
-func (r *Release) readsDefaultOf(words []byte, keys []string) bool {
-	for _, match := range valuesPath().FindAllSubmatch(words, -1) {
+// readsDefaultOf reports whether a template may read a value of a dependency that the release does not set itself.
+func (r *Release) readsDefaultOf(text []byte, keys []string) bool {
+	for _, match := range valuesPath().FindAllSubmatch(text, -1) {
 		steps := strings.Split(string(match[1]), ".")[1:]
 		if len(steps) == 0 || slices.Contains(keys, steps[0]) && !r.setsWhole(steps) {
 			return true
@@ -86,11 +84,11 @@ func (r *Release) readsDefaultOf(words []byte, keys []string) bool {
 	return false
 }
 
-// setsWhole reports whether a value replaces any default. Helm merges mappings, and null deletes a default.
+// setsWhole reports whether a value replaces any default. Helm merges mappings, and a null does not always delete a default.
 func (r *Release) setsWhole(steps []string) bool {
 	for _, layer := range slices.Backward(r.layers()) {
 		if kind := layer.root.Get(steps...).Kind(); kind != document.Missing {
-			return kind != document.Mapping
+			return kind != document.Mapping && kind != document.Null
 		}
 	}
 	return false

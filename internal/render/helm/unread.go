@@ -39,8 +39,8 @@ func (t *valueTree) keys() []string { return slices.Sorted(maps.Keys(t.children)
 
 var (
 	valuesPath   = pattern.Lazy(`[."]Values((?:\.\w+)*)`)
-	definedName  = pattern.Lazy(`\b(?:define|block) +"([^"]+)"`)
-	includedName = pattern.Lazy(`\b(?:include|template) +"([^"]+)"`)
+	definedName  = pattern.Lazy(`\b(?:define|block)\s+"([^"]+)"`)
+	includedName = pattern.Lazy(`\b(?:include|template)\s+"([^"]+)"`)
 )
 
 // namesIn returns what a pattern's group matches, at each place.
