@@ -63,43 +63,6 @@ func newTables(rules func() ruleIndex) (all [lifecycle.Newest + 1]*table) {
 // customResource is the type of every kind that the table lacks.
 const customResource = "custom"
 
-// Scope reports whether the table has the kind and, if so, whether it is cluster-scoped.
-func Scope(group, kind string) (clusterScoped, builtIn bool) {
-	for _, s := range scopes()[kind] {
-		if s.group == group {
-			return s.isCluster, true
-		}
-	}
-	return false, false
-}
-
-type groupScope struct {
-	group     string
-	isCluster bool
-}
-
-// scopes is by kind. Each object is looked up in it many times.
-var scopes = sync.OnceValue(func() map[string][]groupScope {
-	index := map[string][]groupScope{}
-	for name, scope := range definitions() {
-		if group, kind, isScope := strings.Cut(name, ":"); isScope {
-			index[kind] = append(index[kind], groupScope{group, scope == "cluster"})
-		}
-	}
-	return index
-})
-
-// Of returns the type of a kind in the newest release. For one that is not built in, only the metadata is known.
-func Of(apiVersion, kind string) *Type { return tables[lifecycle.Newest].of(apiVersion, kind) }
-
-func (tb *table) of(apiVersion, kind string) *Type {
-	name, ok := definitions()[apiVersion+"/"+kind]
-	if !ok {
-		name = customResource
-	}
-	return tb.named(name)
-}
-
 // ObjectMeta returns the type of a custom resource's metadata.
 func ObjectMeta() *Type { return tables[lifecycle.Newest].named("meta.v1.ObjectMeta") }
 

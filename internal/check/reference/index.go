@@ -130,7 +130,9 @@ func newIndex(all []*Facts, some []Gap) *index {
 
 func (x *index) add(f *Facts) {
 	for _, u := range f.uses {
-		note(x.isUsed, u.name)
+		if u.part == "" { // or else it follows a use of the whole
+			note(x.isUsed, u.name)
+		}
 	}
 	for _, each := range f.mentions {
 		x.mentioned[each] = true
@@ -203,7 +205,7 @@ func (x *index) count(all []*Facts) {
 		}
 		for _, u := range f.uses {
 			key := clusterName{f.in.Cluster, u.name}
-			if isCounted[key] {
+			if u.part != "" || isCounted[key] {
 				continue
 			}
 			isCounted[key] = true

@@ -5,6 +5,7 @@ package reference
 
 import (
 	"slices"
+	"sync"
 
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
@@ -136,18 +137,24 @@ type Facts struct {
 	in             *Deployment
 }
 
+var spareUses = sync.Pool{New: func() any { return new([]use) }}
+
 // Read returns what an object shows, or nil. It may be called on any goroutine.
 func Read(o *kube.Object, in *Deployment) *Facts {
 	if !o.IsKubernetes() {
 		return nil
 	}
 	f := &Facts{ID: o.ID, worksIn: o.Namespace, in: in, stage: stageOf(o, in.Tool)}
+	spare, _ := spareUses.Get().(*[]use)
+	defer spareUses.Put(spare)
+	f.uses = *spare
 	f.readTargets(o)
 	if !o.IsEncrypted() {
 		f.readUses(o)
 	}
 	f.readDefinition(o)
-	f.uses = slices.Clone(f.uses) // without the room for more
+	*spare = f.uses[:0]
+	f.uses = append([]use(nil), f.uses...) // without the room for more
 	if f.targets == nil && f.uses == nil && f.grants == nil && f.mayMake == nil && f.mentions == nil &&
 		f.unknownKinds == nil &&
 		!f.usesRootSource && f.defines == "" && f.kindAt == nil {

@@ -133,13 +133,15 @@ func (c *Scope) Inspect(o *kube.Object, in *Input) (Inspection, error) {
 		}
 	}
 	result := Inspection{Findings: withoutRepeats(s.findings), Unchecked: s.uncheckedReasons(), namespace: s.Namespace}
+	facts := make([]fact, 0, 16) // on the stack
 	for i := range c.gatherers {
 		if each := &c.gatherers[i]; each.AppliesTo&in.Role != 0 {
 			if found := each.gather(s); found != nil {
-				result.facts = append(result.facts, found)
+				facts = append(facts, found)
 			}
 		}
 	}
+	result.facts = slices.Clone(facts)
 	return result, nil
 }
 
