@@ -2,6 +2,7 @@
 package memory
 
 import (
+	"runtime"
 	"runtime/debug"
 	"sync"
 )
@@ -32,12 +33,26 @@ func CollectSooner(size int) (undo func()) {
 }
 
 var (
-	expected sync.Once
+	expected, grown sync.Once
 	// ballast is never touched, so it takes no memory. The collector counts it all the same, and waits longer.
-	ballast []byte //nolint:unused // it need only exist
+	ballast, moreBallast []byte //nolint:unused // they need only exist
 )
 
 // ExpectLongInput slows the collector down. So little of a stream is live that it would run every few megabytes.
 func ExpectLongInput() {
 	expected.Do(func() { ballast = make([]byte, large) })
+}
+
+// ExpectGrowth is for a run that keeps something of each document of an input, and so has a heap of about three times
+// its size. Page faults and collections would take a tenth of the time.
+func ExpectGrowth(inputSize int64) {
+	if inputSize < 2*large {
+		return
+	}
+	grown.Do(func() {
+		moreBallast = make([]byte, 2*large)
+		// The advice stays with the addresses, which the heap uses next once they are free again.
+		adviseHugePages(make([]byte, 3*min(inputSize, 4*large)))
+		runtime.GC()
+	})
 }

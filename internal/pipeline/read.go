@@ -78,6 +78,9 @@ func (r *reader[T]) read(source Source) error {
 	if source.Info != nil {
 		splitter.Expect(source.Info.Size())
 		expect(source.Info.Size())
+		if r.stage.Lint {
+			memory.ExpectGrowth(source.Info.Size())
+		}
 	}
 	if !r.FrontMatter || source.IsOutput {
 		return r.readPieces(splitter, source)
