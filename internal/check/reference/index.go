@@ -109,6 +109,10 @@ func newIndex(all []*Facts, some []Gap) *index {
 	for _, f := range all {
 		x.add(f)
 	}
+	uses := firstUses(all)
+	for _, u := range uses {
+		note(x.isUsed, u.name)
+	}
 	for _, f := range all {
 		for _, t := range f.targets {
 			// A loose file gives no evidence, so its object matters only if something names it.
@@ -124,15 +128,28 @@ func newIndex(all []*Facts, some []Gap) *index {
 	for key, targets := range x.present {
 		x.siblings[key] = slices.DeleteFunc(slices.Clone(targets), func(t *target) bool { return !x.isUnused(t) })
 	}
-	x.count(all)
+	x.typos = findTypos(x.count(uses), all)
 	return x
 }
 
-func (x *index) add(f *Facts) {
-	for _, u := range f.uses {
-		if u.part == "" { // or else it follows a use of the whole
-			note(x.isUsed, u.name)
+// firstUses returns the first use of each object in each cluster.
+func firstUses(all []*Facts) (first []*use) {
+	isSeen := map[clusterName]bool{}
+	for _, f := range all {
+		for i := range f.uses {
+			u := &f.uses[i]
+			if key := (clusterName{f.in.Cluster, u.name}); u.part == "" && !isSeen[key] { // a part follows its whole
+				isSeen[key] = true
+				first = append(first, u)
+			}
 		}
+	}
+	return first
+}
+
+func (x *index) add(f *Facts) {
+	if f.usesRootSource {
+		x.tallyOf(f.in.Cluster, "GitRepository").rootUses++
 	}
 	for _, each := range f.mentions {
 		x.mentioned[each] = true
@@ -195,32 +212,22 @@ func (x *index) isUnused(t *target) bool {
 		!t.isCopied && !always()[name{kind: t.kind, name: t.name.name}]
 }
 
-// count fills the tallies, and finds the typos.
-func (x *index) count(all []*Facts) {
-	isCounted, isCountedSource := map[clusterName]bool{}, map[name]bool{}
-	var missing []clusterName
-	for _, f := range all {
-		if f.usesRootSource {
-			x.tallyOf(f.in.Cluster, "GitRepository").rootUses++
+// count fills the tallies, and returns the objects that their clusters lack.
+func (x *index) count(uses []*use) (missing []clusterName) {
+	isCountedSource := map[name]bool{}
+	for _, u := range uses {
+		key := clusterName{u.from.in.Cluster, u.name}
+		isFound := has(x.exists, u.name) || has(x.isUnlisted, u.name)
+		x.tallyOf(key.cluster, u.kind).add(*u, isFound)
+		if key.cluster != "" && kinds[u.kind].group == fluxSources && !isCountedSource[u.name] {
+			isCountedSource[u.name] = true
+			x.sources.add(*u, isFound)
 		}
-		for _, u := range f.uses {
-			key := clusterName{f.in.Cluster, u.name}
-			if u.part != "" || isCounted[key] {
-				continue
-			}
-			isCounted[key] = true
-			isFound := has(x.exists, u.name) || has(x.isUnlisted, u.name)
-			x.tallyOf(f.in.Cluster, u.kind).add(u, isFound)
-			if key.cluster != "" && kinds[u.kind].group == fluxSources && !isCountedSource[u.name] {
-				isCountedSource[u.name] = true
-				x.sources.add(u, isFound)
-			}
-			if x.inCluster[key] == nil {
-				missing = append(missing, key)
-			}
+		if x.inCluster[key] == nil {
+			missing = append(missing, key)
 		}
 	}
-	x.typos = findTypos(missing, all)
+	return missing
 }
 
 func (x *index) tallyOf(cluster, kind string) *tally {
