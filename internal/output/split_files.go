@@ -57,6 +57,7 @@ func (s Split) Folder(target folder.Target, in *pipeline.Options) (folder.Change
 		}
 		for _, f := range own {
 			f.Name = path.Join(name, f.Name)
+			f.Deployment = name
 			files = append(files, f)
 		}
 	}

@@ -17,6 +17,8 @@ type File struct {
 	Parts   []*io.SectionReader
 	Private bool // only its owner may read it
 	Objects bool // it holds a Kubernetes object
+	// Deployment is the folder of the deployment that it is part of, if it was built.
+	Deployment string
 }
 
 // Text returns a part for File.Parts.

@@ -15,7 +15,7 @@ func (p *plan) refuseLoss(files []File) error {
 	if err := p.refuseDecrypting(files); err != nil {
 		return err
 	}
-	if err := p.refuseDroppingUnbuilt(); err != nil {
+	if err := p.refuseDroppingUnbuilt(files); err != nil {
 		return err
 	}
 	if len(p.foreign) == 0 {

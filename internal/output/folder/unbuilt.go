@@ -3,7 +3,6 @@ package folder
 import (
 	"io"
 	"path"
-	"strings"
 
 	"gopkg.in/yaml.v3"
 
@@ -12,46 +11,64 @@ import (
 )
 
 // refuseDroppingUnbuilt looks for the ways in which an object that was not built this time could go although its
-// deployment's files are not pruned: it shares a file with others, or the kustomization would no longer list it.
-func (p *plan) refuseDroppingUnbuilt() error {
-	for _, w := range p.writes {
-		if w.old == nil || p.Keeps == nil || !p.Keeps(w.Name) {
+// deployment's files are not pruned: its file is replaced, or the kustomization would no longer list that.
+func (p *plan) refuseDroppingUnbuilt(files []File) error {
+	if p.Keeps == nil {
+		return nil
+	}
+	type deployedKey struct{ deployment, key string }
+	isBuilt := map[deployedKey]bool{}
+	for _, f := range files {
+		if !p.Keeps(f.Name) {
 			continue
 		}
-		before, err := p.root.ReadFile(w.Name)
+		text, err := io.ReadAll(f.content())
 		if err != nil {
-			return p.failed("read", w.Name, err)
+			return p.failed("write", f.Name, err)
 		}
-		after, err := io.ReadAll(w.content())
+		for _, c := range contentsOf(f.Name, text) {
+			isBuilt[deployedKey{f.Deployment, kube.WithoutHash(c.key)}] = true
+		}
+	}
+	for _, w := range p.writes {
+		if w.old == nil || !p.Keeps(w.Name) {
+			continue
+		}
+		earlier, err := p.deployedBy(w.File)
 		if err != nil {
-			return p.failed("write", w.Name, err)
+			return err
 		}
-		remaining := w.countEntries(after)
-		for entry, count := range w.countEntries(before) {
-			if remaining[entry] < count {
+		for _, c := range earlier {
+			if c.isObject && !c.isEncrypted && !isBuilt[deployedKey{w.Deployment, kube.WithoutHash(c.key)}] {
 				return problem.New(problem.Place{File: p.shown(w.Name)},
-					"this file would lose objects of a deployment that was not built in full; nothing was changed",
-					"build what is lacking or, if the objects are meant to go, use --force")
+					"this file would lose "+c.key+", whose deployment was not built in full; nothing was changed",
+					"build what is lacking or, if the object is meant to go, use --force")
 			}
 		}
 	}
 	return nil
 }
 
-// countEntries counts the objects in a version of the file, or the files that it lists. An entry stays the same if
-// its object moves to another namespace, or gets another hash.
-func (f *File) countEntries(text []byte) map[string]int {
-	counts := map[string]int{}
-	if path.Base(f.Name) == kustomizationName && !f.Objects {
-		var kustomization struct{ Resources []string }
-		_ = yaml.Unmarshal(text, &kustomization) // what does not parse deploys nothing
-		for _, name := range kustomization.Resources {
-			counts[kube.WithoutHash(strings.TrimSuffix(name, path.Ext(name)))]++
+// deployedBy returns what a file holds on disk or, for the kustomization, what the files that it lists do.
+func (p *plan) deployedBy(f *File) (contents []content, err error) {
+	text, err := p.root.ReadFile(f.Name)
+	if err != nil {
+		return nil, p.failed("read", f.Name, err)
+	}
+	if f.Objects || f.Name != path.Join(f.Deployment, kustomizationName) {
+		return contentsOf(f.Name, text), nil
+	}
+	var kustomization struct{ Resources []string }
+	_ = yaml.Unmarshal(text, &kustomization) // what does not parse deploys nothing
+	for _, listed := range kustomization.Resources {
+		name := path.Join(f.Deployment, listed)
+		if info, _ := p.stat(name); info == nil {
+			continue
 		}
-		return counts
+		if text, err = p.root.ReadFile(name); err != nil {
+			return nil, p.failed("read", name, err)
+		}
+		contents = append(contents, contentsOf(name, text)...)
 	}
-	for _, c := range contentsOf(f.Name, text) {
-		counts[c.kind+"/"+kube.WithoutHash(c.name)]++
-	}
-	return counts
+	return contents, nil
 }
