@@ -103,8 +103,8 @@ func (x *index) lackingPart(u use) *problem.Problem {
 		return nil
 	}
 	isNumber := kinds[u.kind].noun == "port" && u.part[0] <= '9' // one is no misspelling of another
-	// A number may also be that of a port which the Service has by name.
-	if u.mayBePodPort && isNumber && o.mayHavePodPort(u.part) {
+	isRoute := u.from.Kind == "Route"
+	if u.mayBePodPort && (isNumber || !isRoute) && o.mayHavePodPort(u.part, isRoute) {
 		return nil
 	}
 	noun, hint := kinds[u.kind].noun, `add the key, or set "optional: true"`
@@ -120,10 +120,11 @@ func (x *index) lackingPart(u use) *problem.Problem {
 	return u.warning(Broken, fmt.Sprintf("the %s has no %s %s", u.title(), noun, problem.Quote(u.part)), hint)
 }
 
-func (o *owner) mayHavePodPort(number string) bool {
-	_, isThere := slices.BinarySearch(o.parts, podPortPrefix+number)
+// mayHavePodPort takes a Service. If names are resolved, a number may be that of a port which it has by name.
+func (o *owner) mayHavePodPort(port string, resolvesNames bool) bool {
+	_, isThere := slices.BinarySearch(o.parts, podPortPrefix+port)
 	firstName, _ := slices.BinarySearch(o.parts, podPortPrefix+"a")
-	return isThere || firstName < len(o.parts) && strings.HasPrefix(o.parts[firstName], podPortPrefix)
+	return isThere || resolvesNames && firstName < len(o.parts) && strings.HasPrefix(o.parts[firstName], podPortPrefix)
 }
 
 // leftUnlisted takes a reference to an object that is only in files which no kustomization lists. People apply such

@@ -86,6 +86,10 @@ func (f *Facts) readTargets(o *kube.Object) {
 				f.addTarget(o, "Namespace", o.Root.Get("spec", "destination", "namespace").Text()).isMadeLater = true
 			}
 		})
+	case o.Is("kfdef.apps.kubeflow.org", "KfDef"): // it deploys remote manifests
+		for _, kind := range []string{"ConfigMap", "Secret", "Service", "ServiceAccount", "PersistentVolumeClaim"} {
+			f.addTarget(o, kind, "${ANY}").isMadeLater = true
+		}
 	case o.IsCustom() && !isIdle(o.ID):
 		f.mayMake = []string{o.Name}
 	}
@@ -157,7 +161,7 @@ func appendKeys(keys []string, n document.Node) []string {
 	return keys
 }
 
-// podPortPrefix marks the parts of a Service that are its Pods' ports. Only an OpenShift Route may name those.
+// podPortPrefix marks the parts of a Service that are its Pods' ports. OpenShift and ingress-nginx take those too.
 const podPortPrefix = "/"
 
 func partsOf(o *kube.Object) (parts []string) {

@@ -50,6 +50,7 @@ func (f *Facts) readUses(o *kube.Object) {
 	case o.Is(gateways, "ReferenceGrant"):
 		f.readGrants(o.Root.Get("spec"))
 	case o.Is("networking.k8s.io", "Ingress"):
+		f.notePodPorts(o)
 		f.readIssuer(o.Root.Get("metadata", "annotations"))
 	case o.Is(argo, "Application"):
 		f.readApplication(o.Root.Get("spec"))
@@ -108,6 +109,15 @@ func (f *Facts) readPod(o *kube.Object, spec document.Node) {
 	if o.Kind == "StatefulSet" && o.Root.Get("spec", "volumeClaimTemplates").Len() > 0 { // those may replace volumes
 		f.uses = slices.DeleteFunc(f.uses, func(u use) bool { return u.kind == "PersistentVolumeClaim" })
 		f.unknownKinds = append(f.unknownKinds, "PersistentVolumeClaim")
+	}
+}
+
+// notePodPorts takes an Ingress. ingress-nginx also accepts a Service's target port.
+func (f *Facts) notePodPorts(o *kube.Object) {
+	class := cmp.Or(o.Root.Get("spec", "ingressClassName"),
+		o.Root.Get("metadata", "annotations", "kubernetes.io/ingress.class"))
+	for i := range f.uses {
+		f.uses[i].mayBePodPort = strings.Contains(class.Text(), "nginx")
 	}
 }
 
