@@ -3,6 +3,7 @@ package change
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"yamlsplit/internal/gitops"
 	"yamlsplit/internal/kube"
@@ -150,7 +151,8 @@ func (c *comparison) deletionOf(old *object) *fate {
 		return c.upgradeDeletes(old)
 	case twin == nil || !twin.IsWanted || !old.hasLeft() || !twin.WouldPrune(old.Object):
 		return nil
-	case len(twin.Inputs) == 0 && twin.Files == nil || lacksMore(twin, part) || mayHaveByVariable(twin, old):
+	case len(twin.Inputs) == 0 && twin.Files == nil || lacksMore(twin, part) || mayHaveByVariable(twin, old) ||
+		mayHaveLeftOut(twin, old):
 		c.skip(part.title(), "it may no longer have "+old.Key())
 		return nil
 	case len(twin.objects) == 0 && len(twin.Lacks) == 0 && !twin.WouldPruneAll():
@@ -171,6 +173,12 @@ func (c *comparison) newHome(old *object) *Part {
 		}
 	}
 	return nil
+}
+
+// mayHaveLeftOut reports whether an old object's template may be one that a part has, and did not render.
+func mayHaveLeftOut(part *Part, old *object) bool {
+	_, template, isKnown := strings.Cut(old.Document().Source(), "/")
+	return slices.Contains(part.LeftOut, template) || !isKnown && len(part.LeftOut) > 0
 }
 
 // mayHaveByVariable reports whether a part has gained an object that may be an old one, once its variables are known.

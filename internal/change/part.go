@@ -26,8 +26,8 @@ type Part struct {
 	Inputs []Input
 	// Lacks has the reasons why it was not built in full.
 	Lacks []unchecked.Reason
-	// LacksTemplates is set if only some of its chart was rendered. Any edit of the chart may change which.
-	LacksTemplates bool
+	// LeftOut has the templates of its chart that were not rendered, although others were.
+	LeftOut []string
 	// ChartOutput is what its chart gives, if it has one, before any post-renderer.
 	ChartOutput *render.Output
 

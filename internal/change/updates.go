@@ -45,7 +45,7 @@ func (c *comparison) findUpdates(part *Part) {
 
 // lacksMore reports whether a part may lack objects for a reason that does not hold for another.
 func lacksMore(part, other *Part) bool {
-	return part.LacksTemplates || slices.ContainsFunc(part.Lacks, func(reason unchecked.Reason) bool {
+	return slices.ContainsFunc(part.Lacks, func(reason unchecked.Reason) bool {
 		return reason == unchecked.FailedBuild ||
 			reason != unchecked.RemoteSchema && !slices.Contains(other.Lacks, reason)
 	})

@@ -88,7 +88,7 @@ func addResult(part *change.Part, result *plan.Result) {
 	for _, item := range result.Unchecked {
 		part.Lacks = append(part.Lacks, item.Reason)
 	}
-	part.LacksTemplates = part.LacksTemplates || result.LacksTemplates
+	part.LeftOut = append(part.LeftOut, result.LeftOut...)
 	part.ChartOutput = result.ChartOutput()
 }
 

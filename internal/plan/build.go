@@ -141,6 +141,7 @@ func (p *planner) finishChart(r *Result) (*render.Output, error) {
 	r.LacksChanges = r.Chart.HasUnknownValues
 	output := rendering.Output
 	r.LacksTemplates = output != nil && rendering.LacksDependency
+	r.LeftOut = rendering.LeftOut
 	if output != nil && r.Chart.HasUnknownValues {
 		r.Unchecked = append(r.Unchecked, unchecked.One(unchecked.UnknownValues, r.Name(), ""))
 	}

@@ -64,7 +64,9 @@ type Result struct {
 	// LacksChanges is set if something that changes its objects was left out: a patch, or some values.
 	LacksChanges bool
 	// LacksTemplates is set if its chart was rendered without a dependency, and so without what that could change.
+	// LeftOut has those of its own templates.
 	LacksTemplates bool
+	LeftOut        []string
 	// IsBootstrap is set for an entry that leads to a Flux Kustomization which deploys that entry's own file.
 	IsBootstrap bool
 	// IsTest is set for a chart with the values of one of its tests.

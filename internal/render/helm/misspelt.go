@@ -47,11 +47,11 @@ func (c *Chart) misspeltReads(layers []document.Node) (warnings []*problem.Probl
 
 var word = pattern.Lazy(`\w+`)
 
-// documentedWords returns those of the files beside Chart.yaml, where a comment or other values name the optional keys.
+// documentedWords returns those of the YAML beside Chart.yaml, where comments or other values name the optional keys.
 func (c *Chart) documentedWords() map[string]bool {
 	words := map[string]bool{}
 	for _, file := range c.contents().files {
-		if !strings.Contains(file.name, "/") {
+		if !strings.Contains(file.name, "/") && strings.HasSuffix(file.name, ".yaml") {
 			text, _ := file.read() // a file that cannot be read documents nothing
 			for _, each := range word().FindAll(text, -1) {
 				words[string(each)] = true

@@ -35,6 +35,8 @@ type Rendering struct {
 	// LacksDependency is set if no values could make all of the chart render. Any Output then has only the objects that
 	// no dependency could change.
 	LacksDependency bool
+	// LeftOut has the chart's own templates that such a dependency could change, and that Helm is not given.
+	LeftOut []string
 
 	renderer *Renderer
 	outputs  *render.Outputs
@@ -42,9 +44,9 @@ type Rendering struct {
 	answer
 	// assumedAPIs are those that Helm was told of only because the chart asks for them.
 	assumedAPIs []string
-	// These are the entries of Chart.yaml and the templates that Helm is not given, since it lacks some dependencies.
-	withoutEntries   []document.Node
-	withoutTemplates []string
+	// withoutEntries are the dependencies in Chart.yaml that Helm is not told of, since it lacks them.
+	withoutEntries []document.Node
+	lacksSecret    bool // one of LeftOut may write a Secret
 
 	// The rest is filled when a problem needs it.
 	allParts  []*part
@@ -108,7 +110,7 @@ func (r *Rendering) job() job {
 	if r.SkipsDefaults {
 		j.replaced["values.yaml"] = nil
 	}
-	for _, name := range r.withoutTemplates {
+	for _, name := range r.LeftOut {
 		j.replaced[name] = nil
 	}
 	metadata := r.Chart.metadata.root

@@ -11,6 +11,7 @@ import (
 	"yamlsplit/internal/pattern"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/render"
+	"yamlsplit/internal/schema"
 	"yamlsplit/internal/secret"
 )
 
@@ -47,8 +48,7 @@ func (r *Rendering) credentials() *secret.Values {
 	values := &secret.Values{}
 	r.eachValue(func(n document.Node) {
 		const shortest = 8
-		mayBeInSecret := inSecrets[n.Text()] || r.withoutEntries != nil // what was left out may write any Secret
-		isSecret := isCredential(n) || len(n.Bytes()) >= shortest && mayBeInSecret
+		isSecret := isCredential(n) || len(n.Bytes()) >= shortest && (inSecrets[n.Text()] || r.lacksSecret)
 		hasIt := func(text []byte) bool { return bytes.Contains(text, n.Bytes()) }
 		if !isSecret || n.Key().Is("kind") || slices.ContainsFunc(r.templatesOf(r.Chart).texts, hasIt) {
 			values.AddPublic(n.Text())
@@ -60,9 +60,17 @@ func (r *Rendering) credentials() *secret.Values {
 	return values
 }
 
-// secretData returns the values of the Secrets that the chart writes.
+// secretData returns the values of the Secrets that the chart writes. A dependency that it lacks may write any of its
+// values, less the names, into one.
 func (r *Rendering) secretData() map[string]bool {
 	data := map[string]bool{}
+	for _, entry := range r.withoutEntries {
+		for _, layer := range r.layers() {
+			eachValue(layer.root.Get(dependencyKey(entry)), func(n document.Node) {
+				data[n.Text()] = !schema.IsSubdomain(n.Text())
+			})
+		}
+	}
 	if r.Output == nil {
 		return data
 	}

@@ -41,7 +41,8 @@ func (r *Rendering) leaveOutDependencies(names []string) bool {
 	r.withoutEntries = entries
 	for _, t := range templates {
 		if t.isDependent {
-			r.withoutTemplates = append(r.withoutTemplates, t.name)
+			r.LeftOut = append(r.LeftOut, t.name)
+			r.lacksSecret = r.lacksSecret || t.writesSecret
 		}
 	}
 	return true
@@ -55,8 +56,8 @@ func (r *Rendering) checkDependencyVersions() {
 			continue
 		}
 		const hint = `write one such as "1.2.3" or "~1.2"`
-		if version.Text() == "" {
-			r.fail(entry.FirstKey().Problem(`this dependency has no "version", so Helm cannot get it`, hint))
+		if version.Text() == "" { // Flux takes the latest
+			r.fail(entry.FirstKey().Problem(`this dependency has no "version", so Helm cannot get it`, hint).AsWarning())
 		} else if _, err := semver.NewConstraint(version.Text()); err != nil {
 			r.fail(version.Problem(version.Shown()+" is no version or range, so Helm cannot get this dependency", hint))
 		}

@@ -16,6 +16,7 @@ type ownTemplate struct {
 	name              string
 	defines, includes []string
 	isDependent       bool
+	writesSecret      bool
 	changesValues     bool // for the templates that run after it
 }
 
@@ -36,6 +37,7 @@ func (r *Release) ownTemplates(keys []string) (all []*ownTemplate) {
 		t := &ownTemplate{
 			name: file.name, defines: namesIn(text, definedName()), includes: namesIn(text, includedName()),
 			isDependent: r.readsDependency(text, keys), changesValues: valuesChange().Match(text),
+			writesSecret: secretKind().Match(text),
 		}
 		for _, name := range t.defines {
 			isDefined[name] = true
@@ -67,6 +69,8 @@ func (r *Release) ownTemplates(keys []string) (all []*ownTemplate) {
 // reachesAnywhere matches what may lead to any dependency, or run a template that the text does not name.
 var reachesAnywhere = pattern.Lazy(`\.Subcharts|\.Dependencies|\b(?:include|template)\s+[^"\s]|\btpl\b`)
 
+var secretKind = pattern.Lazy(`\bkind"?: *["']?(?:Secret\b|\{\{)`)
+
 var valuesChange = pattern.Lazy(`\b(?:set|unset|(?:m|mustM)erge(?:Overwrite)?)\s+\(?\$?\w*\.Values\b`)
 
 func (r *Release) readsDependency(text []byte, keys []string) bool {
@@ -84,7 +88,7 @@ func (r *Release) readsDefaultOf(text []byte, keys []string) bool {
 	return false
 }
 
-// setsWhole reports whether a value replaces any default. Helm merges mappings, and a null does not always delete a default.
+// setsWhole reports whether a value replaces any default. Helm merges mappings, and null may keep one.
 func (r *Release) setsWhole(steps []string) bool {
 	for _, layer := range slices.Backward(r.layers()) {
 		if kind := layer.root.Get(steps...).Kind(); kind != document.Missing {
