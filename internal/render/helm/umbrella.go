@@ -57,7 +57,8 @@ func (r *Rendering) checkDependencyVersions() {
 		}
 		const hint = `write one such as "1.2.3" or "~1.2"`
 		if version.Text() == "" { // Flux takes the latest
-			r.fail(entry.FirstKey().Problem(`this dependency has no "version", so Helm cannot get it`, hint).AsWarning())
+			p := entry.FirstKey().Problem(`this dependency has no "version", so Helm cannot get it`, hint)
+			r.fail(p.AsWarning())
 		} else if _, err := semver.NewConstraint(version.Text()); err != nil {
 			r.fail(version.Problem(version.Shown()+" is no version or range, so Helm cannot get this dependency", hint))
 		}
