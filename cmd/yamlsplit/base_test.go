@@ -11,6 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"yamlsplit/internal/testkit"
+	"yamlsplit/internal/testkit/transcripts"
 )
 
 const commitAll = "git init -q -b main; git remote add origin https://example.org/ops.git; " +
@@ -70,6 +71,10 @@ func checkChange(t *testing.T, files map[string]string, args []string, change st
 		}
 		if !isRight {
 			t.Fatalf("after %s\nwant %q from --base %s, and got:\n%s%s", change, want, base, got.stdout, got.stderr)
+		}
+		if base == "main" {
+			report, _ := briefly(t, got.stdout)
+			transcripts.Expect(t, "testdata/changes/reports.txt", *update, "$ "+change+"\n"+report+withoutAdvice(got.stderr))
 		}
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"yamlsplit/internal/testkit"
+	"yamlsplit/internal/testkit/transcripts"
 )
 
 // userCase is a line of testdata/cases: an input on which other tools fail their users.
@@ -96,6 +97,13 @@ func (c userCase) run(t *testing.T) {
 	c.checkStdout(t, got.stdout)
 	c.checkMessages(t, got.stdout+got.stderr)
 	c.checkFiles(t, before, readFiles(t, "."))
+	if slices.Contains(c.Args, "check") && runtime.GOOS == "linux" {
+		if strings.HasPrefix(got.stdout, `{"file"`) {
+			got.stdout, _ = briefly(t, got.stdout)
+		}
+		report := strings.ReplaceAll(got.stdout+withoutAdvice(got.stderr), filepath.Dir(work), "$TOP")
+		transcripts.Expect(t, "testdata/cases/reports.txtar", *update, report)
+	}
 }
 
 // shell runs a line that may use git. It skips the test where there is none.

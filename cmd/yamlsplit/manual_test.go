@@ -16,7 +16,7 @@ import (
 	"yamlsplit/internal/testkit"
 )
 
-var update = flag.Bool("update", false, "rewrite the output of the manual's examples")
+var update = flag.Bool("update", false, "rewrite the output in the manual and in the transcripts")
 
 // TestManual runs the console blocks of each page in a folder of its own.
 // "$ cat NAME", for a file that does not exist yet, makes it from the lines below.

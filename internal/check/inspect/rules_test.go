@@ -2,7 +2,10 @@ package inspect
 
 import (
 	"encoding/base64"
+	"flag"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,10 +13,23 @@ import (
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/schema/lifecycle"
+	"yamlsplit/internal/testkit/transcripts"
 )
 
+var update = flag.Bool("update", false, "rewrite testdata/messages.txtar")
+
+var messages = map[*testing.T]map[string]bool{}
+
+// findings also has all that they say compared with testdata/messages.txtar, when the test ends.
 func findings(t *testing.T, input string) []*problem.Problem {
 	t.Helper()
+	if messages[t] == nil {
+		messages[t] = map[string]bool{}
+		t.Cleanup(func() {
+			all := strings.Join(slices.Sorted(maps.Keys(messages[t])), "")
+			transcripts.Expect(t, "internal/check/inspect/testdata/messages.txtar", *update, all)
+		})
+	}
 	found, err := Streams(&pipeline.Options{
 		Sources:         []pipeline.Source{pipeline.FromReader("f", strings.NewReader(input))},
 		MaxDocumentSize: 1 << 24, Workers: 2,
@@ -21,6 +37,9 @@ func findings(t *testing.T, input string) []*problem.Problem {
 	}, rule.NewCluster(lifecycle.Newest), nil)
 	if err != nil {
 		t.Fatal(err)
+	}
+	for _, p := range found {
+		messages[t][fmt.Sprintf("%s: %s [%s]\n  hint: %s\n", p.Severity, p.Redacted().Message, p.Rule, p.Hint)] = true
 	}
 	return found
 }
