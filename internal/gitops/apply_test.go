@@ -28,7 +28,9 @@ func flux(spec string) *Deployment    { return deployer(kube.Flux, spec) }
 func argo(spec string) *Deployment    { return deployer(kube.ArgoCD, spec) }
 func release(spec string) *Deployment { return deployer(kube.FluxHelm, spec) }
 
-func argoWith(options string) *Deployment { return argo("syncPolicy: {syncOptions: [" + options + "]}") }
+func argoWith(options string) *Deployment {
+	return argo("syncPolicy: {syncOptions: [" + options + "]}")
+}
 
 func set(policy string) *Deployment {
 	d := argo("syncPolicy: {" + policy + "}")

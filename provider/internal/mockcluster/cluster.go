@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"slices"
 	"strconv"
 	"sync"
@@ -51,6 +52,9 @@ type Request struct {
 	IsDryRun bool
 	// Body is the object to create.
 	Body *Object
+	// Options is the URL's query, and Text is the body as it was sent.
+	Options url.Values
+	Text    string
 }
 
 // Start returns a cluster with the namespaces default and shop.

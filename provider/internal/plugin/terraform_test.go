@@ -82,13 +82,14 @@ type workspace struct {
 	commands       int
 	// said has the diagnostics since the last plan began.
 	said       string
+	heard      *heard
 	objectType tftypes.Type
 }
 
 func newWorkspace(t *testing.T) *workspace { return workspaceFor(t, mockcluster.Start(t)) }
 
 func workspaceFor(t *testing.T, c *mockcluster.Cluster) *workspace {
-	return &workspace{t: t, cluster: c, state: map[string]instance{}, dataDir: t.TempDir()}
+	return &workspace{t: t, cluster: c, state: map[string]instance{}, dataDir: t.TempDir(), heard: heardIn(t)}
 }
 
 func (w *workspace) must(err error) {
@@ -101,6 +102,7 @@ func (w *workspace) must(err error) {
 func (w *workspace) hear(diagnostics []*tfprotov6.Diagnostic) (err error) {
 	for _, d := range diagnostics {
 		w.said += fmt.Sprintf("%s: %s: %s\n", d.Severity, d.Summary, d.Detail)
+		w.heard.add(d)
 		if d.Severity == tfprotov6.DiagnosticSeverityError {
 			err = errors.New(d.Summary)
 		}
