@@ -20,7 +20,9 @@ type schedule struct {
 	order   []*step // as kustomize applies them
 	// isOpen says, of each step, whether objects that it would see have been left out. It may then find no target.
 	isOpen map[*step]bool
-	// sees gives, for each step, the part of order that has the objects which it sees.
+	// visited is like order, but has a step again each time that its layer is listed.
+	visited []*step
+	// sees gives, for each step, the part of visited that has the objects which it sees.
 	sees map[*step][]*step
 	// within gives, for each step, the layer whose build has all those objects.
 	within map[*step]*layer
@@ -32,7 +34,7 @@ type schedule struct {
 // position is where a layer stands in a build.
 type position struct {
 	isOpen    bool
-	start     int    // the first step of order that the layer's own steps see
+	start     int    // the first step of visited that the layer's own steps see
 	layer     *layer // the nearest that is no component
 	namespace string // of the nearest layer above that has one
 }
@@ -85,10 +87,11 @@ func (b *Build) visit(l *layer, at position) (isOpen bool, err error) {
 func (b *Build) visitStep(s *step, at position) (isOpen bool, err error) {
 	wasOpen, isPlanned := b.isOpen[s]
 	if !isPlanned {
-		b.sees[s] = b.order[at.start:]
+		b.sees[s] = b.visited[at.start:]
 		b.within[s] = at.layer
 		b.order = append(b.order, s)
 	}
+	b.visited = append(b.visited, s)
 	b.isOpen[s] = wasOpen || at.isOpen
 	switch {
 	case b.isOff(s):
@@ -97,7 +100,7 @@ func (b *Build) visitStep(s *step, at position) (isOpen bool, err error) {
 	case s.child != nil && s.name == "components":
 		return b.visit(s.child, at)
 	case s.child != nil:
-		isOpen, err = b.visit(s.child, position{layer: s.child, start: len(b.order), namespace: at.namespace})
+		isOpen, err = b.visit(s.child, position{layer: s.child, start: len(b.visited), namespace: at.namespace})
 		return isOpen || at.isOpen, err
 	case s.kind == object || s.kind == generator:
 		b.objectCount++
