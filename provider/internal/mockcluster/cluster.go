@@ -52,9 +52,8 @@ type Request struct {
 	IsDryRun bool
 	// Body is the object to create.
 	Body *Object
-	// Options is the URL's query, and Text is the body as it was sent.
+	// Options is the URL's query.
 	Options url.Values
-	Text    string
 }
 
 // Start returns a cluster with the namespaces default and shop.

@@ -99,8 +99,7 @@ func (c *Cluster) parse(r *http.Request) (call, error) {
 	}
 	body, err := io.ReadAll(r.Body)
 	query := r.URL.Query()
-	request := Request{Verb: verbs[r.Method], Kind: k.name, IsDryRun: query.Has("dryRun")}
-	request.Options, request.Text = query, string(body)
+	request := Request{Verb: verbs[r.Method], Kind: k.name, IsDryRun: query.Has("dryRun"), Options: query}
 	parsed := call{request, r, body, k, parts[3], parts[5]}
 	switch {
 	case parsed.Verb == "create":

@@ -79,7 +79,9 @@ type workspace struct {
 	skipsRefresh bool
 	// hasLateCluster makes the provider's settings unknown until the apply.
 	hasLateCluster bool
-	commands       int
+	// settings are the provider's, other than the host.
+	settings arguments
+	commands int
 	// said has the diagnostics since the last plan began.
 	said       string
 	heard      *heard
@@ -154,7 +156,9 @@ func (w *workspace) restartProvider(unknown ...string) tfprotov6.ProviderServer 
 	schemas, err := server.GetProviderSchema(w.t.Context(), &tfprotov6.GetProviderSchemaRequest{})
 	w.must(err)
 	w.objectType = schemas.ResourceSchemas[resourceType].ValueType()
-	settings := w.valueOf(arguments{"host": w.cluster.URL}, schemas.Provider.ValueType(), unknown)
+	given := arguments{"host": w.cluster.URL}
+	maps.Copy(given, w.settings)
+	settings := w.valueOf(given, schemas.Provider.ValueType(), unknown)
 	request := &tfprotov6.ConfigureProviderRequest{Config: w.encode(settings)}
 	resp, err := server.ConfigureProvider(w.t.Context(), request)
 	w.must(errors.Join(err, w.hear(resp.Diagnostics)))
