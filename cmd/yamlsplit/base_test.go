@@ -74,7 +74,8 @@ func checkChange(t *testing.T, files map[string]string, args []string, change st
 		}
 		if base == "main" {
 			report, _ := briefly(t, got.stdout)
-			transcripts.Expect(t, "testdata/changes/reports.txt", *update, "$ "+change+"\n"+report+withoutAdvice(got.stderr))
+			transcripts.Expect(t, "testdata/changes/reports.txt", *update,
+				"$ "+change+"\n"+report+withoutAdvice(got.stderr))
 		}
 	}
 }

@@ -80,9 +80,10 @@ func TestHowAnObjectIsUpdated(t *testing.T) {
 		"Argo CD is told to force":         {argoWith("Force=true"), "", "", Forced},
 		"it only replaces":                 {argoWith("Replace=true"), "", "", Patched},
 		"it forces and replaces":           {argo(""), "argo/sync-options: 'Force=true, Replace=true'", "", Recreated},
-		"server-side apply is not forced":  {argoWith("Force=true"), "", "argo/sync-options: ServerSideApply=true", Patched},
-		"any tool may be Flux":             {unknown, "", "flux/force: enabled", Forced},
-		"any tool may be Argo CD":          {unknown, "", "argo/sync-options: Force=true", Forced},
+		"server-side apply is not forced": {argoWith("Force=true"), "", "argo/sync-options: ServerSideApply=true",
+			Patched},
+		"any tool may be Flux":    {unknown, "", "flux/force: enabled", Forced},
+		"any tool may be Argo CD": {unknown, "", "argo/sync-options: Force=true", Forced},
 	} {
 		if got := c.by.UpdateOf(annotated(c.old), annotated(c.now)); got != c.want {
 			t.Errorf("%s: got %d, want %d", name, got, c.want)
@@ -137,7 +138,8 @@ func TestWhatIsPruned(t *testing.T) {
 func TestWhatGoesWithItsDeployer(t *testing.T) {
 	const finalizer = "resources-finalizer.argocd.argoproj.io/background"
 	instance := flux("")
-	instance.Owner.Object = parse("{apiVersion: fluxcd.controlplane.io/v1, kind: FluxInstance, spec: {sync: {path: a}}}")
+	instance.Owner.Object = parse("{apiVersion: fluxcd.controlplane.io/v1, kind: FluxInstance, " +
+		"spec: {sync: {path: a}}}")
 	for name, c := range map[string]struct {
 		by   *Deployment
 		old  string

@@ -47,7 +47,8 @@ func TestReports(t *testing.T) {
 		},
 		"describe-tree": func(t *testing.T, _ []string) string {
 			r := readTree(t)
-			return fmt.Sprintf("APIs: %v\ncharts in templates: %v\nwaits for Applications: %t\nreads outside a folder: %t",
+			return fmt.Sprintf("APIs: %v\ncharts in templates: %v\n"+
+				"waits for Applications: %t\nreads outside a folder: %t",
 				r.ServedAPIs(), r.ChartsInTemplates(), r.WaitsForApplications(), r.liftsLoadRestriction())
 		},
 	})
@@ -117,7 +118,8 @@ func describe(d *Deployment) string {
 		builds = []kustomize.Request{*d.Build}
 	}
 	for _, b := range builds {
-		add("build", "folder", b.Folder, "at", b.At, "listed", b.IsListed, "resources", b.Resources, "metadata", b.Metadata,
+		add("build", "folder", b.Folder, "at", b.At, "listed", b.IsListed, "resources", b.Resources, "metadata",
+			b.Metadata,
 			"outside", b.OutsideFile, "may-be-empty", b.MayBeEmpty, "inputs", len(b.From))
 		for _, s := range b.Settings {
 			if s.JSON == "" {
@@ -130,7 +132,8 @@ func describe(d *Deployment) string {
 		add("variables", "are", v.Values, "open", v.IsOpen, "unknown", v.HasUnknown())
 	}
 	if c := d.Chart; c != nil {
-		add("chart", "name", c.Name, "namespace", c.Namespace, "at", c.At, "named-at", c.ChartAt, "layers", len(c.Values),
+		add("chart", "name", c.Name, "namespace", c.Namespace, "at", c.At, "named-at", c.ChartAt, "layers",
+			len(c.Values),
 			"unknown-values", c.HasUnknownValues, "no-defaults", c.SkipsDefaults, "suffix", c.VersionSuffix,
 			"kubernetes", c.KubeVersion, "apis", c.APIVersions, "no-schema", c.SkipsSchema, "no-tests", c.SkipsTests,
 			"crds", c.IncludesCRDs, "inputs", len(c.From))
@@ -153,7 +156,8 @@ func describe(d *Deployment) string {
 		text += strings.TrimRight(fmt.Sprintf("  not checked: %s: %s", item.Reason, item.Detail), ": ") + "\n"
 	}
 	for _, p := range d.Problems {
-		text += fmt.Sprintf("  %d:%d: %s: %s [%s]\n    hint: %s\n", p.Line, p.Column, p.Severity, p.Message, p.Rule, p.Hint)
+		text += fmt.Sprintf("  %d:%d: %s: %s [%s]\n    hint: %s\n", p.Line, p.Column, p.Severity, p.Message, p.Rule,
+			p.Hint)
 	}
 	return text
 }

@@ -29,7 +29,8 @@ func TestAnItemIsFoundByItsKeyAndThenByItsPosition(t *testing.T) {
 		}
 		return 0
 	}
-	for _, key := range []string{"mountPath", "containerPort", "port", "name", "devicePath", "ip", "topologyKey", "type"} {
+	for _, key := range []string{"mountPath", "containerPort", "port", "name", "devicePath", "ip", "topologyKey",
+		"type"} {
 		if got := lineOf(fmt.Sprintf("- {%s: a}\n- {%[1]s: b}\n", key), "{"+key+": a, added: 1}", true); got != 1 {
 			t.Errorf("by %s, the item is on line %d", key, got)
 		}

@@ -60,7 +60,8 @@ func TestWhatIsTooLargeToJudge(t *testing.T) {
 			return project("destinations: [{name: a, namespace: a}], sourceRepos: [" + repeat(n, "'b%d*',") + "]")
 		}},
 		"denials": {500, func(n int) string {
-			return project("destinations: [{name: a, namespace: a}], sourceRepos: ['!a', " + repeat(n-1, "'!b%d',") + "]")
+			return project("destinations: [{name: a, namespace: a}], sourceRepos: ['!a', " + repeat(n-1, "'!b%d',") +
+				"]")
 		}},
 		"fetched keys": {200, func(n int) string {
 			return object("external-secrets.io/v1", "ExternalSecret", "name: a") +
@@ -86,7 +87,8 @@ func TestSecretsThatAreOnlyNearlyWrong(t *testing.T) {
 		return fmt.Sprintf("stringData: {tls.crt: %q, tls.key: %q}", certificate, key)
 	}
 	logins := func(first string) string {
-		return pull + `stringData: {.dockerconfigjson: '{"auths": {"a": ` + first + `, "b": {}, "c": {}, "d": {}, "e": {}}}'}`
+		return pull + `stringData: {.dockerconfigjson: '{"auths": {"a": ` + first +
+			`, "b": {}, "c": {}, "d": {}, "e": {}}}'}`
 	}
 	sshKey := strings.TrimSpace(strings.ReplaceAll(key, "PRIVATE KEY", "OPENSSH PRIVATE KEY"))
 	usesBinary := "---\n" + object("v1", "Pod", "name: a") +
@@ -105,7 +107,8 @@ func TestSecretsThatAreOnlyNearlyWrong(t *testing.T) {
 			fmt.Sprintf("stringData: {a: %q}", sshKey), "", ""},
 		{secret + fmt.Sprintf("stringData: {tls.key: %q}", sshKey), "", ""},
 		{secret + "stringData: {tls.crt: '-----BEGIN {{ " + strings.Repeat("a", 686) + "'}", "", ""},
-		{secret + "stringData: {tls.crt: '-----BEGIN {{ " + strings.Repeat("a", 687) + "'}", "secret-tls:4:warning", "damaged"},
+		{secret + "stringData: {tls.crt: '-----BEGIN {{ " + strings.Repeat("a", 687) + "'}", "secret-tls:4:warning",
+			"damaged"},
 		{secret + "data: {a: AA==}\n" + usesBinary + secret + "data: {a: YQ==}", "duplicate-resource:11:error", ""},
 	} {
 		wantFindings(t, c.input, c.want, c.says)

@@ -63,25 +63,32 @@ func setOf(settings, generators, name string) string {
 func TestTheParametersOfEachGenerator(t *testing.T) {
 	const all = "{{toJson .}}"
 	for _, c := range [][4]string{
-		{inGo, "{clusters: {}}", all, `{"metadata":{"annotations":{"zone":"a"},"labels":{"env":"prod"}},"name":"North_1",` +
-			`"nameNormalized":"north-1","project":"shop","server":"https://north"}` + "\n" +
-			`{"name":"hub","nameNormalized":"hub","project":"","server":"https://kubernetes.default.svc"}` + moreClusters},
+		{inGo, "{clusters: {}}", all,
+			`{"metadata":{"annotations":{"zone":"a"},"labels":{"env":"prod"}},"name":"North_1",` +
+				`"nameNormalized":"north-1","project":"shop","server":"https://north"}` + "\n" +
+				`{"name":"hub","nameNormalized":"hub","project":"","server":"https://kubernetes.default.svc"}` +
+				moreClusters},
 		{"", "{clusters: {selector: {matchExpressions: [{key: env, operator: DoesNotExist}]}}}", "{{name}}",
 			"hub" + moreClusters},
-		{"", "{clusters: {selector: {matchExpressions: [{key: env, operator: Exists}]}}}", "{{metadata.annotations.zone}}",
+		{"", "{clusters: {selector: {matchExpressions: [{key: env, operator: Exists}]}}}",
+			"{{metadata.annotations.zone}}",
 			"a" + moreClusters},
 		{"", "{clusters: {selector: {matchLabels: {env: ''}}}}, " + one, "{{a}}", "x" + moreClusters},
-		{"", "{clusters: {selector: {matchExpressions: [{key: env, operator: In, values: ['']}]}}}, {clusters: null}, " + one,
+		{"", "{clusters: {selector: {matchExpressions: [{key: env, operator: In, values: ['']}]}}}, " +
+			"{clusters: null}, " + one,
 			"{{a}}", "x" + moreClusters},
 		{inGo, "{git: {files: [{path: ./envs/dev/c.json}]}}", all, `{"env":{"size":1},"path":{"basename":"dev",` +
 			`"basenameNormalized":"dev","filename":"c.json","filenameNormalized":"c.json","path":"envs/dev",` +
 			`"segments":["envs","dev"]}}`},
 		{inGo, "{git: {directories: [{path: apps/My_DB}]}}", all,
-			`{"path":{"basename":"My_DB","basenameNormalized":"my-db","path":"apps/My_DB","segments":["apps","My_DB"]}}`},
-		{"", "{git: {directories: [{path: '*'}], pathParamPrefix: p}}", "{{p.path}} {{p.path[0]}}", "apps apps\nenvs envs"},
+			`{"path":{"basename":"My_DB","basenameNormalized":"my-db",` +
+				`"path":"apps/My_DB","segments":["apps","My_DB"]}}`},
+		{"", "{git: {directories: [{path: '*'}], pathParamPrefix: p}}", "{{p.path}} {{p.path[0]}}",
+			"apps apps\nenvs envs"},
 		{"", "{git: {files: [{path: 'envs/[!e]?[uv]/*.json'}]}}", "{{path}}", "envs/dev"},
 		{"", "{git: {files: [{path: 'envs/['}, {path: envs/d}]}}, " + one, "{{a}}", "x"},
-		{inGo, "{list: {elements: [{a: [b, {c: 1}]}, {a: [b]}]}, selector: {matchLabels: {a.1.c: '1'}}}", "{{len .a}}", "2"},
+		{inGo, "{list: {elements: [{a: [b, {c: 1}]}, {a: [b]}]}, selector: {matchLabels: {a.1.c: '1'}}}", "{{len .a}}",
+			"2"},
 		{inGo, "{matrix: {generators: [" + one + ", {list: {elements: [{b: x}, {b: z}]}, " +
 			"selector: {matchLabels: {b: '{{.a}}'}}}]}}", "{{.b}}", "x"},
 		{inGo + "goTemplateOptions: [missingkey=error], ", "{matrix: {generators: [" + one + ", {git: " +
@@ -89,21 +96,27 @@ func TestTheParametersOfEachGenerator(t *testing.T) {
 			"{{.values.v}}", "x-apps"},
 		{inGo, "{matrix: {generators: [{list: {elements: [{a: ''}]}}, " + one + "]}}", "{{.a}}", "x"},
 		{"", "{matrix: {generators: [" + one + ", {list: {elements: [{a: x, b: z}]}}]}}", "{{a}}{{b}}", "xz"},
-		{"", "{merge: {mergeKeys: [a], generators: [{list: {elements: [{a: x, b: z}]}}, {list: {elements: [{a: x, b: ''}]}}]}}",
+		{"", "{merge: {mergeKeys: [a], generators: [{list: {elements: [{a: x, b: z}]}}, " +
+			"{list: {elements: [{a: x, b: ''}]}}]}}",
 			"{{a}}{{b}}", "x"},
-		{"", "{merge: {mergeKeys: [name], generators: [{clusters: {}}, " + one + "]}}", "{{name}}", "North_1\nhub" + moreClusters},
-		{"", "{merge: {mergeKeys: [name], generators: [" + one + ", {clusters: {}}]}}", "{{a}}", "x\n(assumed)" + moreClusters},
+		{"", "{merge: {mergeKeys: [name], generators: [{clusters: {}}, " + one + "]}}", "{{name}}", "North_1\nhub" +
+			moreClusters},
+		{"", "{merge: {mergeKeys: [name], generators: [" + one + ", {clusters: {}}]}}", "{{a}}", "x\n(assumed)" +
+			moreClusters},
 		{"", "{plugin: {}}, {plugin: {}}, {git: {repoURL: other}}", "a",
 			"it has a generator \"plugin\"\na git generator reads another repository"},
-		{inGo, one, `{{normalize "-A.b."}} {{len (normalize (repeat 300 "a"))}} {{len (slugify (repeat 60 "a"))}}`, "a.b 253 50"},
-		{inGo, one, `{{slugify -1 "a"}},{{slugify 5 "ab.cd"}},{{slugify 2 "a b"}},{{slugify 2 "abc-d"}}`, ",ab-cd,a,ab"},
+		{inGo, one, `{{normalize "-A.b."}} {{len (normalize (repeat 300 "a"))}} {{len (slugify (repeat 60 "a"))}}`,
+			"a.b 253 50"},
+		{inGo, one, `{{slugify -1 "a"}},{{slugify 5 "ab.cd"}},{{slugify 2 "a b"}},{{slugify 2 "abc-d"}}`,
+			",ab-cd,a,ab"},
 	} {
 		spec := setOf(c[0], c[1], c[2])
 		if got := expand(t, Input{Clusters: clusters}, spec); got != c[3] {
 			t.Errorf("%s\ngives %s\nwant  %s", spec, got, c[3])
 		}
 	}
-	if got := expand(t, Input{HasNewGlobs: true}, setOf("", "{git: {files: [{path: 'envs/*/*.json'}]}}", "{{path}}")); got != "envs/dev" {
+	if got := expand(t, Input{HasNewGlobs: true},
+		setOf("", "{git: {files: [{path: 'envs/*/*.json'}]}}", "{{path}}")); got != "envs/dev" {
 		t.Errorf("with the new globs: %s", got)
 	}
 }
@@ -114,11 +127,14 @@ func TestWhyASetFails(t *testing.T) {
 	many := func(count int) string { return "{list: {elements: [" + strings.Repeat("{a: x},", count) + "]}}" }
 	for _, c := range [][3]string{
 		{"goTemplate: 1, ", one, ": a field of its spec has the wrong type"},
-		{inGo + "goTemplateOptions: [strict], ", one, `template.metadata.name: goTemplateOptions has "strict", which Go does not know`},
-		{inGo + "templatePatch: a, ", one, "templatePatch: once it is rendered, the templatePatch is not a mapping in YAML"},
+		{inGo + "goTemplateOptions: [strict], ", one,
+			`template.metadata.name: goTemplateOptions has "strict", which Go does not know`},
+		{inGo + "templatePatch: a, ", one,
+			"templatePatch: once it is rendered, the templatePatch is not a mapping in YAML"},
 		{inGo + "templatePatch: '{{expandenv .a}}', ", one, `templatePatch: function "expandenv" not defined`},
 		{inGo + "templatePatch: '{{getHostByName}}', ", one, `templatePatch: function "getHostByName" not defined`},
-		{strict, "{list: {elements: [{a: x}], template: {spec: {list: [a, '{{.b}}']}}}}", "template.spec.list.1: " + noKey},
+		{strict, "{list: {elements: [{a: x}], template: {spec: {list: [a, '{{.b}}']}}}}", "template.spec.list.1: " +
+			noKey},
 		{strict, "{list: {elements: [{a: x}], template: {'{{.b}}': a}}}", "template.{{.b}}: " + noKey},
 		{strict, "{clusters: {values: {v: '{{.b}}'}}}", "generators.0.clusters.values.v: " + noKey},
 		{strict, "{matrix: {generators: [" + one + ", {list: {elements: ['{{.b}}']}}]}}",
@@ -127,7 +143,8 @@ func TestWhyASetFails(t *testing.T) {
 			"generators.0.matrix.generators.1.selector.a: " + noKey},
 		{"", "{list: {elements: [{values: {a.b: 1}}]}}",
 			`generators.0.list.elements.0.values.a.b: without goTemplate, "values.a.b" must be a string`},
-		{"", "{list: {elements: [{a: {b: c}}]}}", `generators.0.list.elements.0.a: without goTemplate, "a" must be a string`},
+		{"", "{list: {elements: [{a: {b: c}}]}}",
+			`generators.0.list.elements.0.a: without goTemplate, "a" must be a string`},
 		{"", "{matrix: {generators: [{list: {elementsYaml: a}}, " + one + "]}}",
 			"generators.0.matrix.generators.0.list.elementsYaml: elementsYaml is not a list of mappings"},
 		{"", "{matrix: {}}", "generators.0.matrix: a matrix takes exactly two generators"},
@@ -140,7 +157,8 @@ func TestWhyASetFails(t *testing.T) {
 			"generators.0.merge.generators.1: two sets of one generator have the same values for the mergeKeys"},
 		{"", "{git: {files: [{path: '*.txt'}]}}",
 			"generators.0.git.files: envs/dev/bad.txt is neither a mapping nor a list of mappings"},
-		{"", "{git: {files: [{path: private.yaml}]}}", "generators.0.git.files: cannot read private.yaml: it is private"},
+		{"", "{git: {files: [{path: private.yaml}]}}",
+			"generators.0.git.files: cannot read private.yaml: it is private"},
 		{"", "{matrix: {generators: [" + many(101) + ", " + many(100) + "]}}",
 			"generators.0.matrix: it is over yamlsplit's limit of 10000 Applications"},
 		{"", many(10_001), "generators.0: it is over yamlsplit's limit of 10000 Applications"},
@@ -154,7 +172,8 @@ func TestWhyASetFails(t *testing.T) {
 
 func TestAClusterThatIsOnlyAssumedFailsNothing(t *testing.T) {
 	for spec, want := range map[string]string{
-		setOf("", "{clusters: {}}", "{{server}}"):                      "https://kubernetes.default.svc\n(assumed)" + moreClusters,
+		setOf("", "{clusters: {}}", "{{server}}"): "https://kubernetes.default.svc\n(assumed)" +
+			moreClusters,
 		setOf(inGo, "{clusters: {}}, "+one, "{{.a}}"):                  "x\n(assumed)" + moreClusters,
 		setOf("", "{clusters: {selector: {matchLabels: {a: b}}}}", ""): moreClusters[1:],
 		setOf(inGo, "{clusters: {}}", `{{fail "no"}}`): "(assumed)" + moreClusters +
@@ -171,7 +190,8 @@ func TestAnApplicationIsItsTemplatesAndItsPatch(t *testing.T) {
 		generators: [{list: {}}, {list: {elements: [{a: x}], template: {spec: {own: 1, kept: "", gone: null}}}}],
 		template: {other: a, metadata: {name: a, namespace: other},
 			spec: {project: shop, kept: a, gone: a, emptied: a, '{{.a}}': [1]}}}`
-	const want = `1 {"apiVersion":"argoproj.io/v1alpha1","kind":"Application","metadata":{"name":"a","namespace":"argocd"},` +
+	const want = `1 {"apiVersion":"argoproj.io/v1alpha1","kind":"Application",` +
+		`"metadata":{"name":"a","namespace":"argocd"},` +
 		`"spec":{"added":"x","emptied":"","kept":"a","own":1,"project":"shop","x":[1]}}`
 	if got := expand(t, Input{Namespace: "argocd"}, spec); got != want {
 		t.Error(got)

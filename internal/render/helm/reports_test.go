@@ -80,7 +80,8 @@ func renderChart(t *testing.T, r *Renderer, args []string) (said string) {
 		said += r.describe(p)
 	}
 	for _, item := range rendering.Unchecked {
-		said += strings.TrimRight(fmt.Sprintf("not checked [%s]: %s: %s", item.Reason, item.What, item.Detail), ": ") + "\n"
+		said += strings.TrimRight(fmt.Sprintf("not checked [%s]: %s: %s", item.Reason, item.What, item.Detail), ": ") +
+			"\n"
 	}
 	if slices.Contains(args, "--trace") {
 		said += traceAll(rendering)
@@ -121,7 +122,8 @@ func traceAll(r *Rendering) (said string) {
 		if line == "" || line == "---" || line[0] == '#' {
 			continue
 		}
-		p := problem.New(problem.Place{File: r.Output.Name, Line: i + 1, Column: strings.LastIndex(line, " ") + 2}, "", "")
+		p := problem.New(problem.Place{File: r.Output.Name, Line: i + 1, Column: strings.LastIndex(line, " ") + 2}, "",
+			"")
 		if strings.HasSuffix(line, ":") {
 			p.Lacking = p.Place
 		}
@@ -146,7 +148,8 @@ func pullCharts(_ *testing.T, r *Renderer, args []string) (said string) {
 	for words := range slices.Chunk(args, 3) {
 		written := render.Parse("release.yaml", []byte("name: a\nversion: a\n"), asHelm).First()
 		remote := Remote{At: written.Get("name"), VersionAt: written.Get("version")}
-		remote.Address = Address{URL: words[0], Name: words[1], Version: strings.Trim(words[2], "'"), IgnoresV: ignoresV}
+		remote.Address = Address{URL: words[0], Name: words[1], Version: strings.Trim(words[2], "'"),
+			IgnoresV: ignoresV}
 		if strings.HasPrefix(words[2], "sha256:") {
 			remote.Digest = words[2]
 		}

@@ -72,7 +72,8 @@ func TestWhatALiveObjectMayAdd(t *testing.T) {
 			t.Errorf("%s: want %t", pair, want)
 		}
 	}
-	requireJSON(t, project(decoded("{a: {b: 1, c: 2}, d: 3, e: {f: 4}, g: 5}"), decoded("{a: {b: 0}, d: {x: 0}, e: 0}")),
+	requireJSON(t, project(decoded("{a: {b: 1, c: 2}, d: 3, e: {f: 4}, g: 5}"),
+		decoded("{a: {b: 0}, d: {x: 0}, e: 0}")),
 		"{a: {b: 1}, d: 3, e: {f: 4}}")
 }
 

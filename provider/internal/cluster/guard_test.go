@@ -181,12 +181,14 @@ func TestWhoseStateItIsInAnotherCluster(t *testing.T) {
 		change       func(*Object)
 		want         string
 	}{
-		"one is shared":          {[]string{settings, aPod}, []string{settings}, nil, "<nil>"},
-		"all are theirs":         {[]string{settings}, []string{settings}, nil, fmt.Sprintf(refusal, settingsKey)},
-		"one differs":            {[]string{settings, aPod}, []string{changed}, nil, fmt.Sprintf(refusal, settingsKey)},
-		"a Namespace differs":    {[]string{aNamespace, aPod}, []string{labelled}, nil, "<nil>"},
-		"it was only for a lack": {[]string{settings}, []string{changed}, func(o *Object) { o.IfMissing = true }, "<nil>"},
-		"it was only a leftover": {[]string{settings}, []string{changed}, func(o *Object) { o.Manifest = nil }, "<nil>"},
+		"one is shared":       {[]string{settings, aPod}, []string{settings}, nil, "<nil>"},
+		"all are theirs":      {[]string{settings}, []string{settings}, nil, fmt.Sprintf(refusal, settingsKey)},
+		"one differs":         {[]string{settings, aPod}, []string{changed}, nil, fmt.Sprintf(refusal, settingsKey)},
+		"a Namespace differs": {[]string{aNamespace, aPod}, []string{labelled}, nil, "<nil>"},
+		"it was only for a lack": {[]string{settings}, []string{changed}, func(o *Object) { o.IfMissing = true },
+			"<nil>"},
+		"it was only a leftover": {[]string{settings}, []string{changed}, func(o *Object) { o.Manifest = nil },
+			"<nil>"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			home, away := newFixture(t).apply(c.ours...), newFixture(t)

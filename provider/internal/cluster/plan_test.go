@@ -24,7 +24,8 @@ func TestReadOnlyCredentialsFindOnlyAJobsReplacement(t *testing.T) {
 	deployment := with(with(aJob, "batch/v1", "apps/v1"), "Job", "Deployment")
 	const reason = `user cannot patch in API group "a"`
 	for _, c := range []struct{ text, old, now, want string }{
-		{aJob, "image: a", "image: b", "map[" + jobKey + ":replace] <nil>; " + jobKey + ": spec.template cannot be updated"},
+		{aJob, "image: a", "image: b", "map[" + jobKey + ":replace] <nil>; " + jobKey +
+			": spec.template cannot be updated"},
 		{aJob, "", "labels: {a: b}", "map[] <nil>"},
 		{deployment, "image: a", "image: b", "map[] <nil>"},
 	} {
@@ -143,7 +144,8 @@ func TestWhatAFirstApplyFindsOfItsRelease(t *testing.T) {
 		"only its data":           {[]string{helms(aClaim)}, []string{aClaim}, "{false false}"},
 		"only its kept passwords": {[]string{helms(secret)}, []string{secret}, "{false false}"},
 		"a kind that is to come":  {[]string{aSet}, []string{aSet, aWidget}, "{true true}"},
-		"what cannot be updated":  {[]string{with(aSet, "serviceName: db", "serviceName: a")}, []string{aSet}, "{true true}"},
+		"what cannot be updated": {[]string{with(aSet, "serviceName: db", "serviceName: a")}, []string{aSet},
+			"{true true}"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f, wanted := newFixture(t), allOf(c.wanted...)
@@ -185,7 +187,8 @@ func TestAJobWithAConditionIsAwaitedWithoutWait(t *testing.T) {
 }
 
 func TestAConditionOfAnEarlierGenerationIsNotMet(t *testing.T) {
-	for seen, want := range map[string]string{"1": "its condition Synced is about an earlier generation", "2": "<nil>"} {
+	for seen, want := range map[string]string{"1": "its condition Synced is about an earlier generation",
+		"2": "<nil>"} {
 		live := liveOf("{metadata: {generation: 2}, status: {conditions: [{type: Synced, status: 'True', " +
 			"observedGeneration: " + seen + "}]}}")
 		requireText(t, whyNotTrue(live, "Synced"), want)

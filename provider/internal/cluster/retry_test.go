@@ -25,7 +25,8 @@ func TestWhichErrorsAreRetried(t *testing.T) {
 		apierrors.NewForbidden(pods, "a", errors.New("status unknown for quota: all")),
 	} {
 		if patienceToWrite(err) == 0 || (patienceWithConflicts(err) > 0) != errors.Is(err, conflict) {
-			t.Errorf("%v is retried for %s by a write, and %s otherwise", err, patienceToWrite(err), patienceWithConflicts(err))
+			t.Errorf("%v is retried for %s by a write, and %s otherwise", err, patienceToWrite(err),
+				patienceWithConflicts(err))
 		}
 	}
 	if err := apierrors.NewBadRequest("a"); patienceToWrite(err) != 0 {
@@ -131,7 +132,10 @@ func TestADryRunThatWaitsForAnEarlierStepGivesNoWarning(t *testing.T) {
 
 func TestAnAuthorizersRefusalIsToldFromAPolicys(t *testing.T) {
 	const unauthorized = `User "a" cannot patch resource "jobs" in API group "batch"`
-	forbidden := func(text string) error { return apierrors.NewForbidden(schema.GroupResource{}, "a", errors.New(text)) }
+	forbidden := func(text string) error {
+		return apierrors.NewForbidden(schema.GroupResource{}, "a",
+			errors.New(text))
+	}
 	for err, want := range map[error]bool{
 		forbidden(unauthorized): true, errors.New(unauthorized): false,
 		forbidden("you cannot do that"): false, forbidden(`no jobs in API group "batch"`): false,

@@ -179,7 +179,8 @@ func TestWhatARefreshFinds(t *testing.T) {
 			recorded.Manifest = wantedOf(with(headless, "clusterIP: None", "")).Manifest
 		}, "&{false [[spec clusterIP]]}"},
 		"a Job that must run has failed": {with(aJob, "image: a", "image: fails"),
-			func(_ *fixture, recorded *Object, _ *mockcluster.Object) { recorded.MustRun = true }, "&{false [[status]]}"},
+			func(_ *fixture, recorded *Object, _ *mockcluster.Object) { recorded.MustRun = true },
+			"&{false [[status]]}"},
 		"a Job that nobody waits for has failed": {with(aJob, "image: a", "image: fails"),
 			func(*fixture, *Object, *mockcluster.Object) {}, "<nil>"},
 	} {
@@ -235,7 +236,8 @@ func TestWritesNameTheirManagerAndValidation(t *testing.T) {
 			f.must(s.Apply(t.Context(), allOf(text), Contract{}))
 		}
 		const options = " fieldManager=yamlsplit&fieldValidation=%[1]s&timeout=1m0s"
-		requireText(t, got, fmt.Sprintf("[create"+options+" patch fieldManager=yamlsplit&timeout=1m0s patch"+options+"]", want))
+		requireText(t, got,
+			fmt.Sprintf("[create"+options+" patch fieldManager=yamlsplit&timeout=1m0s patch"+options+"]", want))
 	}
 }
 
@@ -308,7 +310,8 @@ func TestTheInventoryListsTheObjectsUnderTheSetsID(t *testing.T) {
 	}
 	requireJSON(t, f.Get(inventoryKey).Object["data"], "{first-apply: "+entry+"}")
 	f.Refuse = nil
-	requireJSON(t, f.apply(settings, aPod).apply(settings, aPod).Get(inventoryKey).GetLabels(), "{yamlsplit/owner: app}")
+	requireJSON(t, f.apply(settings, aPod).apply(settings, aPod).Get(inventoryKey).GetLabels(),
+		"{yamlsplit/owner: app}")
 	f.must(f.set().Apply(t.Context(), allOf(settings), Contract{Changes: Changes{"Pod/shop/a": Delete}}))
 	requireJSON(t, f.Get(inventoryKey).Object["data"], "{"+f.record.ID+": "+entry+"}")
 }
@@ -340,13 +343,15 @@ func TestAFirstTokenThatCannotBeChangedStaysGood(t *testing.T) {
 
 func TestCustomResourcesGoFirstAndNamespacesLast(t *testing.T) {
 	f := newFixture(t).apply(aCRD).apply(aCRD, aWidget, settings, aPod,
-		"{apiVersion: v1, kind: Namespace, metadata: {name: new}}", "{apiVersion: v1, kind: Namespace, metadata: {name: default}}")
+		"{apiVersion: v1, kind: Namespace, metadata: {name: new}}",
+		"{apiVersion: v1, kind: Namespace, metadata: {name: default}}")
 	s := f.set()
 	s.DeleteData, f.Log = true, nil
 	f.must(s.Destroy(t.Context(), Contract{}))
 	f.Log = slices.DeleteFunc(f.Log, func(line string) bool { return !strings.HasPrefix(line, "delete") })
 	requireText(t, f.Log, "[delete Widget.example.org/shop/a delete Pod/shop/a delete ConfigMap/shop/a delete "+
-		"CustomResourceDefinition.apiextensions.k8s.io/widgets.example.org delete Namespace/new delete "+inventoryKey+"]")
+		"CustomResourceDefinition.apiextensions.k8s.io/widgets.example.org "+
+		"delete Namespace/new delete "+inventoryKey+"]")
 	requireText(t, s.Warnings, "[{"+string(LeftInCluster)+" Namespace/default the cluster needs it}]")
 }
 
@@ -377,7 +382,8 @@ func TestAJobThatCannotBeReplacedComesBackAndDoesNotRun(t *testing.T) {
 		e, err := f.set().endpoint(t.Context(), wantedOf(aJob).Ref)
 		f.must(err)
 		live := liveOf(`{apiVersion: batch/v1, kind: Job, status: {conditions: [{type: Complete, status: "True"}]},
-			metadata: {name: a, uid: b, resourceVersion: "1", creationTimestamp: null, generation: 1, managedFields: []},
+			metadata: {name: a, uid: b, resourceVersion: "1", creationTimestamp: null, generation: 1,
+				managedFields: []},
 			spec: {selector: {},
 			template: {metadata: {labels: {app: a, controller-uid: b, batch.kubernetes.io/controller-uid: b}}}}}`)
 		if manual {
@@ -403,10 +409,12 @@ func TestWhatMakesAServiceStopBeingHeadless(t *testing.T) {
 		{"clusterIP: 10.0.0.1", service("clusterIP: 10.0.0.1"), "", false},
 		{"clusterIP: None", service("clusterIP: None"), "clusterIPs: [None]", false},
 		{"clusterIP: None", service("clusterIP: None"), "type: ExternalName", false},
-		{"clusterIP: None", with(service("clusterIP: None"), "", "annotations: {helm.sh/resource-policy: keep}"), "", false},
+		{"clusterIP: None", with(service("clusterIP: None"), "", "annotations: {helm.sh/resource-policy: keep}"), "",
+			false},
 	} {
 		o := wantedOf(service(c.now))
-		update := change{endpoint: endpoint{Ref: o.Ref}, object: o, previous: wantedOf(service(c.was)), live: liveOf(c.live)}
+		update := change{endpoint: endpoint{Ref: o.Ref}, object: o, previous: wantedOf(service(c.was)),
+			live: liveOf(c.live)}
 		if update.stopsBeingHeadless() != c.want {
 			t.Errorf("%+v", c)
 		}
@@ -418,9 +426,11 @@ func TestAStatefulSetsImmutableFieldsAreNamed(t *testing.T) {
 	for now, want := range map[string]string{
 		was:  "[]",
 		aSet: "[spec.selector spec.podManagementPolicy]",
-		with(with(was, "Name: db", "Name: other"), "name: data", "name: other"): "[spec.serviceName spec.volumeClaimTemplates]",
+		with(with(was, "Name: db", "Name: other"), "name: data",
+			"name: other"): "[spec.serviceName spec.volumeClaimTemplates]",
 	} {
-		requireText(t, change{object: wantedOf(now), previous: wantedOf(was), live: liveOf(was)}.changedStatefulSetFields(), want)
+		requireText(t, change{object: wantedOf(now), previous: wantedOf(was),
+			live: liveOf(was)}.changedStatefulSetFields(), want)
 	}
 }
 
@@ -466,13 +476,15 @@ func TestWhyAnObjectIsNotReady(t *testing.T) {
 	hangs := with(aJob, "image: a", "image: hangs")
 	deployment := with(with(aJob, "batch/v1", "apps/v1"), "Job", "Deployment")
 	for _, c := range []struct{ text, status, waitFor, pod, want string }{
-		{hangs, "{}", "", "{initContainerStatuses: [" + waiting + "]}", "pending: it has not completed; Pod p: Pulling slowly"},
+		{hangs, "{}", "", "{initContainerStatuses: [" + waiting + "]}",
+			"pending: it has not completed; Pod p: Pulling slowly"},
 		{hangs, "{}", "", "{conditions: [{status: 'True'}, {status: 'False', reason: Unschedulable, message: full}]}",
 			"pending: it has not completed; Pod p: Unschedulable full"},
 		{hangs, "{}", "", "{phase: Pending}", "pending: it has not completed; Pod p: Pending"},
 		{hangs, "{}", "", "{phase: Running}", "pending: it has not completed"},
 		{with(hangs, "labels: {app: a}", ""), "{}", "", "{phase: Pending}", "pending: it has not completed"},
-		{hangs, "{conditions: [{type: ReplicaFailure, message: no quota}]}", "", "", "pending: it has not completed; no quota"},
+		{hangs, "{conditions: [{type: ReplicaFailure, message: no quota}]}", "", "",
+			"pending: it has not completed; no quota"},
 		{hangs, "{conditions: [{type: Failed, status: 'True', message: too late}]}", "", "",
 			"it has failed; too late; the next apply runs it again"},
 		{with(hangs, "spec: {", "spec: {suspend: true, "), "{}", "", "", "<nil>"},
@@ -492,7 +504,8 @@ func TestWhyAnObjectIsNotReady(t *testing.T) {
 		{aWidget, "{}", "Synced", "", "pending: it has no condition Synced"},
 		{aWidget, "{conditions: [{type: Synced, status: Unknown, message: soon}]}", "Synced", "",
 			"pending: its condition Synced is Unknown; soon"},
-		{with(aWidget, "", "generation: 2"), "{observedGeneration: 1, conditions: [{type: Synced, status: 'True'}]}", "Synced", "",
+		{with(aWidget, "", "generation: 2"), "{observedGeneration: 1, conditions: [{type: Synced, status: 'True'}]}",
+			"Synced", "",
 			"pending: its condition Synced is about an earlier generation"},
 	} {
 		f, o := newFixture(t), wantedOf(c.text)
@@ -528,8 +541,10 @@ func TestAnObjectThatIsGoneIsNotReady(t *testing.T) {
 func TestWhatIsWaitedFor(t *testing.T) {
 	of := func(apiVersion, kind string) *Object { return &Object{Ref: Ref{APIVersion: apiVersion, Kind: kind}} }
 	for o, want := range map[*Object][2]bool{
-		of("apps/v1", "DaemonSet"): {false, true}, of("apps/v1", "ReplicaSet"): {false, true}, wantedOf(aSet): {false, true},
-		wantedOf(aWidget): {false, true}, wantedOf(aCRD): {true, true}, of("v1", "PersistentVolumeClaim"): {false, false},
+		of("apps/v1", "DaemonSet"): {false, true}, of("apps/v1", "ReplicaSet"): {false, true},
+		wantedOf(aSet):    {false, true},
+		wantedOf(aWidget): {false, true}, wantedOf(aCRD): {true, true},
+		of("v1", "PersistentVolumeClaim"): {false, false},
 	} {
 		if got := [2]bool{new(Set).waitsFor(o), (&Set{Wait: true}).waitsFor(o)}; got != want {
 			t.Errorf("%s, without and with Wait: %v", o.Kind, got)
@@ -566,7 +581,8 @@ func TestOnlyAPodsOwnEphemeralClaimIsNoData(t *testing.T) {
 		"apiVersion: v1, kind: Service, name: web, controller: true":         false,
 		"apiVersion: example.org/v1, kind: Pod, name: web, controller: true": false,
 	} {
-		if isEphemeral(listed{Ref{Name: "web-scratch"}, liveOf("{metadata: {ownerReferences: [{" + owner + "}]}}")}) != want {
+		if isEphemeral(listed{Ref{Name: "web-scratch"}, liveOf("{metadata: {ownerReferences: [{" + owner + "}]}}")}) !=
+			want {
 			t.Errorf("%s: want %t", owner, want)
 		}
 	}

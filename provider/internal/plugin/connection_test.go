@@ -42,7 +42,8 @@ func TestEachVariableReachesTheClient(t *testing.T) {
 	}
 	c := configOf(t, &settings{})
 	proxy, _ := c.Proxy(nil)
-	got := fmt.Sprintf("%s %s %s %s %s %s %s", c.Host, c.ServerName, c.CAData, proxy, c.BearerToken, c.CertData, c.KeyData)
+	got := fmt.Sprintf("%s %s %s %s %s %s %s", c.Host, c.ServerName, c.CAData, proxy, c.BearerToken, c.CertData,
+		c.KeyData)
 	if got != "https://127.0.0.1:3 name authority http://127.0.0.1:4 token certificate placeholder" {
 		t.Error(got)
 	}
@@ -83,7 +84,8 @@ func TestKubeconfigsAreMerged(t *testing.T) {
 
 func TestACertificateThatCannotBeReadNamesTheSettings(t *testing.T) {
 	withoutVariables(t)
-	c := newConnection(&settings{Host: types.StringValue("127.0.0.1:3"), ClusterCACertificate: types.StringValue("junk")})
+	c := newConnection(&settings{Host: types.StringValue("127.0.0.1:3"),
+		ClusterCACertificate: types.StringValue("junk")})
 	if _, err := c.client(); err == nil || !strings.HasPrefix(err.Error(), "the provider's settings: ") {
 		t.Error(err)
 	}
@@ -103,7 +105,8 @@ func TestTheSchemasThatTerraformSees(t *testing.T) {
 	var visit func(*tfprotov6.SchemaBlock)
 	visit = func(block *tfprotov6.SchemaBlock) {
 		for _, a := range block.Attributes {
-			for list, isIn := range map[*[]string]bool{&required: a.Required, &computed: a.Computed, &sensitive: a.Sensitive} {
+			for list, isIn := range map[*[]string]bool{&required: a.Required, &computed: a.Computed,
+				&sensitive: a.Sensitive} {
 				if isIn {
 					*list = append(*list, a.Name)
 				}

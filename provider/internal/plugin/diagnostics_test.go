@@ -42,7 +42,8 @@ func heardIn(t *testing.T) *heard {
 func (h *heard) add(d *tfprotov6.Diagnostic) {
 	if !strings.Contains(d.Detail, "the timeout of") {
 		text, _, _ := strings.Cut(fmt.Sprintf("%s: %s: %s", d.Severity, d.Summary, d.Detail), "; the rules are")
-		h.lines.Store(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == '\n' }), "\n    ")+"\n", true)
+		h.lines.Store(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == '\n' }), "\n    ")+"\n",
+			true)
 	}
 }
 
@@ -97,7 +98,8 @@ func TestThirtyFailuresAreListedAndTheRestAreCounted(t *testing.T) {
 		var errs []error
 		var lines []string
 		for i := range count {
-			errs = append(errs, &cluster.Failure{Object: &cluster.Object{Key: fmt.Sprint(i)}, What: "failed", Err: os.ErrExist})
+			errs = append(errs,
+				&cluster.Failure{Object: &cluster.Object{Key: fmt.Sprint(i)}, What: "failed", Err: os.ErrExist})
 			lines = append(lines, fmt.Sprintf("%02d", count-i), "01")
 		}
 		var diags diag.Diagnostics
@@ -117,7 +119,8 @@ func TestAnInterruptionIsSaidOnce(t *testing.T) {
 		return &cluster.Failure{Object: &cluster.Object{Key: key}, What: "failed", Err: err}
 	}
 	var diags diag.Diagnostics
-	addFailures(&diags, errors.Join(failed("a", context.Canceled), failed("b", context.Canceled), failed("c", os.ErrExist)),
+	addFailures(&diags, errors.Join(failed("a", context.Canceled), failed("b", context.Canceled),
+		failed("c", os.ErrExist)),
 		hideNothing)
 	if !slices.Equal(summaries(diags), []string{"a failed", "c failed"}) ||
 		diags[0].Detail() != "a: the run was interrupted" {

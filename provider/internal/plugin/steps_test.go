@@ -43,7 +43,8 @@ func TestEveryStepStopsAtSettingsThatGiveNoClient(t *testing.T) {
 }
 
 func TestEveryStepStopsAtARecordThatCannotBeRead(t *testing.T) {
-	const want = "ERROR: Unreadable state: It is damaged, or a later provider wrote it. This one reads up to version 2.\n"
+	const want = "ERROR: Unreadable state: It is damaged, or a later provider wrote it. " +
+		"This one reads up to version 2.\n"
 	const damaged = `{"record":"eyJ2ZXJzaW9uIjozfQ=="}` // of version 3
 	w, b := newWorkspace(t), app("app", web)
 	w.apply(b)
@@ -139,7 +140,8 @@ func TestAnErrorIsDescribedWithAllThatItHas(t *testing.T) {
 
 func TestACommandIsItsProcessAndItsStart(t *testing.T) {
 	start := map[bool]string{true: `\d+`}[runtime.GOOS == "linux"]
-	if got := CommandOf(os.Getpid()); !regexp.MustCompile(fmt.Sprint("^", os.Getpid(), " ", start, "$")).MatchString(got) {
+	if got := CommandOf(os.Getpid()); !regexp.MustCompile(fmt.Sprint("^", os.Getpid(), " ", start,
+		"$")).MatchString(got) {
 		t.Error(got)
 	}
 }
@@ -152,7 +154,8 @@ func TestANoteThatIsDamagedIsNoNote(t *testing.T) {
 		t.Fatal(err)
 	}
 	store.process = "applier"
-	if got := fmt.Sprint(store.load("damaged"), store.contract([]noteName{"own"}, nil)); got != "<nil> {map[] [b] false false}" {
+	if got := fmt.Sprint(store.load("damaged"), store.contract([]noteName{"own"}, nil)); got !=
+		"<nil> {map[] [b] false false}" {
 		t.Error(got)
 	}
 }

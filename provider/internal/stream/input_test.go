@@ -19,7 +19,8 @@ func TestWhyAnInputIsRefused(t *testing.T) {
 	named := func(field string) string {
 		return strings.Replace(aConfigMap, field, strings.Fields(field)[0]+" '${A}'", 1)
 	}
-	unknown, sensitive := map[string]Value{"A": {IsUnknown: true}}, map[string]Value{"A": {Text: "a", IsSensitive: true}}
+	unknown, sensitive := map[string]Value{"A": {IsUnknown: true}}, map[string]Value{"A": {Text: "a",
+		IsSensitive: true}}
 	for _, c := range []struct {
 		in   Input
 		want string
@@ -35,7 +36,8 @@ func TestWhyAnInputIsRefused(t *testing.T) {
 		{Input{YAML: aConfigMap, KeepSecrets: map[string][]string{"ConfigMap/default/a": {"a"}}},
 			`keep_secrets names "a" in ConfigMap/default/a, which has no such secret value`},
 		{Input{YAML: named("name: a"), Values: sensitive},
-			"yaml:1:52: a sensitive value cannot be part of an object's name, which every plan shows; move it to values"},
+			"yaml:1:52: a sensitive value cannot be part of an object's name, which every plan shows; " +
+				"move it to values"},
 		{Input{YAML: named("kind: ConfigMap"), Values: unknown}, "an object's name is not known yet"},
 		{Input{YAML: named("apiVersion: v1"), Values: unknown}, "an object's name is not known yet"},
 		{Input{YAML: strings.Replace(aConfigMap, "name: a", "name: a, namespace: '${A}'", 1), Values: unknown},
@@ -136,11 +138,13 @@ func TestWhatTheStateSaysOfDrift(t *testing.T) {
 
 func TestOnlyKeptValuesMayDiffer(t *testing.T) {
 	in := Input{
-		YAML: aSecret + "---\n" + strings.Replace(aConfigMap, "name: a", "name: 'a${N}'", 1), Values: map[string]Value{"N": {IsUnknown: true}},
+		YAML:        aSecret + "---\n" + strings.Replace(aConfigMap, "name: a", "name: 'a${N}'", 1),
+		Values:      map[string]Value{"N": {IsUnknown: true}},
 		KeepSecrets: map[string][]string{"Secret/default/a": {"a"}},
 	}
 	for other, want := range map[string]bool{
-		strings.Replace(in.YAML, "YQ==", "Yg==", 1): true, strings.Replace(in.YAML, "a: b", "a: c", 1): false, "a: [": false,
+		strings.Replace(in.YAML, "YQ==", "Yg==", 1): true, strings.Replace(in.YAML, "a: b", "a: c", 1): false,
+		"a: [": false,
 	} {
 		if in.DiffersOnlyInKeptValues(other) != want || !in.Values["N"].IsUnknown {
 			t.Errorf("%s: want %t", other, want)
@@ -152,7 +156,8 @@ func TestOnlyKeptValuesMayDiffer(t *testing.T) {
 }
 
 func TestDecodeRefusesANumberThatTerraformWouldWriteOut(t *testing.T) {
-	if got, err := Decode("a: 1e300\n---\nb: '12e45678'\n"); string(got) != `[{"a":1e300},{"b":"12e45678"}]` || err != nil {
+	if got, err := Decode("a: 1e300\n---\nb: '12e45678'\n"); string(got) != `[{"a":1e300},{"b":"12e45678"}]` || err !=
+		nil {
 		t.Errorf("%s, %v", got, err)
 	}
 	_, err := Decode(`{"a": 12e45678}`)
