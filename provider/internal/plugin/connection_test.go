@@ -119,8 +119,15 @@ func TestTheSchemasThatTerraformSees(t *testing.T) {
 			visit(nested.Block)
 		}
 	}
-	visit(schemas.Provider.Block)
-	visit(schemas.ResourceSchemas[resourceType].Block)
+	for _, block := range []*tfprotov6.SchemaBlock{schemas.Provider.Block,
+		schemas.ResourceSchemas[resourceType].Block} {
+		for _, a := range block.Attributes {
+			if !strings.HasSuffix(a.Description, ".") {
+				t.Errorf("an editor shows no sentence for %s: %q", a.Name, a.Description)
+			}
+		}
+		visit(block)
+	}
 	got := fmt.Sprint(required, computed, sensitive)
 	if got != "[api_version command name] [changes objects status] [client_key password token sensitive_values yaml]" {
 		t.Error(got)

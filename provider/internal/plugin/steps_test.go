@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -157,5 +158,105 @@ func TestANoteThatIsDamagedIsNoNote(t *testing.T) {
 	if got := fmt.Sprint(store.load("damaged"), store.contract([]noteName{"own"}, nil)); got !=
 		"<nil> {map[] [b] false false}" {
 		t.Error(got)
+	}
+}
+
+func (s step) status() (text string) {
+	_ = attributesOf(s.prior.value)["status"].As(&text) // it is a string
+	return text
+}
+
+// Users' checks and outputs compare the status with these words.
+func TestTheStatusSaysHowTheLastApplyEnded(t *testing.T) {
+	w, b := newWorkspace(t), app("app", configMap("a"))
+	statuses := func() string {
+		known := w.plan(b)[0].status()
+		w.hasLateCluster = true
+		defer func() { w.hasLateCluster = false }()
+		return known + " " + w.plan(b)[0].status()
+	}
+	w.apply(b)
+	if got := statuses(); got != "applied unverified" {
+		t.Error(got)
+	}
+	w.refuse(http.StatusBadRequest, func(r mockcluster.Request) bool { return r.Verb == "create" && !r.IsDryRun })
+	w.failsToApply(app("app", configMap("a"), configMap("b")))
+	if got := statuses(); got != "failed failed" || len(textsIn(w.state["app"].value, "objects")) != 1 {
+		t.Error(got, w.state["app"].value)
+	}
+}
+
+func TestNoNoteOutlivesItsUse(t *testing.T) {
+	w, b := newWorkspace(t), app("app", configMap("a"))
+	count := func(step string, want int) {
+		if notes, _ := filepath.Glob(filepath.Join(w.dataDir, "*", "*")); len(notes) != want {
+			t.Errorf("after %s: %q", step, notes)
+		}
+	}
+	plan := w.plan(b)
+	count("the plan", 2) // with that of the validation
+	w.must(w.tryApply(plan))
+	count("the apply", 1)
+	w.plan(b.with("wait", false))
+	count("a refresh and a plan", 3)
+	w.plan(b)
+	count("an empty plan", 2)
+	w.must(w.tryApply(w.planDestroy(b)))
+	count("the destroy", 1)
+}
+
+func TestTheDefaultNamespaceHasTheInventory(t *testing.T) {
+	w := newWorkspace(t)
+	w.settle(app("app", configMap("a")).with("namespace", nil))
+	w.requireUntouched("ConfigMap/default/a", "ConfigMap/default/yamlsplit-app")
+}
+
+func TestTheServerTakesUnknownFieldsIfTheirRuleIsOff(t *testing.T) {
+	for rule, want := range map[string]string{"unknown-field": "Warn", "field-type": "Strict"} {
+		w := newWorkspace(t)
+		w.refuse(http.StatusBadRequest, func(r mockcluster.Request) bool {
+			return r.Verb == "create" && r.Key == webKey && r.Options.Get("fieldValidation") != want
+		})
+		w.apply(app("app", web).with("disable_rules", []string{rule}))
+	}
+}
+
+func TestATimeoutNamesItsLength(t *testing.T) {
+	ctx, cancel := withTimeout(t.Context(), 0)
+	defer cancel()
+	if <-ctx.Done(); context.Cause(ctx).Error() != "the timeout of 0s has passed" {
+		t.Error(context.Cause(ctx))
+	}
+}
+
+func TestTheClustersReleaseIsTheDefault(t *testing.T) {
+	const old = "{apiVersion: policy/v1beta1, kind: PodDisruptionBudget, metadata: {name: a}}"
+	w := newWorkspace(t)
+	w.refuses(app("app", old))
+	w.requireSaid("1.25")
+	w.plan(app("app", old).with("kubernetes_version", "1.20"))
+}
+
+func TestAContractHasOnlyThePlansOfItsOwnCommand(t *testing.T) {
+	folder := t.TempDir()
+	planStore{folder: folder, command: "0", process: "a"}.save("old", planNote{Adopted: []string{"a"}})
+	planner := planStore{folder: folder, command: "1", process: "b"}
+	planner.save("own", planNote{})
+	planner.save("destroy", planNote{IsDestroyRun: true})
+	planner.save("late", planNote{HasUnknownObjects: true})
+	planner.save("peer", planNote{Adopted: []string{"b"}})
+	for _, c := range []struct {
+		process string
+		name    noteName
+		want    string
+	}{
+		{"c", "own", "{map[] [b] true false}"}, {"c", "late", "{map[] [b] false false}"},
+		{"c", "destroy", "{map[] [] false false}"}, {"c", "lost", "{map[] [] false true}"},
+		{"b", "own", "{map[] [] false true}"},
+	} {
+		applier := planStore{folder: folder, command: "2", process: c.process}
+		if got := fmt.Sprint(applier.contract([]noteName{c.name}, nil)); got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
 	}
 }

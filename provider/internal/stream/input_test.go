@@ -3,6 +3,8 @@ package stream
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -164,5 +166,73 @@ func TestDecodeRefusesANumberThatTerraformWouldWriteOut(t *testing.T) {
 	if p, _ := errors.AsType[*problem.Problem](err); p == nil ||
 		p.Error()+"; "+p.Hint != "text:1:7: Terraform cannot hold this number; put it in quotes" {
 		t.Error(err)
+	}
+}
+
+func TestWhichFindingsWaitForAnUnknownValue(t *testing.T) {
+	const text = `apiVersion: v1
+kind: Secret
+metadata: {name: a, labels: {a: "-"}}
+stringData:
+  a: "${A}\n"
+  b: "b\n"
+${A}: a
+other: a
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: a, labels: {a: "-"}}}
+`
+	findings, err := read(t, Input{YAML: text, Values: map[string]Value{"A": {IsUnknown: true}}}, nil, 1).Check(0, nil)
+	var got []string
+	for _, p := range findings {
+		got = append(got, fmt.Sprint(p.Line, " ", p.Rule))
+	}
+	if strings.Join(got, ", ") != "6 secret-whitespace, 8 unknown-field, 10 invalid-label" || err != nil {
+		t.Error(got, err)
+	}
+}
+
+func TestWhatIsShownOfASecret(t *testing.T) {
+	const text = "{apiVersion: v1, kind: Secret, metadata: {name: a, annotations: {a: b}}, stringData: {a: '${A}'}}\n" +
+		"---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: '${A}', b: c}}"
+	s := read(t, Input{YAML: text, ShowContent: true, Values: map[string]Value{"A": {Text: "a"}}}, nil, 3)
+	const want = `{"apiVersion":"v1","data":{"a":"${A} (filled in, revision 3)","b":"c"},"kind":"ConfigMap",` +
+		`"metadata":{"name":"a","namespace":"default"}}` + "\n" +
+		`{"apiVersion":"v1","data":{"a":"(hidden, revision 3)"},"kind":"Secret",` +
+		`"metadata":{"annotations":{"a":"(hidden, revision 3)"},"name":"a","namespace":"default"}}`
+	if got := s.Objects[0].Shown + "\n" + s.Objects[1].Shown; got != want {
+		t.Error(got)
+	}
+}
+
+func TestEachFileOfAFolderIsReadOnce(t *testing.T) {
+	root := filepath.Join(t.TempDir(), ".hidden")
+	for name, text := range map[string]string{
+		"a.json": `{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}}`, "b.yml": aSecret,
+		".c.yaml": "a: [", "d.txt": "a: [",
+	} {
+		if os.MkdirAll(root, 0o700) != nil || os.WriteFile(filepath.Join(root, name), []byte(text), 0o600) != nil {
+			t.Fatal(name)
+		}
+	}
+	if os.Symlink("d.txt", filepath.Join(root, "link")) != nil {
+		t.Skip("there are no links here")
+	}
+	for path, want := range map[string]int{root: 2, filepath.Join(root, "b.yml"): 1} {
+		if s := read(t, Input{Path: path}, nil, 1); len(s.Objects) != want {
+			t.Errorf("%s has %d objects", path, len(s.Objects))
+		}
+	}
+	if _, err := Read(Input{Path: filepath.Join(root, "gone")}, nil, 1); err == nil {
+		t.Error("a path that does not exist was read")
+	}
+}
+
+func TestOnlySplitNeedsEachKeyOnce(t *testing.T) {
+	text := aSecret + "---\n" + strings.Replace(aSecret, "YQ==", "Yg==", 1)
+	if _, err := Decode(text); err != nil {
+		t.Error(err)
+	}
+	if documents, err := Split(text); err == nil {
+		t.Error(documents)
 	}
 }
