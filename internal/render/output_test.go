@@ -118,3 +118,15 @@ func TestAnObjectThatCannotBeReadHasNoRoot(t *testing.T) {
 		t.Error(o.Objects())
 	}
 }
+
+func TestWhichNodesAreEqual(t *testing.T) {
+	root := first("f", "{one: 1, text: '1', empty: '', list: [], map: {}, same: {}}")
+	for pair, want := range map[[2]string]bool{
+		{"one", "text"}: true, {"map", "same"}: true, {"list", "map"}: false, {"empty", "list"}: false,
+		{"map", "empty"}: false, {"gone", "gone"}: false, {"gone", "empty"}: false,
+	} {
+		if IsEqual(root.Get(pair[0]), root.Get(pair[1])) != want {
+			t.Errorf("%s: want %t", pair, want)
+		}
+	}
+}
