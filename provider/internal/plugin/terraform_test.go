@@ -79,16 +79,19 @@ type workspace struct {
 	skipsRefresh bool
 	// hasLateCluster makes the provider's settings unknown until the apply.
 	hasLateCluster bool
-	commands       int
+	// settings are the provider's, other than the host.
+	settings arguments
+	commands int
 	// said has the diagnostics since the last plan began.
 	said       string
+	heard      *heard
 	objectType tftypes.Type
 }
 
 func newWorkspace(t *testing.T) *workspace { return workspaceFor(t, mockcluster.Start(t)) }
 
 func workspaceFor(t *testing.T, c *mockcluster.Cluster) *workspace {
-	return &workspace{t: t, cluster: c, state: map[string]instance{}, dataDir: t.TempDir()}
+	return &workspace{t: t, cluster: c, state: map[string]instance{}, dataDir: t.TempDir(), heard: heardIn(t)}
 }
 
 func (w *workspace) must(err error) {
@@ -101,6 +104,7 @@ func (w *workspace) must(err error) {
 func (w *workspace) hear(diagnostics []*tfprotov6.Diagnostic) (err error) {
 	for _, d := range diagnostics {
 		w.said += fmt.Sprintf("%s: %s: %s\n", d.Severity, d.Summary, d.Detail)
+		w.heard.add(d)
 		if d.Severity == tfprotov6.DiagnosticSeverityError {
 			err = errors.New(d.Summary)
 		}
@@ -152,7 +156,9 @@ func (w *workspace) restartProvider(unknown ...string) tfprotov6.ProviderServer 
 	schemas, err := server.GetProviderSchema(w.t.Context(), &tfprotov6.GetProviderSchemaRequest{})
 	w.must(err)
 	w.objectType = schemas.ResourceSchemas[resourceType].ValueType()
-	settings := w.valueOf(arguments{"host": w.cluster.URL}, schemas.Provider.ValueType(), unknown)
+	given := arguments{"host": w.cluster.URL}
+	maps.Copy(given, w.settings)
+	settings := w.valueOf(given, schemas.Provider.ValueType(), unknown)
 	request := &tfprotov6.ConfigureProviderRequest{Config: w.encode(settings)}
 	resp, err := server.ConfigureProvider(w.t.Context(), request)
 	w.must(errors.Join(err, w.hear(resp.Diagnostics)))
