@@ -44,8 +44,8 @@ func withoutPruning(d *Deployment) *Deployment {
 }
 
 // application is made by a parent, which may be nil.
-func application(parent *Deployment, finalizers, spec string) *Deployment {
-	o := parse("{kind: Application, metadata: {finalizers: [" + finalizers + "]}, spec: {" + spec + "}}")
+func application(parent *Deployment, finalizers string) *Deployment {
+	o := parse("{kind: Application, metadata: {finalizers: [" + finalizers + "]}, spec: {}}")
 	return newDeployment(&Object{Object: o, By: parent}, kube.ArgoCD)
 }
 
@@ -159,27 +159,27 @@ func TestWhatGoesWithItsDeployer(t *testing.T) {
 		"Helm keeps it":                  {release(""), helmKeeps, false},
 		"a hook":                         {release(""), helmHook, false},
 		"a set":                          {set(""), "", true},
-		"no finalizer":                   {application(nil, "other", ""), "", false},
-		"a finalizer":                    {application(nil, finalizer, ""), "argo/sync-options: Prune=false", true},
-		"Argo CD keeps it":               {application(nil, finalizer, ""), "argo/sync-options: Delete=false", false},
-		"Argo CD heeds Helm's mark":      {application(nil, finalizer, ""), helmKeeps, false},
-		"a set adds the finalizer":       {application(set(""), "", ""), "", true},
-		"a set leaves other finalizers":  {application(set(""), "other", ""), "", false},
-		"a set preserves":                {application(set("preserveResourcesOnDeletion: true"), "", ""), "", false},
-		"an Application adds none":       {application(argo(""), "", ""), "", false},
+		"no finalizer":                   {application(nil, "other"), "", false},
+		"a finalizer":                    {application(nil, finalizer), "argo/sync-options: Prune=false", true},
+		"Argo CD keeps it":               {application(nil, finalizer), "argo/sync-options: Delete=false", false},
+		"Argo CD heeds Helm's mark":      {application(nil, finalizer), helmKeeps, false},
+		"a set adds the finalizer":       {application(set(""), ""), "", true},
+		"a set leaves other finalizers":  {application(set(""), "other"), "", false},
+		"a set preserves":                {application(set("preserveResourcesOnDeletion: true"), ""), "", false},
+		"an Application adds none":       {application(argo(""), ""), "", false},
 	} {
 		if got := c.by.DeletesWithOwner(annotated(c.old)); got != c.want {
 			t.Errorf("%s: got %t", name, got)
 		}
 	}
-	if application(nil, finalizer, "").DeletesWithOwner(parse(aCRD)) {
+	if application(nil, finalizer).DeletesWithOwner(parse(aCRD)) {
 		t.Error("Argo CD deletes no CRD with its Application")
 	}
 }
 
 func TestTheMarkThatIsAdvisedKeepsTheObject(t *testing.T) {
 	const finalizer = "resources-finalizer.argocd.argoproj.io"
-	pruning := application(nil, finalizer, "")
+	pruning := application(nil, finalizer)
 	pruning.Prunes = true
 	for _, d := range []*Deployment{flux(""), release(""), pruning} {
 		if d.WouldPrune(annotated(d.KeepMark(true))) || d.DeletesWithOwner(annotated(d.KeepMark(false))) {

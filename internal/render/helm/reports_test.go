@@ -42,7 +42,7 @@ func withLog(command func(*testing.T, *Renderer, []string) string) func(*testing
 }
 
 // renderChart takes a chart's folder, and then options, files of values and parameters.
-func renderChart(t *testing.T, r *Renderer, args []string) (said string) {
+func renderChart(_ *testing.T, r *Renderer, args []string) (said string) {
 	chart := open(args[0])
 	tree, release := chart.tree, chart.Defaults()
 	named := render.Parse(tree.Resolve("release.yaml"), []byte("name: web\nchart: web\n"), asHelm).First()
