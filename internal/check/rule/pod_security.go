@@ -49,6 +49,12 @@ type insecurePod struct {
 type namespaceIn struct {
 	name, cluster string
 	isAnywhere    bool
+	isTestData    bool
+}
+
+// namespaceOf keeps loose test data apart from the other loose files, which have no cluster to do that.
+func namespaceOf(name string, in *Input) namespaceIn {
+	return namespaceIn{name: name, cluster: in.Cluster, isTestData: in.Cluster == "" && in.IsTestData}
 }
 
 type podSecurityGatherer struct {
@@ -60,7 +66,7 @@ func (g *podSecurityGatherer) gather(s *subject) fact {
 	if s.goesToServer && s.Is("", "Namespace") {
 		policy, in := enforcedBy(s), s.input
 		return func(e entry) {
-			g.add(namespaceIn{name: e.Name, cluster: in.Cluster}, policy)
+			g.add(namespaceOf(e.Name, in), policy)
 			if !in.IsTestData && e.Name != "default" && e.Name != "kube-system" { // every cluster has its own of these
 				g.add(namespaceIn{name: e.Name, isAnywhere: true}, policy)
 			}
@@ -90,7 +96,7 @@ func (g *podSecurityGatherer) add(namespace namespaceIn, policy enforcement) {
 
 // policyOf prefers the Namespace of the pod's own cluster. If that is not in the input, it takes any of the name.
 func (g *podSecurityGatherer) policyOf(pod insecurePod) (enforcement, problem.Trait) {
-	if policy, found := g.policies[namespaceIn{name: pod.from.Namespace, cluster: pod.in.Cluster}]; found {
+	if policy, found := g.policies[namespaceOf(pod.from.Namespace, pod.in)]; found {
 		return policy, 0
 	}
 	return g.policies[namespaceIn{name: pod.from.Namespace, isAnywhere: true}], problem.OtherCluster
