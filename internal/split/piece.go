@@ -116,6 +116,12 @@ func CutLine(text []byte) (line, rest []byte) {
 	return text, nil
 }
 
+// MarkerEndsInLoneCR takes a piece that has a marker. Tools that cut at line feeds do not see such a one.
+func (p *Piece) MarkerEndsInLoneCR() bool {
+	line, rest := CutLine(p.Text[p.Marker:])
+	return string(p.Text[p.Marker+len(line):len(p.Text)-len(rest)]) == "\r"
+}
+
 // ContentLine returns where the first line of content begins, and whether it is the marker's.
 func (p *Piece) ContentLine() (offset int, onMarker bool) {
 	offset = LineStart(p.Text, p.Start)

@@ -62,14 +62,9 @@ func findMisreadings(s *subject) (found []*problem.Problem) {
 	case bytes.HasSuffix(d.Text[:d.Marker], []byte(split.BOM)) && d.Place(d.Marker).Line > 1:
 		report(d.Marker, `a byte order mark hides this "---" from kubectl`,
 			"delete the mark, which came from joining files")
-	case endsInLoneCR(d.Text[d.Marker:]):
+	case d.MarkerEndsInLoneCR():
 		report(d.Marker, `kubectl does not see this "---", because the lines end in CR alone`,
 			"save the file with LF line ends")
 	}
 	return withoutRepeats(found)
-}
-
-func endsInLoneCR(text []byte) bool {
-	line, rest := split.CutLine(text)
-	return string(text[len(line):len(text)-len(rest)]) == "\r"
 }

@@ -180,6 +180,9 @@ func (b *Builder) objectSteps(e *entry, kind stepKind, parsed *render.Parsed) (s
 			"with its aliases written out, this is over the limit of "+problem.Size(limit),
 			"look for aliases that repeat other aliases"))}
 	}
+	if p := droppedDocument(parsed); p != nil && len(e.files) > 0 {
+		return []*step{b.barredStep(e, p)}
+	}
 	src := &source{Parsed: parsed}
 	for _, o := range parsed.Objects {
 		s := b.newStep(e, kind, o.Root)
