@@ -65,7 +65,9 @@ func (c *Chart) documentedWords() map[string]bool {
 func areBothMeant(key, other string, action []byte) bool {
 	plain := func(text string) string { return strings.ReplaceAll(strings.ToLower(text), "https", "http") }
 	isPair := plain(key) == plain(other) && len(key) != len(other)
-	return isPair || slices.ContainsFunc(word().FindAll(action, -1), func(w []byte) bool { return string(w) == other })
+	words := word().FindAllString(string(action), -1)
+	has := func(wanted string) bool { return slices.Contains(words, wanted) }
+	return isPair || has(other) && (has("coalesce") || has("default") || has("or"))
 }
 
 // mostKeys keeps the work linear. Among more keys, some would be alike by chance.
