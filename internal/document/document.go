@@ -59,8 +59,12 @@ func (d *Document) Expansion() int {
 // are used after that. Node.Clone keeps one longer.
 type Parser struct {
 	Options
+	// KeepsAll leaves every Document valid until the Parser is released.
+	KeepsAll bool
+
 	last     *tree
 	spare    syntax.Tree // the memory of the released tree
+	earlier  shelf
 	resolver resolver
 	merger   merger
 	hashes   []uint64
@@ -85,9 +89,14 @@ func (p *Parser) read(in Input) (*Document, *problem.Problem) {
 	return d, nil
 }
 
-// next releases the last Document, and returns an empty one that has its memory.
+// next returns an empty Document that has the memory of the last.
 func (p *Parser) next(origin *problem.Origin) *Document {
-	p.Release()
+	if p.KeepsAll && p.last != nil {
+		p.spare = p.last.Spare()
+		p.earlier.add(p.last, &p.spare)
+	} else {
+		p.Release()
+	}
 	d := &Document{Origin: origin, Options: p.Options}
 	d.tree = tree{Tree: p.spare, doc: d}
 	p.last = &d.tree
@@ -107,8 +116,9 @@ func (p *Parser) resolve(d *Document, isKubernetes bool) (*Document, *problem.Pr
 	return d, nil
 }
 
-// Release takes its memory back from the last Document.
+// Release takes its memory back from its Documents.
 func (p *Parser) Release() {
+	p.earlier.empty()
 	if p.last != nil {
 		p.spare = p.last.Spare()
 		p.last = nil

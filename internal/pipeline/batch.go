@@ -23,6 +23,10 @@ type batch[T any] struct {
 	warning   *problem.Problem // about a whole source
 	expansion int              // of its documents, by aliases
 
+	// If leavesWork is set, the selected objects wait in left, and go to WorkTogether in groups.
+	leavesWork bool
+	left       []kube.Object
+
 	// rest is the documents that the job left to the consumer, so that memory stays bounded.
 	rest []document.Input
 	// The first of them may be a large List, or an array to expand, or may have had this many objects done.
@@ -39,7 +43,7 @@ func (b *batch[T]) isFull() bool {
 
 func (b *batch[T]) empty() {
 	clear(b.results)
-	*b = batch[T]{results: b.results[:0], text: b.text[:0]}
+	*b = batch[T]{results: b.results[:0], text: b.text[:0], left: b.left}
 }
 
 func (w *worker[T]) newBatch() *batch[T] {
@@ -67,6 +71,7 @@ func (w *worker[T]) borrowParser() *document.Parser {
 
 func (w *worker[T]) returnParser(parser *document.Parser) {
 	parser.Release()
+	parser.KeepsAll = false
 	w.parsers.Put(parser)
 }
 
@@ -75,7 +80,10 @@ func (w *worker[T]) parseBatch(inputs []document.Input) *batch[T] {
 	parser := w.borrowParser()
 	defer w.returnParser(parser)
 	b := w.newBatch()
-	stopped := false
+	b.leavesWork = w.stage.WorkTogether != nil
+	parser.KeepsAll = b.leavesWork
+	defer w.workOnLeft(b)
+	kept, stopped := 0, false // kept counts the bytes of the documents whose trees the parser has
 	add := func(o *kube.Object) bool {
 		stopped = b.done > 0 && b.isFull()
 		if !stopped {
@@ -100,6 +108,12 @@ func (w *worker[T]) parseBatch(inputs []document.Input) *batch[T] {
 		w.eachObject(b, doc, prob, nil, add)
 		if stopped {
 			return b
+		}
+		kept += len(in.Text)
+		if kept > batchBytes {
+			w.workOnLeft(b)
+			parser.Release()
+			kept = 0
 		}
 	}
 	b.rest = nil
@@ -138,6 +152,8 @@ func (w *worker[T]) parseRun(list *document.List, run int, id kube.ID) *batch[T]
 	parser := w.borrowParser()
 	defer w.returnParser(parser)
 	b := w.newBatch()
+	b.leavesWork = w.stage.WorkTogether != nil
+	defer w.workOnLeft(b)
 	doc, prob, needsRest := parser.ParseRun(list, run)
 	b.needsRest = needsRest
 	if !needsRest {

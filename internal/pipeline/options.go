@@ -61,6 +61,9 @@ type Stage[T any] struct {
 	// Work is called for each selected object, on any goroutine. It may append
 	// text to dst. The object's nodes are valid only during the call.
 	Work func(dst []byte, o *kube.Object) ([]byte, T, error)
+	// WorkTogether, if set, may be called in place of Work, for a stage that writes no text and leaves its errors to
+	// Emit. It returns a value for each object.
+	WorkTogether func(objects []kube.Object) []T
 	// Define, if set, is called for each CRD, selected or not, on any goroutine.
 	Define func(crd *kube.Object)
 	// Emit receives the results in order, on the goroutine that called Run.

@@ -55,6 +55,8 @@ type result[T any] struct {
 	// waiting is an object that the consumer must finish, because it needs its Number or its CRD.
 	waiting  *kube.Object
 	needsCRD bool
+	// isLeft is set if its Value is left to WorkTogether.
+	isLeft bool
 }
 
 func (w *worker[T]) add(b *batch[T], o *kube.Object) {
@@ -89,7 +91,28 @@ func (w *worker[T]) add(b *batch[T], o *kube.Object) {
 		r.keepWaiting(o)
 		return
 	}
+	r.isLeft = b.leavesWork
 	b.text = w.finishIfSelected(b.text, o, r)
+	if r.isLeft && r.selected {
+		b.left = append(b.left, *o)
+	}
+}
+
+// workOnLeft fills in the values that add has left. The batch's trees must still be valid.
+func (w *worker[T]) workOnLeft(b *batch[T]) {
+	if len(b.left) == 0 {
+		return
+	}
+	values := w.stage.WorkTogether(b.left)
+	for i := range b.results {
+		if r := &b.results[i]; r.isLeft && r.selected {
+			r.Value = values[0]
+			r.isLeft = false
+			values = values[1:]
+		}
+	}
+	clear(b.left)
+	b.left = b.left[:0]
 }
 
 // finishIfSelected finishes an object if, once it has its namespace, it is selected.
@@ -154,7 +177,7 @@ func (w *worker[T]) finish(dst []byte, o *kube.Object, r *result[T]) []byte {
 		r.err = prob
 		return dst
 	}
-	out, value, err := w.stage.Work(dst, o)
+	out, value, err := w.work(dst, o, r)
 	r.warnings = o.Warnings
 	if err != nil {
 		if !errors.Is(err, ErrSkip) {
@@ -174,6 +197,13 @@ func (w *worker[T]) finish(dst []byte, o *kube.Object, r *result[T]) []byte {
 		r.Hook = o.HookEvents()
 	}
 	return out
+}
+
+func (w *worker[T]) work(dst []byte, o *kube.Object, r *result[T]) (out []byte, value T, err error) {
+	if r.isLeft {
+		return dst, value, nil
+	}
+	return w.stage.Work(dst, o)
 }
 
 func (w *worker[T]) key(o *kube.Object, r *result[T]) (string, *problem.Problem) {

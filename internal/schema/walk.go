@@ -78,8 +78,9 @@ const (
 	mostErrors = 20_000
 )
 
-// IsAstray reports whether the last walk found a field of this name missing, misspelt or out of place.
-func (w *Walker) IsAstray(name string) bool { return w.astray[name] }
+// Astray returns the names of the fields that the last walk found missing, misspelt or out of place.
+// Later walks leave the set as it is.
+func (w *Walker) Astray() map[string]bool { return w.astray }
 
 func (w *Walker) run(v Value) []Fault {
 	w.visit(v, nil)

@@ -36,7 +36,7 @@ type badComment struct {
 func (b *badComment) Error() string { return fmt.Sprintf("%s: %s: %s", b.place, ignoreWord, b.err) }
 
 // ignoreComments returns what the comments in and just above the object allow.
-func ignoreComments(o *kube.Object) ([]ignore, error) {
+func ignoreComments(o *kube.Object) ([]ignore, *badComment) {
 	const reach = 1000 // bytes: the comments above a List's item lie in the share of the item before
 	doc := o.Document()
 	text := doc.Text[:min(o.To, len(doc.Text))]

@@ -28,7 +28,7 @@ type Input struct {
 	rank int // its place in the report
 }
 
-// Pass is the state of one pass. Only define and inspect are called on other goroutines, and they only read it.
+// Pass is the state of one pass. Only define and the inspect methods are called on other goroutines, and they only read it.
 type Pass struct {
 	// Findings stand where the rules saw them, which may be in output.
 	Findings  []*problem.Problem
@@ -142,7 +142,7 @@ func (p *Pass) Read(options pipeline.Options) error {
 	options.Sources = p.sources
 	err := pipeline.Run(&options, &pipeline.Stage[inspection]{
 		NeedsInput: true, WaitsForCRDs: true, CustomResourcesLast: true,
-		Define: p.define, Work: p.inspect, Emit: p.add,
+		Define: p.define, Work: p.inspect, WorkTogether: p.inspectTogether, Emit: p.add,
 		Lint: true, Report: p.addBroken,
 	})
 	for _, scope := range p.scopes {
@@ -159,23 +159,34 @@ func (p *Pass) define(o *kube.Object) {
 }
 
 func (p *Pass) inspect(dst []byte, o *kube.Object) ([]byte, inspection, error) {
-	in := p.inputs[o.Document().File]
-	found, err := in.Scope.Inspect(o, &in.Input)
-	result := inspection{Inspection: found}
-	if err == nil && in.Role&(rule.Manifest|rule.Text) != 0 && !in.Source.IsPrivate {
-		result.ignored, err = ignoreComments(o)
+	return dst, p.inspectTogether([]kube.Object{*o})[0], nil
+}
+
+func (p *Pass) inspectTogether(objects []kube.Object) []inspection {
+	jobs := make([]rule.Job, len(objects))
+	for i := range objects {
+		in := p.inputs[objects[i].Document().File]
+		jobs[i] = rule.Job{Object: &objects[i], Input: &in.Input, Scope: in.Scope}
 	}
-	if bad, isBad := errors.AsType[*badComment](err); isBad && in.Source.IsOutput {
-		result.bad = bad // only the goroutine that emits may locate it
-		err = nil
+	results := make([]inspection, len(objects))
+	for i, found := range rule.Inspect(jobs) {
+		results[i].Inspection = found
+		if in := p.inputs[objects[i].Document().File]; in.Role&(rule.Manifest|rule.Text) != 0 && !in.Source.IsPrivate {
+			results[i].ignored, results[i].bad = ignoreComments(&objects[i])
+		}
 	}
-	return dst, result, err
+	return results
 }
 
 func (p *Pass) add(item *pipeline.Item[inspection]) error {
 	in, found := p.inputs[item.Place.File], item.Value
-	if found.bad != nil {
+	switch {
+	case found.Err != nil:
+		return found.Err
+	case found.bad != nil && in.Source.IsOutput: // only this goroutine may locate it
 		return &badComment{in.Locate(found.bad.place), found.bad.err}
+	case found.bad != nil:
+		return found.bad
 	}
 	found.Record(item.ID, item.Key, item.Place)
 	if in.IsNeighbour {

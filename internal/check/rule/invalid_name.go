@@ -130,7 +130,7 @@ func (s *subject) checkPrefix(prefix document.Node, format schema.Format) (isVal
 func (s *subject) missingName() {
 	metadata := s.Root.Get("metadata")
 	isMisshapen := metadata.Get("name").Len() > 0 || !metadata.IsNull() && metadata.Kind() != document.Mapping
-	isAstray := s.walker.IsAstray("name") || s.walker.IsAstray("metadata")
+	isAstray := s.astray["name"] || s.astray["metadata"]
 	// A JSON Schema may also describe a tool's settings, which need no name.
 	isResource := s.Definition != nil ||
 		s.version != nil && (s.version.Declares("metadata") || s.version.Declares("spec"))

@@ -41,7 +41,7 @@ func inspectProbePorts(s *subject) {
 }
 
 func (s *subject) checkPortName(container, port document.Node, isVital bool) {
-	if port.Kind() != document.String || !schema.IsPortName(port.Text()) || s.walker.IsAstray("ports") {
+	if port.Kind() != document.String || !schema.IsPortName(port.Text()) || s.astray["ports"] {
 		return
 	}
 	var declared []string

@@ -3,14 +3,12 @@ package rule
 import (
 	"cmp"
 	"slices"
-	"sync"
 
 	"yamlsplit/internal/check/reference"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/schema"
 	"yamlsplit/internal/secret"
-	"yamlsplit/internal/unchecked"
 )
 
 // Scope runs the rules over objects that may refer to each other: one build's, or all that are in no build.
@@ -74,16 +72,6 @@ func (in *Input) locate(at problem.Place) problem.Place {
 	return in.Locate(at)
 }
 
-// Inspection is what the rules made of one object. It outlives the object's nodes, and so holds none.
-type Inspection struct {
-	Findings []*problem.Problem
-	// Unchecked is why some or all of the object was not checked.
-	Unchecked []unchecked.Reason
-
-	facts     []fact
-	namespace string // which its deployer may have given it
-}
-
 // NewScope returns the first Scope of a run, which runs some of the rules.
 func NewScope(rules []Rule, cluster *Cluster) *Scope {
 	c := &Scope{cluster: cluster, ruleOf: map[schema.Class]string{}}
@@ -113,60 +101,6 @@ func (c *Scope) Next() *Scope {
 		}
 	}
 	return &next
-}
-
-var subjects = sync.Pool{New: func() any { return new(subject) }}
-
-// Inspect may be called on any goroutine. For a custom resource, the cluster must have all its CRDs by then.
-// It fails only if a schema cannot be read.
-func (c *Scope) Inspect(o *kube.Object, in *Input) (Inspection, error) {
-	s, _ := subjects.Get().(*subject)
-	defer subjects.Put(s)
-	if err := s.take(o, in, c); err != nil {
-		return Inspection{}, err
-	}
-	s.reportFaults()
-	for i := range c.rules {
-		if rule := &c.rules[i]; rule.AppliesTo&in.Role != 0 {
-			s.rule = rule.Name
-			rule.inspect(s)
-		}
-	}
-	result := Inspection{Findings: withoutRepeats(s.findings), Unchecked: s.uncheckedReasons(), namespace: s.Namespace}
-	facts := make([]fact, 0, 16) // on the stack
-	for i := range c.gatherers {
-		if each := &c.gatherers[i]; each.AppliesTo&in.Role != 0 {
-			if found := each.gather(s); found != nil {
-				facts = append(facts, found)
-			}
-		}
-	}
-	result.facts = slices.Clone(facts)
-	return result, nil
-}
-
-func (s *subject) uncheckedReasons() (reasons []unchecked.Reason) {
-	switch {
-	case s.isForOtherTool:
-		return []unchecked.Reason{unchecked.OtherTool}
-	case s.input.Role&wholeObjects == 0:
-	case s.IsKubernetes() && !s.goesToServer:
-		return []unchecked.Reason{unchecked.EncryptedObject}
-	case s.lacksSchema():
-		reasons = append(reasons, unchecked.NoSchema)
-	}
-	if s.hasUnknownValue {
-		reasons = append(reasons, unchecked.UnknownValue)
-	}
-	return reasons
-}
-
-// Record gives the gatherers what they saw of an object. It is called in a fixed order, on one goroutine.
-func (i Inspection) Record(id kube.ID, key string, place problem.Place) {
-	id.Namespace = i.namespace
-	for _, record := range i.facts {
-		record(entry{id, key, place})
-	}
 }
 
 // Finish returns the findings that needed all the objects.

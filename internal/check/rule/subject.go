@@ -7,10 +7,9 @@ import (
 	"yamlsplit/internal/document"
 	"yamlsplit/internal/kube"
 	"yamlsplit/internal/problem"
-	"yamlsplit/internal/schema"
 )
 
-// subject is an object under inspection. One is reused for many objects.
+// subject is an object under inspection.
 type subject struct {
 	*kube.Object
 	*Scope
@@ -25,18 +24,21 @@ type subject struct {
 	podLabels []string
 	// secretEntries are those of a Secret that goes to the server.
 	secretEntries []secretValue
-	walker        schema.Walker
 	examination
+	// astray has the names of the fields that are missing, misspelt or out of place.
+	astray map[string]bool
 
 	findings        []*problem.Problem
 	hasUnknownValue bool
 	variables       map[document.Node]bool // see hasVariable
 	rule            string                 // the one that is running
-	scratch         []byte
+	result          *Inspection
+	shared          *workspace
 }
 
 // take makes an object the subject, and checks it against its schema.
-func (s *subject) take(o *kube.Object, in *Input, scope *Scope) (err error) {
+func (s *subject) take(job Job, shared *workspace) (err error) {
+	o, in := job.Object, job.Input
 	isForOtherTool := o.IsForAnotherTool()
 	switch {
 	case in.Role == Text || isForOtherTool:
@@ -48,7 +50,7 @@ func (s *subject) take(o *kube.Object, in *Input, scope *Scope) (err error) {
 		placed.Namespace = in.Namespace
 		o = &placed
 	}
-	*s = subject{Object: o, Scope: scope, input: in, document: o.Document(), walker: s.walker, scratch: s.scratch}
+	*s = subject{Object: o, Scope: job.Scope, input: in, document: o.Document(), shared: shared}
 	// SOPS replaces values with ciphertext, and decrypts them before they are applied.
 	s.goesToServer = o.IsKubernetes() && !o.IsEncrypted()
 	s.isForOtherTool = isForOtherTool && in.Role&wholeObjects != 0
@@ -58,7 +60,9 @@ func (s *subject) take(o *kube.Object, in *Input, scope *Scope) (err error) {
 		}
 		s.pod = o.Pod()
 		s.podLabels = labelsOf(o.Namespace, s.pod.Get("metadata", "labels"))
-		s.examination, err = s.cluster.examine(&s.walker, o, o.IsCustom() && in.HidesKind(o.ID))
+		s.examination, err = s.cluster.examine(&shared.walker, o, in.HidesKind(o.ID) && o.IsCustom())
+		s.faults = slices.Clone(s.faults) // the next walk would overwrite them
+		s.astray = shared.walker.Astray()
 	}
 	return err
 }

@@ -46,8 +46,8 @@ func checkSize(s *subject) {
 		own += len(key.Bytes()) + len(value.Bytes())
 	}
 	field, data := s.dataSize()
-	s.scratch = emit.JSON(slices.Grow(s.scratch[:0], 2*weight), s.Root)
-	json := s.scratch
+	s.shared.scratch = emit.JSON(slices.Grow(s.shared.scratch[:0], 2*weight), s.Root)
+	json := s.shared.scratch
 	size := len(json)
 	for _, c := range "<>&" { // kubectl escapes these
 		size += (mostGrowth - 1) * bytes.Count(json, []byte{byte(c)})

@@ -114,7 +114,7 @@ func (s *subject) updateFaults(old document.Node) (faults []schema.Fault) {
 	if isServerSide {
 		faults = schema.ServerSideFaults(old, s.Root, s.Type())
 	}
-	return append(faults, s.walker.WalkUpdate(old, s.Root, s.Type())...)
+	return append(faults, s.shared.walker.WalkUpdate(old, s.Root, s.Type())...)
 }
 
 // overlaps reports whether a JSON pointer leads to a field, or to a place above or within it.
