@@ -22,15 +22,16 @@ var variable = anyOf(
 	`^\(\$\w+\)$`,             // ($var): Chainsaw
 )
 
-var marked = anyOf(
-	`<[\w#:/. |-]+>`,  // <your-domain>, and Argo CD's Vault plugin
-	`<%.*%>`,          // ERB
-	`\(\([\w.-]+\)\)`, // ((NAME))
-	`\{[A-Za-z]\w+\}`, // {name}
-	`\[[A-Z]+_\w+\]`,  // [PROJECT_ID]
-	`__\w+__`, `\$\$\w+\$\$`, `%[A-Z_]+%`, `@[A-Z_]+@`,
-	`PLACEHOLDER`, `CHANGE[_-]?ME`, `REPLACE[_-]?(ME|WITH|THIS)`, `TO_?BE_?REPLACED`, `YOUR[_-]`, `\.\.\.`, `goes here`,
-)
+// marks are kept apart, since an expression that begins with fixed text is many times faster.
+var marks = []func() *regexp.Regexp{
+	anyOf(`<[\w#:/. |-]+>`, `<%.*%>`), // <your-domain> and Argo CD's Vault plugin; ERB
+	anyOf(`\(\([\w.-]+\)\)`),          // ((NAME))
+	anyOf(`\{[A-Za-z]\w+\}`),          // {name}
+	anyOf(`\[[A-Z]+_\w+\]`),           // [PROJECT_ID]
+	anyOf(`__\w+__`), anyOf(`\$\$\w+\$\$`), anyOf(`%[A-Z_]+%`), anyOf(`@[A-Z_]+@`),
+	anyOf(`PLACEHOLDER`), anyOf(`CHANGE[_-]?ME`), anyOf(`REPLACE[_-]?(ME|WITH|THIS)`), anyOf(`TO_?BE_?REPLACED`),
+	anyOf(`YOUR[_-]`), anyOf(`\.\.\.`), anyOf(`goes here`),
+}
 
 var capitals = anyOf(`\b[A-Z]{2,}(_[A-Z0-9]+)+\b`, `\b(NAME|NAMESPACE|VERSION|TAG|DOMAIN|HOSTNAME)\b`)
 
@@ -64,12 +65,8 @@ func HasVariableOrTemplate(text string) bool {
 
 // IsMarked reports whether a value is marked as one to fill in, as <your-domain> is.
 func IsMarked(text string) bool {
-	has := func(clue string) bool { return strings.Contains(text, clue) }
-	return (strings.ContainsAny(text, "<({[$%@") || slices.ContainsFunc(markClues, has)) && marked().MatchString(text)
+	return slices.ContainsFunc(marks, func(mark func() *regexp.Regexp) bool { return mark().MatchString(text) })
 }
-
-// markClues spare most values the slow expression. Each mark that has no bracket or sign has one of them.
-var markClues = []string{"__", "PLACE", "CHANGE", "YOUR", "...", "goes here"}
 
 // IsInCapitals reports whether a value has a word such as PROJECT_ID, which in a sample is one to fill in.
 func IsInCapitals(text string) bool { return capitals().MatchString(text) }

@@ -25,6 +25,11 @@ func (t *Tree) MayBePatch(file string, isBuilt func(file string) bool, lacksFiel
 	if hasPart(strings.TrimSuffix(t.inProject(file), filepath.Ext(file)), "patch", "patches", "overlay", "overlays") {
 		return true
 	}
+	own := t.folderOf(file)
+	isNear := own.has(KustomizationNames...) || own.parent != nil && own.parent.has(KustomizationNames...)
+	if !isNear && !lacksField {
+		return false
+	}
 	if t.holders == nil {
 		t.holders = map[kindAndName]holding{}
 		for _, other := range t.around {
@@ -33,11 +38,8 @@ func (t *Tree) MayBePatch(file string, isBuilt func(file string) bool, lacksFiel
 			}
 		}
 	}
-	own, objects := t.folderOf(file), t.objectsIn(file)
-	isNear := own.has(KustomizationNames...) || own.parent != nil && own.parent.has(KustomizationNames...)
-	isOnlyHere := func(o kindAndName) bool {
-		return t.holders[o].files < 2 || !isNear && (!lacksField || !t.holders[o].isBuilt)
-	}
+	objects := t.objectsIn(file)
+	isOnlyHere := func(o kindAndName) bool { return t.holders[o].files < 2 || !isNear && !t.holders[o].isBuilt }
 	return len(objects) > 0 && !slices.ContainsFunc(objects, isOnlyHere)
 }
 

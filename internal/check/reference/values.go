@@ -77,9 +77,11 @@ func (f *Facts) searchText(text document.Node, namespace string) {
 func placeValues(all []*Facts) {
 	namespaces := map[deployedName]string{}
 	for _, f := range all {
+		if f.Kind != "HelmRelease" || !schema.IsSubdomain(f.worksIn) {
+			continue
+		}
 		for _, u := range f.uses {
-			isValuesFrom := f.Kind == "HelmRelease" && u.kind == "ConfigMap" && u.strength == needed
-			if !isValuesFrom || !schema.IsSubdomain(f.worksIn) {
+			if isValuesFrom := u.kind == "ConfigMap" && u.strength == needed; !isValuesFrom {
 				continue
 			}
 			key := deployedName{f.in, u.name}
