@@ -137,26 +137,27 @@ func (n Node) Weight() (weight int) {
 	return weight
 }
 
-// Get follows a path of keys through mappings.
+// Get follows a path of keys through mappings. The rules do little else, so it runs through the array itself.
 func (n Node) Get(path ...string) Node {
+	if n.t == nil {
+		return Node{}
+	}
 	for _, name := range path {
-		if n.Kind() != Mapping {
+		mapping := n.node()
+		if mapping.Kind != Mapping {
 			return Node{}
 		}
-		n = n.value(name)
-	}
-	return n
-}
-
-// value looks a key up in a mapping. The rules do little else, so it runs through the array itself.
-func (n Node) value(name string) Node {
-	nodes := n.t.Nodes[:n.i+n.node().Span()]
-	for i := n.i + 1; i+1 < len(nodes); i += 1 + nodes[i+1].Span() {
-		if key := &nodes[i]; int(key.Size) == len(name) && string(n.t.Bytes(key)) == name {
-			return Node{n.t, i + 1}
+		nodes := n.t.Nodes[:n.i+1+int(mapping.Size)]
+		for n.i += 2; ; n.i += 1 + nodes[n.i].Span() {
+			if n.i >= len(nodes) {
+				return Node{}
+			}
+			if key := &nodes[n.i-1]; int(key.Size) == len(name) && string(n.t.Bytes(key)) == name {
+				break
+			}
 		}
 	}
-	return Node{}
+	return n
 }
 
 // Key returns the key of a node that is a mapping's value.

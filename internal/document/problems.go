@@ -3,6 +3,7 @@ package document
 import (
 	"bytes"
 
+	"yamlsplit/internal/bytescan"
 	"yamlsplit/internal/problem"
 	"yamlsplit/internal/secret"
 )
@@ -59,17 +60,24 @@ func (n Node) Site() problem.Site {
 	d := n.Document()
 	l := d.LineAt(n.Offset())
 	l.After, _, _ = bytes.Cut(l.After, []byte(" #")) // a comment may hold a secret
-	// Quotes, JSON's comma and the bracket that opens a key's value are no part of either.
-	before, after := bytes.Trim(l.Before, ` -"`), bytes.Trim(l.After, `"',`)
-	key, hasColon := bytes.CutSuffix(before, []byte(":"))
-	isOwnKey := hasColon && bytes.Equal(bytes.TrimSuffix(key, []byte(`"`)), n.Key().Bytes())
-	isLoneValue := (isOwnKey || len(before) == 0) && bytes.Equal(after, n.Bytes())
-	key, hasColon = bytes.CutSuffix(bytes.TrimRight(after, " {["), []byte(":"))
-	isLoneKey := hasColon && len(before) == 0 && bytes.Equal(bytes.TrimSuffix(key, []byte(`"`)), n.Bytes())
-	if !isLoneValue && !isLoneKey || d.IsPrivate {
+	if d.IsPrivate || !n.isAloneOn(l) {
 		return problem.SiteOf(n.Problem("", ""))
 	}
 	return d.Site(n.Offset(), l)
+}
+
+// isAloneOn takes no account of quotes, JSON's comma and the bracket that opens a key's value.
+func (n Node) isAloneOn(l problem.Line) bool {
+	isKey := func(text []byte, key Node) bool {
+		text, hasColon := bytes.CutSuffix(text, []byte(":"))
+		return hasColon && bytes.Equal(bytes.TrimSuffix(text, []byte(`"`)), key.Bytes())
+	}
+	before := bytes.Trim(l.Before[bytescan.SkipSpaces(l.Before, 0):], ` -"`)
+	after := bytes.Trim(l.After, `"',`)
+	if len(before) > 0 {
+		return isKey(before, n.Key()) && bytes.Equal(after, n.Bytes())
+	}
+	return bytes.Equal(after, n.Bytes()) || isKey(bytes.TrimRight(after, " {["), n)
 }
 
 // MaskedProblem is like Problem, for a place that is known to be secret whatever its document says.

@@ -130,17 +130,13 @@ func (v Value) reportSize() {
 }
 
 func (v Value) checkFormat(f *Format) {
-	if v.Kind() != document.String && v.Kind() != document.Null {
-		return
-	}
-	slot := &v.w.memo.valid[slotOf(v.Bytes(), f.Longest)]
-	if slot.format == f && slot.text == string(v.Bytes()) {
+	if v.Kind() != document.String && v.Kind() != document.Null || v.w.memo.isValid(f, v.Bytes()) {
 		return
 	}
 	text := v.Text()
 	fault, found := f.Judge(v.Node, text)
 	if !found {
-		*slot = validText{f, text}
+		v.w.memo.noteValid(f, text)
 		return
 	}
 	if _, err := strconv.Atoi(text); err == nil && v.Shape == IntOrString {

@@ -30,6 +30,16 @@ func slotOf[T string | []byte](text T, salt int) int {
 	return int((sum + uint32(salt)*0x1F35) * 0x9E3779B1 >> 20)
 }
 
+// isValid reports whether some text is known to fit a format.
+func (m *memo) isValid(f *Format, text []byte) bool {
+	slot := &m.valid[slotOf(text, f.Longest)]
+	return slot.format == f && slot.text == string(text)
+}
+
+func (m *memo) noteValid(f *Format, text string) {
+	m.valid[slotOf(text, f.Longest)] = validText{f, text}
+}
+
 // fieldOf returns a Struct's field, or one with no Type.
 func fieldOf[T string | []byte](m *memo, t *Type, name T) *Field {
 	slot := &m.fields[slotOf(name, int(reflect.ValueOf(t).Pointer()))]

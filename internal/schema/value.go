@@ -62,16 +62,16 @@ var unknownType = &Type{}
 // field follows a path of fields, or keys of maps. What is absent has no Node.
 func (v Value) field(path ...string) Value {
 	for _, name := range path {
-		f := Field{Type: v.Elem}
+		f := &Field{Type: v.Elem}
 		if v.Shape != Map {
-			f = *fieldOf(v.w.memo, v.Type, name)
+			f = fieldOf(v.w.memo, v.Type, name)
 		}
 		if f.Type == nil {
 			return v.Child(v.Above, document.Node{}, unknownType)
 		}
 		n := v.Get(name)
 		if n.IsNull() || f.isZero(n) {
-			v.w.doubt = v.w.doubt || v.w.astray[name]
+			v.w.doubt = v.w.doubt || v.w.errors > 0 && v.w.astray[name]
 			v = v.Child(v.Above, document.Node{}, f.Type)
 		} else {
 			v = v.Child(n.Key(), n, f.Type).noted()
@@ -82,7 +82,7 @@ func (v Value) field(path ...string) Value {
 
 // noted puts the check in doubt if the value is at fault. The value, which may be huge, then reads as absent.
 func (v Value) noted() Value {
-	if v.w.faulty[v.Node] {
+	if v.w.errors > 0 && v.w.faulty[v.Node] {
 		v.w.doubt = true
 		v.Node = document.Node{}
 	}

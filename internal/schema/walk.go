@@ -139,6 +139,15 @@ func (w *Walker) visit(v Value, outer *Type) {
 	w.unchecked, w.lenient = unchecked, lenient
 }
 
+// needsNoVisit reports whether a value is text in which a visit would surely find nothing. Most values are.
+// Under Try, every value is visited, so that it is counted.
+func (w *Walker) needsNoVisit(n document.Node, t *Type) bool {
+	isFree := t.Shape == String && t.Checks == nil && t.Required == nil && t.Choices == nil && t.Range == nil &&
+		t.Size == nil
+	return isFree && n.Kind() == document.String && w == w.root.w &&
+		(t.Format == nil || w.memo.isValid(t.Format, n.Bytes()))
+}
+
 func (v Value) isUnchecked() bool { return v.unchecked || v.overlooked != nil && v.overlooked(v) }
 
 func (w *Walker) visitStruct(v Value, outer *Type) {
@@ -154,6 +163,7 @@ func (w *Walker) visitStruct(v Value, outer *Type) {
 			v.reportLater(key, field.addedIn)
 		case field.dropped && !value.IsNull():
 			w.visitDropped(v.Child(key, value, field.Type), v.Type)
+		case known && w.needsNoVisit(value, field.Type):
 		case known && !value.IsNull() && !field.isZero(value):
 			w.visit(v.Child(key, value, field.Type), v.Type)
 		case known && value.IsNull() && !slices.Contains(v.Required, key.Text()):
@@ -231,12 +241,14 @@ func (t *Type) hasZero(value document.Node) bool {
 
 func (w *Walker) visitMap(v Value, outer *Type) {
 	for key, value := range v.Pairs() {
-		if v.Keys != nil && !w.unchecked {
+		if v.Keys != nil && !w.unchecked && !w.memo.isValid(v.Keys, key.Bytes()) {
 			v.Child(key, key, unknownType).checkFormat(v.Keys)
 		}
-		if !value.IsNull() || v.Elem.Null == NullIsZero && v.Elem.Shape == Struct {
+		switch {
+		case w.needsNoVisit(value, v.Elem):
+		case !value.IsNull() || v.Elem.Null == NullIsZero && v.Elem.Shape == Struct:
 			w.visit(v.Child(key, value, v.Elem), outer)
-		} else {
+		default:
 			v.Child(key, value, v.Elem).checkNull()
 		}
 	}
@@ -244,6 +256,9 @@ func (w *Walker) visitMap(v Value, outer *Type) {
 
 func (w *Walker) visitList(v Value, outer *Type) {
 	for node := range v.Items() {
+		if w.needsNoVisit(node, v.Elem) {
+			continue
+		}
 		item := v.Child(v.Above, node, v.Elem)
 		switch {
 		case !node.IsNull(), item.Null == NullIsZero:

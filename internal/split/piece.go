@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"iter"
 	"unicode/utf8"
+
+	"yamlsplit/internal/bytescan"
 )
 
 // BOM is the byte order mark in UTF-8.
@@ -105,11 +107,12 @@ func LineStart(text []byte, i int) int {
 
 // CutLine returns text's first line without its line end, and what follows that.
 func CutLine(text []byte) (line, rest []byte) {
-	for i, c := range text {
-		if c == '\n' || c == '\r' {
-			if bytes.HasPrefix(text[i:], []byte("\r\n")) {
-				return text[:i], text[i+2:]
-			}
+	for i := 0; i < len(text); i++ {
+		i = bytescan.IndexStop(text, i, '\n', '\r')
+		switch {
+		case bytes.HasPrefix(text[i:], []byte("\r\n")):
+			return text[:i], text[i+2:]
+		case i < len(text) && isBreak(int(text[i])):
 			return text[:i], text[i+1:]
 		}
 	}

@@ -1,6 +1,7 @@
 package reference
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -124,8 +125,9 @@ func hasCopierWord(n document.Node) bool {
 		return false
 	}
 	for scalar := range n.Scalars() {
-		hasWord := func(word string) bool { return strings.Contains(scalar.Text(), word) }
-		if slices.Contains(scalar.Bytes(), '/') && !hasWord(argo) && slices.ContainsFunc(copierWords, hasWord) {
+		text := scalar.Bytes()
+		hasWord := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+		if hasWord("/") && slices.ContainsFunc(copierWords, hasWord) && !hasWord(argo) {
 			return true
 		}
 	}

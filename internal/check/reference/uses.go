@@ -213,14 +213,15 @@ func (n *name) takeHost() bool {
 }
 
 func (f *Facts) add(to name, at document.Node, s strength) bool {
-	if kinds[to.kind].isClusterScoped || !schema.IsSubdomain(to.namespace) {
+	k := kinds[to.kind]
+	if k.isClusterScoped || !schema.IsSubdomain(to.namespace) {
 		to.namespace = ""
 	}
 	if placeholder.HasVariableOrTemplate(to.name) {
 		f.unknownKinds = append(f.unknownKinds, to.kind)
 	}
 	if always()[name{kind: to.kind, name: to.name}] {
-		f.usesRootSource = f.usesRootSource || kinds[to.kind].group == fluxSources
+		f.usesRootSource = f.usesRootSource || k.group == fluxSources
 		return false
 	}
 	if !to.isValid() || at.IsNull() {
@@ -232,7 +233,7 @@ func (f *Facts) add(to name, at document.Node, s strength) bool {
 
 // isValid leaves out the names that another rule reports, and the roles that a cluster has from the start.
 func (n name) isValid() bool {
-	if kinds[n.kind].group == rbac && !strings.HasPrefix(n.name, "system:") {
+	if strings.Contains(n.name, ":") && kinds[n.kind].group == rbac && !strings.HasPrefix(n.name, "system:") {
 		return schema.IsSubdomain(strings.ReplaceAll(n.name, ":", "-"))
 	}
 	return schema.IsSubdomain(n.name)

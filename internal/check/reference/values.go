@@ -36,10 +36,11 @@ func (f *Facts) search(n document.Node, namespace string, s strength) {
 		case value.Kind() == document.Mapping:
 			f.search(value, namespace, s)
 		case key.Is("name") && (n.Get("type").Is("configMap") || n.Get("type").Is("secret")):
-		case mayName(key.Bytes()) && links[f.GroupKind()] == nil || s == inValues:
+		case value.Kind() < document.String:
+		case s == inValues || mayName(key.Bytes()) && links[f.GroupKind()] == nil:
 			each(value, "", f.mention)
 			f.search(value, namespace, s)
-		default:
+		case value.Kind() == document.Sequence:
 			f.search(value, namespace, s)
 		}
 	}
