@@ -15,7 +15,8 @@ var hookEventNames = []string{
 
 // HookEvents reads the annotation helm.sh/hook as Helm does.
 func (o *Object) HookEvents() (events HookEvents) {
-	for name := range strings.SplitSeq(o.annotation("helm.sh/hook").Text(), ",") {
+	isComma := func(r rune) bool { return r == ',' }
+	for name := range strings.FieldsFuncSeq(o.annotation("helm.sh/hook").Text(), isComma) {
 		name = strings.ToLower(strings.TrimSpace(name))
 		if name == "test-success" { // Helm 2's name
 			name = "test"

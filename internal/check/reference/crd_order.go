@@ -22,10 +22,10 @@ var chartGroups = map[string]string{
 }
 
 func (f *Facts) readDefinition(o *kube.Object) {
-	switch spec := o.Root.Get("spec"); {
+	switch {
 	case o.IsCRD():
-		f.defines = spec.Get("names", "kind").Text() + "." + spec.Get("group").Text()
-	case !o.IsCustom():
+		f.defines = o.Root.Get("spec", "names", "kind").Text() + "." + o.Root.Get("spec", "group").Text()
+	case !f.in.isDeployed() || !o.IsCustom():
 	case f.in.Tool == kube.Flux, f.in.Tool == kube.ArgoCD && !f.in.expectsMissingCRD(o):
 		f.kindAt = new(o.Root.Get("kind").Site())
 	}

@@ -64,11 +64,12 @@ func isSeparator(r rune) bool { return r == ',' || r == ' ' }
 
 // madeTooLate takes a reference to an object that is there.
 func (x *index) madeTooLate(u use) *problem.Problem {
-	t := x.own[deployedName{u.from.in, u.name}]
 	waits := u.from.Kind != "CronJob" && (u.from.in.Tool == kube.ArgoCD || u.from.Kind == "Job" || u.from.Kind == "Pod")
-	if t == nil || u.strength != neededNow || !waits || u.from.stage.phase > during ||
-		!u.from.stage.isBefore(t.stage) ||
-		x.inCluster[clusterName{u.from.in.Cluster, u.name}].count > 1 {
+	if u.strength != neededNow || !waits || u.from.stage.phase > during {
+		return nil
+	}
+	t := x.own[deployedName{u.from.in, u.name}]
+	if t == nil || !u.from.stage.isBefore(t.stage) || x.inCluster[clusterName{u.from.in.Cluster, u.name}].count > 1 {
 		return nil
 	}
 	if t.stage.phase == never || u.from.stage.phase == during && u.from.in.Tool != kube.ArgoCD {

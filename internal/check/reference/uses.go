@@ -15,7 +15,7 @@ import (
 
 // each calls visit with every value at a path of keys, through any lists.
 func each(n document.Node, path string, visit func(document.Node)) {
-	switch key, rest, _ := strings.Cut(path, "."); {
+	switch {
 	case n.IsNull():
 	case n.Kind() == document.Sequence:
 		for item := range n.Items() {
@@ -24,6 +24,7 @@ func each(n document.Node, path string, visit func(document.Node)) {
 	case path == "":
 		visit(n)
 	default:
+		key, rest, _ := strings.Cut(path, ".")
 		each(n.Get(key), rest, visit)
 	}
 }
@@ -61,9 +62,10 @@ func (f *Facts) readUses(o *kube.Object) {
 				f.searchText(value, "")
 			}
 		}
-	case o.IsCustom() && (f.Namespace == "" || strings.HasPrefix(f.Kind, "Cluster") || f.Group == argo):
+	case !o.IsCustom():
+	case f.Namespace == "" || strings.HasPrefix(f.Kind, "Cluster") || f.Group == argo:
 		f.search(o.Root.Get("spec"), "", optional) // its controller, or a template, decides the namespace
-	case o.IsCustom():
+	default:
 		f.search(o.Root.Get("spec"), f.Namespace, needed)
 	}
 	if f.in.isDeployed() && f.Namespace != "" && o.IsSurelyNamespaced() {

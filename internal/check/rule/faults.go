@@ -18,7 +18,7 @@ func (s *subject) reportFaults() {
 		return
 	}
 	// A kind that no CRD could define may put what it likes in its metadata.
-	isResource := !s.IsCustom() || s.hasSchema || strings.Contains(s.Group, ".")
+	isResource := !s.isCustom || s.hasSchema || strings.Contains(s.Group, ".")
 	for _, f := range s.faults {
 		if isResource || f.Class == schema.WrongType {
 			s.report(f)
@@ -127,7 +127,7 @@ func (s *subject) traitsOf(f schema.Fault) (traits problem.Trait) {
 		traits |= problem.FineInPatch
 	}
 	if f.Class == schema.UnknownField {
-		if !s.hasSchema && s.IsCustom() && f.Suggestion == "" {
+		if !s.hasSchema && s.isCustom && f.Suggestion == "" {
 			traits |= problem.ForeignMetadata
 		}
 		return traits

@@ -39,7 +39,7 @@ func (s *subject) nameFormat() (format schema.Format, isResource bool) {
 	switch {
 	case s.Is("image.openshift.io", "ImageStream"):
 		format = imageStreamName
-	case s.IsCustom():
+	case s.isCustom:
 		// OpenShift serves its kinds itself, with rules of its own.
 		return format, strings.Contains(s.Group, ".") && !strings.HasSuffix(s.Group, "openshift.io")
 	case s.Group == "authentication.k8s.io", s.Group == "authorization.k8s.io": // requests, which have no name
@@ -77,7 +77,7 @@ func invalidNames(s *subject) {
 	s.objectName(&format)
 	if namespace := s.Root.Get("metadata", "namespace"); s.Namespace != "" && !s.IsClusterScoped(nil) {
 		format = *schema.LabelName.Called("namespace")
-		if s.IsCustom() && s.Definition == nil { // it may be cluster-scoped, and then the server ignores its namespace
+		if s.isCustom && s.Definition == nil { // it may be cluster-scoped, and then the server ignores its namespace
 			format.Class = schema.DoubtfulName
 		}
 		s.checkName(namespace, s.Namespace, &format)
@@ -134,7 +134,7 @@ func (s *subject) missingName() {
 	// A JSON Schema may also describe a tool's settings, which need no name.
 	isResource := s.Definition != nil ||
 		s.version != nil && (s.version.Declares("metadata") || s.version.Declares("spec"))
-	if s.IsCustom() && !isResource || isMisshapen || isAstray {
+	if s.isCustom && !isResource || isMisshapen || isAstray {
 		return
 	}
 	s.report(schema.Fault{

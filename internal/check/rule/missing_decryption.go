@@ -12,7 +12,7 @@ var missingDecryption = Rule{
 	AppliesTo: wholeObjects,
 	inspect: func(s *subject) {
 		// An operator may decrypt a custom resource itself.
-		if s.input.Tool != kube.Flux || s.input.Decrypts || !s.IsKubernetes() || s.goesToServer || s.IsCustom() ||
+		if s.input.Tool != kube.Flux || s.input.Decrypts || !s.IsKubernetes() || s.goesToServer || s.isCustom ||
 			s.Root.Get("metadata", "annotations", "kustomize.toolkit.fluxcd.io/decrypt").Is("disabled") {
 			return
 		}

@@ -18,9 +18,12 @@ func inspectStatefulSetName(s *subject) {
 	// The hash is a 32-bit number in decimal. It has 10 digits three times in four, and fewer than 8 once in 400.
 	const longestLabel, longestHash, shortestHash = 63, 10, 8
 	const longestSafe = longestLabel - len("-") - longestHash
+	if !s.goesToServer || !s.Is("apps", "StatefulSet") {
+		return
+	}
 	name := s.Root.Get("metadata", "name")
 	length := len(name.Bytes())
-	if !s.goesToServer || !s.Is("apps", "StatefulSet") || length <= longestSafe || !schema.IsLabel(name.Text()) {
+	if length <= longestSafe || !schema.IsLabel(name.Text()) {
 		return
 	}
 	class, outcome := schema.BadValue, "can make no Pod"

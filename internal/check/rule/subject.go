@@ -19,6 +19,7 @@ type subject struct {
 	// it is written. Only then is it checked against its type.
 	goesToServer   bool
 	isForOtherTool bool
+	isCustom       bool
 	// pod is its pod or template for pods, if that goes to the server. podLabels are as labelsOf gives them.
 	pod       document.Node
 	podLabels []string
@@ -51,6 +52,7 @@ func (s *subject) take(job Job, shared *workspace) (err error) {
 		o = &placed
 	}
 	*s = subject{Object: o, Scope: job.Scope, input: in, document: o.Document(), shared: shared}
+	s.isCustom = o.IsCustom()
 	// SOPS replaces values with ciphertext, and decrypts them before they are applied.
 	s.goesToServer = o.IsKubernetes() && !o.IsEncrypted()
 	s.isForOtherTool = isForOtherTool && in.Role&wholeObjects != 0
@@ -60,7 +62,7 @@ func (s *subject) take(job Job, shared *workspace) (err error) {
 		}
 		s.pod = o.Pod()
 		s.podLabels = labelsOf(o.Namespace, s.pod.Get("metadata", "labels"))
-		s.examination, err = s.cluster.examine(&shared.walker, o, in.HidesKind(o.ID) && o.IsCustom())
+		s.examination, err = s.cluster.examine(&shared.walker, o, s.isCustom && in.HidesKind(o.ID))
 		s.faults = slices.Clone(s.faults) // the next walk would overwrite them
 		s.astray = shared.walker.Astray()
 	}

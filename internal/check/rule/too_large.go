@@ -59,7 +59,7 @@ func checkSize(s *subject) {
 	switch {
 	case s.IsSecret() || s.Is("", "ConfigMap"):
 		stored = own + data
-	case !s.IsCustom() && !s.IsCRD():
+	case !s.isCustom && !s.IsCRD():
 		stored = textSize(s.Root)
 	}
 

@@ -19,7 +19,7 @@ var unknownField = Rule{
 
 // misspeltTopFields needs no schema, since nearly every kind has these fields.
 func misspeltTopFields(s *subject) {
-	if !s.goesToServer || !s.IsCustom() {
+	if !s.goesToServer || !s.isCustom {
 		return
 	}
 	for key := range s.Root.Pairs() {

@@ -79,7 +79,7 @@ func (s *subject) spellingOf(kind location.Kind) string {
 }
 
 func (s *subject) warnOfUnlistedVersion() {
-	if !s.goesToServer || s.hasSchema || !s.IsCustom() || s.hasVariableKind() {
+	if !s.goesToServer || s.hasSchema || !s.isCustom || s.hasVariableKind() {
 		return
 	}
 	if versions := s.listedVersions(); len(versions) > 0 {

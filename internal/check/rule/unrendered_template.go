@@ -29,7 +29,7 @@ func unrenderedTemplates(s *subject) {
 	if !bytes.Contains(text, []byte("{{")) || !s.goesToServer {
 		return
 	}
-	if s.IsCustom() || s.IsCRD() || s.IsSecret() || s.Is("", "ConfigMap") {
+	if s.isCustom || s.IsCRD() || s.IsSecret() || s.Is("", "ConfigMap") {
 		return
 	}
 	for n := range s.Root.Scalars() {
