@@ -24,7 +24,6 @@ var embeddedSyntax = Rule{
 }
 
 func inspectEmbedded(s *subject) {
-	spec := s.Root.Get("spec")
 	switch {
 	case !s.goesToServer:
 	case s.IsSecret(), s.Is("", "ConfigMap"):
@@ -34,12 +33,14 @@ func inspectEmbedded(s *subject) {
 			}
 		}
 	case s.Is("external-secrets.io", "ExternalSecret"):
-		for _, value := range spec.Get("target", "template", "data").Pairs() {
+		for _, value := range s.Root.Get("spec", "target", "template", "data").Pairs() {
 			s.checkEmbedded(value, path.Ext(value.Key().Text()), withFetchedValues(value.Bytes()))
 		}
 	case s.Is("k8s.cni.cncf.io", "NetworkAttachmentDefinition"):
-		s.checkEmbedded(spec.Get("config"), ".json", spec.Get("config").Bytes())
+		config := s.Root.Get("spec", "config")
+		s.checkEmbedded(config, ".json", config.Bytes())
 	case s.Is("argoproj.io", "Application"):
+		spec := s.Root.Get("spec")
 		for _, source := range append(slices.Collect(spec.Get("sources").Items()), spec.Get("source")) {
 			values := source.Get("helm", "values")
 			s.checkEmbedded(values, ".yaml", values.Bytes())

@@ -11,8 +11,11 @@ const monitoringGroup = "monitoring.coreos.com"
 
 // gatherServicePorts takes a Service as what a ServiceMonitor may select.
 func gatherServicePorts(s *subject) func(*podPorts) {
+	if s.input.Deployment == nil {
+		return nil
+	}
 	labels := labelsOf(s.Namespace, s.Root.Get("metadata", "labels"))
-	if len(labels) == 0 || s.input.Deployment == nil {
+	if len(labels) == 0 {
 		return nil
 	}
 	var names []string

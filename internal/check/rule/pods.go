@@ -67,13 +67,15 @@ func (p *podIndex) group(labels []string) *podGroup {
 		p.groups, p.byLabel = map[string]*podGroup{}, map[string][]*podGroup{}
 	}
 	id := strings.Join(labels, "\n")
-	if p.groups[id] == nil {
-		p.groups[id] = &podGroup{labels: labels, ports: map[string]bool{}}
+	group := p.groups[id]
+	if group == nil {
+		group = &podGroup{labels: labels, ports: map[string]bool{}}
+		p.groups[id] = group
 		for _, label := range labels {
-			p.byLabel[label] = append(p.byLabel[label], p.groups[id])
+			p.byLabel[label] = append(p.byLabel[label], group)
 		}
 	}
-	return p.groups[id]
+	return group
 }
 
 // mostGroups keeps the work linear. A selector whose every label is on more groups than this is not judged.

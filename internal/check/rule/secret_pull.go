@@ -22,6 +22,9 @@ type registryLogin struct{ Username, Password, Auth string }
 const remakePullSecret = "make it with kubectl create secret docker-registry"
 
 func inspectPullSecret(s *subject) {
+	if len(s.secretEntries) == 0 {
+		return
+	}
 	format, isPullSecret := strings.CutPrefix(s.Root.Get("type").Text(), "kubernetes.io/docker")
 	if !isPullSecret {
 		return

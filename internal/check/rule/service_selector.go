@@ -50,11 +50,11 @@ func (g *selectors) gather(s *subject) fact {
 		}
 		return func(e entry) { g.addPods(e, labels, ports) }
 	}
-	selector := s.Root.Get("spec", "selector")
-	if s.input.Deployment != nil && s.input.Deployment.IsOff {
+	if !s.goesToServer || !s.Is("", "Service") || s.input.Deployment != nil && s.input.Deployment.IsOff {
 		return nil
 	}
-	if !s.goesToServer || !s.Is("", "Service") || selector.Len() == 0 || s.Root.Get("spec", "type").Is("ExternalName") {
+	selector := s.Root.Get("spec", "selector")
+	if selector.Len() == 0 || s.Root.Get("spec", "type").Is("ExternalName") {
 		return nil
 	}
 	labels, at := labelsOf(s.Namespace, selector), selector.Key().Site()
