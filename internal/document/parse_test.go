@@ -154,6 +154,29 @@ func TestAStaleNodePanics(t *testing.T) {
 	first.Root.Get("b")
 }
 
+func TestKeptDocumentsLastUntilTheRelease(t *testing.T) {
+	parser := document.Parser{KeepsAll: true}
+	for range 2 { // the second time, its memory has been used before
+		var roots []document.Node
+		for i := range 50 {
+			text := fmt.Sprintf("a: &a {k: \"%d\\t\"}\nb: {<<: *a}\n", i)
+			doc, _ := parser.Parse(document.Input{Piece: testkit.Pieces(text)[0]})
+			roots = append(roots, doc.Root)
+		}
+		for i, root := range roots {
+			if got := root.Get("b", "k").Text(); got != fmt.Sprint(i, "\t") {
+				t.Errorf("document %d has %q", i, got)
+			}
+		}
+		parser.Release()
+		for i, root := range roots {
+			if tree, _ := root.Raw(); tree.Nodes != nil {
+				t.Errorf("document %d can still be read", i)
+			}
+		}
+	}
+}
+
 func BenchmarkParse(b *testing.B) {
 	pieces := testkit.CorpusPieces(b)
 	var parser document.Parser

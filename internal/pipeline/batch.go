@@ -12,6 +12,8 @@ const (
 	// A batch is full at this many bytes or results, which only aliases or a large List bring it to.
 	fullBatch   = 8 << 20
 	fullResults = 4 << 10
+	// mostKept is the text whose trees may wait for WorkTogether.
+	mostKept = 512 << 10
 	// largeList is the size from which a List is parsed in runs, on all workers.
 	largeList = 1 << 20
 )
@@ -110,7 +112,7 @@ func (w *worker[T]) parseBatch(inputs []document.Input) *batch[T] {
 			return b
 		}
 		kept += len(in.Text)
-		if kept > batchBytes {
+		if kept > mostKept {
 			w.workOnLeft(b)
 			parser.Release()
 			kept = 0

@@ -74,7 +74,7 @@ func (r *reader[T]) read(source Source) error {
 	}
 	defer file.Close()
 
-	splitter := split.New(watchedFile[T]{file, r}, r.MaxDocumentSize)
+	splitter := split.New(watchedFile[T]{file, r, r.leastJob(source)}, r.MaxDocumentSize)
 	if source.Info != nil {
 		splitter.Expect(source.Info.Size())
 		expect(source.Info.Size())
@@ -102,6 +102,16 @@ func (r *reader[T]) read(source Source) error {
 	r.flush()
 	_, err = io.Copy(io.Discard, file) // or the command that writes to the pipe would fail
 	return err
+}
+
+// leastJob is 0 if a read may block. A file's jobs are larger for WorkTogether, as long as each worker can have two.
+func (r *reader[T]) leastJob(source Source) int {
+	if r.stage.WorkTogether == nil || source.Info == nil || !source.Info.Mode().IsRegular() {
+		return 0
+	}
+	const leastJobs = 16
+	share := capacity * slotSize / (2 * max(r.Workers, 1))
+	return int(min(source.Info.Size()/leastJobs, int64(share-batchBytes)))
 }
 
 func (r *reader[T]) readPieces(splitter *split.Splitter, source Source) (err error) {
@@ -150,10 +160,14 @@ func (r *reader[T]) explain(err error, place problem.Place) error {
 type watchedFile[T any] struct {
 	file   io.Reader
 	reader *reader[T]
+	// leastJob is how many bytes may wait for the next read.
+	leastJob int
 }
 
 func (w watchedFile[T]) Read(p []byte) (int, error) {
-	w.reader.flush() // the read may block
+	if w.reader.size >= w.leastJob {
+		w.reader.flush()
+	}
 	n, err := w.file.Read(p)
 	w.reader.total += int64(n)
 	expect(w.reader.total)

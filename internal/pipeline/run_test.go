@@ -4,8 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"yamlsplit/internal/emit"
@@ -239,5 +242,54 @@ func TestCutUTF16IsRefusedAtItsLine(t *testing.T) {
 		if err == nil || !strings.HasPrefix(err.Error(), "f:3:2: this UTF-16") {
 			t.Errorf("%q: got %q and %v", end, got, err)
 		}
+	}
+}
+
+func TestWorkTogetherGivesWhatWorkGives(t *testing.T) {
+	var input strings.Builder
+	for i := range 9000 {
+		input.WriteString(object("v1", []string{"ConfigMap", "Secret", "Pod"}[i%3], fmt.Sprint("c", i)))
+		fmt.Fprintf(&input, "a: &a {quoted: \"%d\\t\", long: %s}\nb: {<<: *a}\n", i, strings.Repeat("x", i%200))
+		switch i % 1000 {
+		case 1:
+			input.WriteString("---\na: b: c\n" + object("example.org/v1", "Wide", fmt.Sprint("w", i)))
+		case 2:
+			input.WriteString("---\nkind: List\nitems:\n" + strings.Repeat("- {kind: Pod, metadata: {name: p}}\n", 5*i))
+		}
+	}
+	path := filepath.Join(t.TempDir(), "f")
+	if err := os.WriteFile(path, []byte(input.String()), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	info, _ := os.Stat(path)
+	read := func(o *kube.Object) string { return string(asJSON(nil, o)) }
+	var grouped atomic.Int64
+	readAll := func(objects []kube.Object) (texts []string) {
+		grouped.Add(int64(len(objects) - 1))
+		for i := range objects {
+			texts = append(texts, read(&objects[i]))
+		}
+		return texts
+	}
+	run := func(together func([]kube.Object) []string) (seen []string) {
+		options := optionsFor("")
+		options.Sources = []Source{{Name: path, Info: info}}
+		options.Prepare = func(o *kube.Object) bool { return o.Kind != "Secret" }
+		err := Run(options, &Stage[string]{
+			Work:         func(dst []byte, o *kube.Object) ([]byte, string, error) { return dst, read(o), nil },
+			WorkTogether: together, WaitsForCRDs: true, CustomResourcesLast: true,
+			Report: func(p *problem.Problem) { seen = append(seen, p.Error()) },
+			Emit: func(item *Item[string]) error {
+				seen = append(seen, item.Key+item.Value)
+				return nil
+			},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return seen
+	}
+	if want, got := run(nil), run(readAll); !slices.Equal(got, want) || grouped.Load() < 5000 {
+		t.Errorf("got %d results, %d of them in groups, that differ from these %d", len(got), grouped.Load(), len(want))
 	}
 }
