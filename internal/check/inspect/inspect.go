@@ -28,7 +28,7 @@ type Input struct {
 	rank int // its place in the report
 }
 
-// Pass is the state of one pass. Only define and the inspect methods are called on other goroutines, and they only read it.
+// Pass is the state of one pass. Only define and the inspect methods run on other goroutines, and they only read it.
 type Pass struct {
 	// Findings stand where the rules saw them, which may be in output.
 	Findings  []*problem.Problem

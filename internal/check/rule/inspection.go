@@ -77,7 +77,9 @@ func runRules(subjects []*subject) {
 		}
 	}
 	for _, s := range subjects {
-		*s.result = Inspection{Findings: withoutRepeats(s.findings), Unchecked: s.uncheckedReasons(), namespace: s.Namespace}
+		s.result.Findings = withoutRepeats(s.findings)
+		s.result.Unchecked = s.uncheckedReasons()
+		s.result.namespace = s.Namespace
 	}
 }
 
