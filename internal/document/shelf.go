@@ -21,6 +21,9 @@ func (s *shelf) add(t *tree, content *syntax.Tree) {
 }
 
 func appendCopy[T syntax.Node | byte](store *[]T, items []T) []T {
+	if len(items) > cap(*store)-len(*store) { // the earlier trees keep the old array, so nothing is moved
+		*store = make([]T, 0, 2*cap(*store)+len(items))
+	}
 	start := len(*store)
 	*store = append(*store, items...)
 	return slices.Clip((*store)[start:])

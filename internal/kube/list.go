@@ -2,6 +2,7 @@ package kube
 
 import (
 	"strings"
+	"sync"
 
 	"yamlsplit/internal/document"
 )
@@ -17,16 +18,18 @@ const (
 )
 
 // EachObject yields the document as an object or, if it is a List to expand, its items.
-// An Object is valid until the next one is yielded. It reports whether there was any.
+// An Object is valid until yield returns. It reports whether there was any.
 func EachObject(doc *document.Document, expand Expansion, yield func(*Object) bool) (found bool) {
-	e := expander{expand: expand, yield: yield, from: doc.From}
+	e := borrowExpander(doc, expand, yield)
+	defer e.release()
 	e.add(Object{ID: Identify(doc.Root), Root: doc.Root, InList: doc.IsItem})
 	return e.flush(doc.To)
 }
 
 // EachItem is EachObject for a run of a List's items, whose root is their sequence.
 func EachItem(run *document.Document, list ID, expand Expansion, yield func(*Object) bool) (found bool) {
-	e := expander{expand: expand, yield: yield, from: run.From}
+	e := borrowExpander(run, expand, yield)
+	defer e.release()
 	e.addItems(list, run.Root)
 	return e.flush(run.To)
 }
@@ -38,6 +41,19 @@ type expander struct {
 	stopped bool
 	last    Object
 	from    int // where its share begins
+}
+
+var expanders = sync.Pool{New: func() any { return new(expander) }}
+
+func borrowExpander(doc *document.Document, expand Expansion, yield func(*Object) bool) *expander {
+	e, _ := expanders.Get().(*expander)
+	*e = expander{expand: expand, yield: yield, from: doc.From}
+	return e
+}
+
+func (e *expander) release() {
+	*e = expander{}
+	expanders.Put(e)
 }
 
 func (e *expander) flush(to int) (found bool) {

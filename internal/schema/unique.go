@@ -18,7 +18,7 @@ func (v Value) checkUnique(u *Unique) {
 		return
 	}
 	v.w.doubt = false
-	seen := map[uint64]document.Node{} // a small one stays on the stack
+	seen := make(map[uint64]document.Node, v.Len()) // a small one stays on the stack
 	for item := range v.items() {
 		id, ok := item.identity(u.Keys)
 		if !ok || v.w.doubt || item.isUnchecked() {

@@ -164,17 +164,16 @@ func (p *Pass) inspect(dst []byte, o *kube.Object) ([]byte, inspection, error) {
 
 func (p *Pass) inspectTogether(objects []kube.Object) []inspection {
 	jobs := make([]rule.Job, len(objects))
-	for i := range objects {
-		in := p.inputs[objects[i].Document().File]
-		jobs[i] = rule.Job{Object: &objects[i], Input: &in.Input, Scope: in.Scope}
-	}
 	results := make([]inspection, len(objects))
-	for i, found := range rule.Inspect(jobs) {
-		results[i].Inspection = found
-		if in := p.inputs[objects[i].Document().File]; in.Role&(rule.Manifest|rule.Text) != 0 && !in.Source.IsPrivate {
-			results[i].ignored, results[i].bad = ignoreComments(&objects[i])
+	for i := range objects {
+		o, result := &objects[i], &results[i]
+		in := p.inputs[o.Document().File]
+		jobs[i] = rule.Job{Object: o, Input: &in.Input, Scope: in.Scope, Result: &result.Inspection}
+		if in.Role&(rule.Manifest|rule.Text) != 0 && !in.Source.IsPrivate {
+			result.ignored, result.bad = ignoreComments(o)
 		}
 	}
+	rule.Inspect(jobs)
 	return results
 }
 

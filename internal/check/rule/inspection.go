@@ -15,6 +15,8 @@ type Job struct {
 	Object *kube.Object
 	Input  *Input
 	Scope  *Scope
+	// Result is filled in.
+	Result *Inspection
 }
 
 // Inspection is what the rules made of one object. It outlives the object's nodes, and so holds none.
@@ -43,17 +45,17 @@ var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 //
 // Each rule sees all the objects before the next runs. The rules' code does not fit the processor's caches, so that
 // is a sixth faster than one object after another.
-func Inspect(jobs []Job) []Inspection {
+func Inspect(jobs []Job) {
 	w, _ := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
 	w.subjects = slices.Grow(w.subjects[:0], len(jobs))[:len(jobs)]
 	defer clear(w.subjects)
-	results := make([]Inspection, len(jobs))
 	subjects := make([]*subject, 0, len(jobs))
 	for i, job := range jobs {
 		s := &w.subjects[i]
-		if results[i].Err = s.take(job, w); results[i].Err == nil {
-			s.result = &results[i]
+		job.Result.Err = s.take(job, w)
+		if job.Result.Err == nil {
+			s.result = job.Result
 			s.reportFaults()
 			subjects = append(subjects, s)
 		}
@@ -62,7 +64,6 @@ func Inspect(jobs []Job) []Inspection {
 		runRules(subjects)
 		gatherFacts(subjects)
 	}
-	return results
 }
 
 func runRules(subjects []*subject) {

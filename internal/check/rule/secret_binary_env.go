@@ -61,6 +61,10 @@ func (b *binaryVariables) gather(s *subject) fact {
 	if values == nil && used == nil && asText == nil {
 		return nil
 	}
+	return b.fact(values, used, asText)
+}
+
+func (b *binaryVariables) fact(values []binaryValue, used, asText []secretKey) fact {
 	return func(e entry) {
 		for _, v := range values {
 			v.Key = e.key

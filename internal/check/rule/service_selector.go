@@ -23,7 +23,7 @@ var serviceSelector = Rule{
 type selectors struct {
 	pods     podIndex
 	byName   map[target]*podGroup // of the workload, with no kind
-	services []selectingService
+	services []*selectingService
 	cluster  *Cluster
 	// listening are the workloads of a whole deployment that declare ports.
 	listening []listeningPods
@@ -67,7 +67,7 @@ func (g *selectors) gather(s *subject) fact {
 	cluster := s.cluster
 	return func(e entry) {
 		g.cluster = cluster
-		g.services = append(g.services, selectingService{ports, labels, at, e})
+		g.services = append(g.services, &selectingService{ports, labels, at, e})
 	}
 }
 
@@ -94,7 +94,7 @@ func (g *selectors) addPods(e entry, labels, ports []string) {
 }
 
 func (g *selectors) finish() (findings []*problem.Problem) {
-	var idle []selectingService
+	var idle []*selectingService
 	isServed := map[*podGroup]bool{}
 	for _, service := range g.services {
 		selected, isKnown := g.pods.selected(service.selector)
@@ -115,7 +115,7 @@ func (g *selectors) finish() (findings []*problem.Problem) {
 }
 
 // missOfNamesake takes the workload that has the Service's name.
-func (g *selectors) missOfNamesake(service selectingService) string {
+func (g *selectors) missOfNamesake(service *selectingService) string {
 	namesake := g.byName[target{"", service.from.Namespace, service.from.Name}]
 	if namesake == nil {
 		return ""
@@ -129,7 +129,7 @@ func (g *selectors) missOfNamesake(service selectingService) string {
 
 // missOfListener takes a workload that declares all the ports to which the Service sends. A short selector beside
 // Pods that have their own Service is more likely meant for other Pods, as one for the cluster's DNS is.
-func (g *selectors) missOfListener(service selectingService, isServed map[*podGroup]bool) string {
+func (g *selectors) missOfListener(service *selectingService, isServed map[*podGroup]bool) string {
 	const shortSelector = 2
 	elsewhere, _ := g.cluster.pods.selected(service.selector)
 	if len(service.ports) == 0 || elsewhere != nil || service.from.Namespace == "kube-system" {

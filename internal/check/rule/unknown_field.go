@@ -19,7 +19,8 @@ var unknownField = Rule{
 
 // misspeltTopFields needs no schema, since nearly every kind has these fields.
 func misspeltTopFields(s *subject) {
-	if !s.goesToServer || !s.isCustom {
+	lacks := func(name string) bool { return s.Root.Get(name).Kind() == document.Missing }
+	if !s.goesToServer || !s.isCustom || !lacks("spec") && !lacks("metadata") {
 		return
 	}
 	for key := range s.Root.Pairs() {
@@ -28,7 +29,7 @@ func misspeltTopFields(s *subject) {
 			continue
 		}
 		name := problem.Nearest(key.Text(), []string{"spec", "metadata"})
-		if name != "" && s.Root.Get(name).Kind() == document.Missing {
+		if name != "" && lacks(name) {
 			message := fmt.Sprintf("%s probably has no field %s", s.Kind, problem.Quote(key.Text()))
 			s.warn(key.Problem(message, fmt.Sprintf("did you mean %q?", name)))
 		}
