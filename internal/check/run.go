@@ -90,6 +90,7 @@ type run struct {
 
 // Run checks every document of the input, and all that it deploys. Its error is never about the YAML.
 func Run(in *pipeline.Options, options Options) (Result, error) {
+	go pipeline.ExpectGrowth(in.Sources...) // while the plan is made, which leaves a core idle
 	pool := worker.NewPool(context.Background())
 	defer pool.Close()
 	r, err := newRun(*in, options, pool)

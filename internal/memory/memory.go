@@ -50,7 +50,6 @@ func ExpectGrowth(inputSize int64) {
 		return
 	}
 	grown.Do(func() {
-		defer debug.SetGCPercent(debug.SetGCPercent(-1)) // or each of these would start a collection
 		moreBallast = make([]byte, 2*large)
 		// The advice stays with the addresses, which the heap uses next once they are free again.
 		adviseHugePages(make([]byte, 3*min(inputSize, 4*large)))

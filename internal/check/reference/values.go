@@ -1,7 +1,6 @@
 package reference
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -50,8 +49,8 @@ func upperFirst(word string) string { return strings.ToUpper(word[:1]) + word[1:
 
 // mayName reports whether a key suggests that its value is an object's name.
 func mayName(key []byte) bool {
-	key = bytes.ToLower(key)
-	hasWord := func(word string) bool { return bytes.Contains(key, []byte(word)) }
+	lower := strings.ToLower(string(key))
+	hasWord := func(word string) bool { return strings.Contains(lower, word) }
 	return slices.ContainsFunc([]string{"name", "secret", "config", "claim", "pvc", "account", "service", "host"},
 		hasWord)
 }
