@@ -17,3 +17,19 @@ func TestRewritingMovesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestEachMarkIsFound(t *testing.T) {
+	for _, mark := range []string{
+		"<your-domain>", "<%= host %>", "((name))", "{name}", "[PROJECT_ID]", "__TAG__", "$$TAG$$", "%TAG%", "@TAG@",
+		"PLACEHOLDER", "CHANGE_ME", "REPLACE-WITH", "TOBEREPLACED", "YOUR_KEY", "...", "goes here",
+	} {
+		if !IsMarked("a " + mark + " b") {
+			t.Errorf("%q is not taken for a mark", mark)
+		}
+	}
+	for _, plain := range []string{"", "web-1", "a < b", "(name)", "[0]", "50%", "a@b.example", "a..b", "changeme"} {
+		if IsMarked(plain) {
+			t.Errorf("%q is taken for a mark", plain)
+		}
+	}
+}
