@@ -11,6 +11,8 @@ import (
 // MaxSize bounds a document.
 const MaxSize = syntax.MaxSize
 
+const nodeSize = 16 // bytes
+
 // Input is a piece of a named stream.
 type Input = problem.Input
 
@@ -49,10 +51,7 @@ type Document struct {
 func (d *Document) HasCollectionKey() bool { return d.keysDigest != 0 }
 
 // Expansion returns about how many bytes of memory aliases have added to the document.
-func (d *Document) Expansion() int {
-	const nodeSize = 16
-	return nodeSize*d.tree.Growth.Nodes + d.tree.Growth.Bytes
-}
+func (d *Document) Expansion() int { return nodeSize*d.tree.Growth.Nodes + d.tree.Growth.Bytes }
 
 // Parser parses documents one after another, reusing its memory. A Document's
 // nodes are valid until the Parser is used again or released, and panic if they
@@ -114,6 +113,14 @@ func (p *Parser) resolve(d *Document, isKubernetes bool) (*Document, *problem.Pr
 	d.sortDeferred()
 	d.Root = Node{&d.tree, 0}
 	return d, nil
+}
+
+// Kept returns the bytes of the trees that Release would take back. Those of refused documents count too.
+func (p *Parser) Kept() int {
+	if p.last == nil {
+		return 0
+	}
+	return p.earlier.size + sizeOf(&p.last.Tree)
 }
 
 // Release takes its memory back from its Documents.

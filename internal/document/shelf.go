@@ -11,14 +11,18 @@ type shelf struct {
 	trees []*tree
 	nodes []syntax.Node
 	arena []byte
+	size  int // of its trees, in bytes
 }
 
 // add gives a tree a copy of some content.
 func (s *shelf) add(t *tree, content *syntax.Tree) {
 	s.trees = append(s.trees, t)
+	s.size += sizeOf(content)
 	t.Nodes = appendCopy(&s.nodes, content.Nodes)
 	t.Arena = appendCopy(&s.arena, content.Arena)
 }
+
+func sizeOf(t *syntax.Tree) int { return nodeSize*len(t.Nodes) + len(t.Arena) }
 
 func appendCopy[T syntax.Node | byte](store *[]T, items []T) []T {
 	if len(items) > cap(*store)-len(*store) { // the earlier trees keep the old array, so nothing is moved
@@ -35,5 +39,5 @@ func (s *shelf) empty() {
 		t.Spare()
 	}
 	clear(s.trees)
-	*s = shelf{s.trees[:0], s.nodes[:0], s.arena[:0]}
+	*s = shelf{s.trees[:0], s.nodes[:0], s.arena[:0], 0}
 }

@@ -12,8 +12,8 @@ const (
 	// A batch is full at this many bytes or results, which only aliases or a large List bring it to.
 	fullBatch   = 8 << 20
 	fullResults = 4 << 10
-	// mostKept is the text whose trees may wait for WorkTogether.
-	mostKept = 512 << 10
+	// mostKept is the bytes of the trees that may wait for WorkTogether.
+	mostKept = 1 << 20
 	// largeList is the size from which a List is parsed in runs, on all workers.
 	largeList = 1 << 20
 )
@@ -85,7 +85,7 @@ func (w *worker[T]) parseBatch(inputs []document.Input) *batch[T] {
 	b.leavesWork = w.stage.WorkTogether != nil
 	parser.KeepsAll = b.leavesWork
 	defer w.workOnLeft(b)
-	kept, stopped := 0, false // kept counts the bytes of the documents whose trees the parser has
+	stopped := false
 	add := func(o *kube.Object) bool {
 		stopped = b.done > 0 && b.isFull()
 		if !stopped {
@@ -111,11 +111,9 @@ func (w *worker[T]) parseBatch(inputs []document.Input) *batch[T] {
 		if stopped {
 			return b
 		}
-		kept += len(in.Text)
-		if kept > mostKept {
+		if b.leavesWork && parser.Kept() > mostKept {
 			w.workOnLeft(b)
 			parser.Release()
-			kept = 0
 		}
 	}
 	b.rest = nil

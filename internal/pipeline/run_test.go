@@ -293,3 +293,27 @@ func TestWorkTogetherGivesWhatWorkGives(t *testing.T) {
 		t.Errorf("got %d results, %d of them in groups, that differ from these %d", len(got), grouped.Load(), len(want))
 	}
 }
+
+func TestRefusedDocumentsEndAGroup(t *testing.T) {
+	aliases := func(levels int) string {
+		text := "l0: &l0 [1, 1, 1, 1, 1, 1, 1, 1, 1, 1]\n"
+		for i := range levels {
+			text += fmt.Sprintf("l%d: &l%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*l%d, ", i), 10))
+		}
+		return text
+	}
+	for _, refused := range []string{aliases(8), aliases(4) + "notJSON: .inf\n"} {
+		input := strings.Repeat(object("v1", "Pod", "good")+object("v1", "Pod", "bad")+refused, 3)
+		var groups, problems atomic.Int64
+		err := Run(optionsFor(input), &Stage[int]{
+			WorkTogether: func(objects []kube.Object) []int {
+				groups.Add(1)
+				return make([]int, len(objects))
+			},
+			Lint: true, Report: func(*problem.Problem) { problems.Add(1) }, Emit: func(*Item[int]) error { return nil },
+		})
+		if err != nil || groups.Load() != 3 || problems.Load() != 3 {
+			t.Errorf("large trees were kept: %d groups, %d problems, %v", groups.Load(), problems.Load(), err)
+		}
+	}
+}
