@@ -67,7 +67,7 @@ func (r *Rendering) secretData() map[string]bool {
 	for _, entry := range r.withoutEntries {
 		for _, layer := range r.layers() {
 			eachValue(layer.root.Get(dependencyKey(entry)), func(n document.Node) {
-				data[n.Text()] = !schema.IsSubdomain(n.Text())
+				data[n.Text()] = data[n.Text()] || !isName(n)
 			})
 		}
 	}
@@ -85,6 +85,12 @@ func (r *Rendering) secretData() map[string]bool {
 		}
 	}
 	return data
+}
+
+// isName reports whether a value is surely a name. With a digit it may be a token, unless its key says otherwise.
+func isName(n document.Node) bool {
+	return schema.IsSubdomain(n.Text()) &&
+		(!strings.ContainsAny(n.Text(), "0123456789") || strings.Contains(strings.ToLower(n.Key().Text()), "name"))
 }
 
 // fromHelm makes Helm's own text fit for a line of a report. Helm and the chart's "fail" may quote any value, and
