@@ -80,11 +80,16 @@ func TestACustomResourceWaitsForItsCRD(t *testing.T) {
 	}
 }
 
-func TestHeldAliasesAreBounded(t *testing.T) {
-	bomb := object("example.org/v1", "Wide", "a") + "l0: &l0 [x]\n"
-	for i := range 5 {
-		bomb += fmt.Sprintf("l%d: &l%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*l%d, ", i), 10))
+func aliasBomb(leaf string, levels int) string {
+	text := "l0: &l0 " + leaf + "\n"
+	for i := range levels {
+		text += fmt.Sprintf("l%d: &l%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*l%d, ", i), 10))
 	}
+	return text
+}
+
+func TestHeldAliasesAreBounded(t *testing.T) {
+	bomb := object("example.org/v1", "Wide", "a") + aliasBomb("[x]", 5)
 	var got []string
 	options := optionsFor(strings.Repeat(bomb, 60))
 	options.Namespace = "a"
@@ -295,14 +300,8 @@ func TestWorkTogetherGivesWhatWorkGives(t *testing.T) {
 }
 
 func TestRefusedDocumentsEndAGroup(t *testing.T) {
-	aliases := func(levels int) string {
-		text := "l0: &l0 [1, 1, 1, 1, 1, 1, 1, 1, 1, 1]\n"
-		for i := range levels {
-			text += fmt.Sprintf("l%d: &l%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*l%d, ", i), 10))
-		}
-		return text
-	}
-	for _, refused := range []string{aliases(8), aliases(4) + "notJSON: .inf\n"} {
+	const leaf = "[1, 1, 1, 1, 1, 1, 1, 1, 1, 1]"
+	for _, refused := range []string{aliasBomb(leaf, 8), aliasBomb(leaf, 4) + "notJSON: .inf\n"} {
 		input := strings.Repeat(object("v1", "Pod", "good")+object("v1", "Pod", "bad")+refused, 3)
 		var groups, problems atomic.Int64
 		err := Run(optionsFor(input), &Stage[int]{
