@@ -20,6 +20,7 @@ import (
 
 	"yamlsplit/internal/check/inspect"
 	"yamlsplit/internal/check/rule"
+	"yamlsplit/internal/memory"
 	"yamlsplit/internal/pipeline"
 	"yamlsplit/internal/plan"
 	"yamlsplit/internal/problem"
@@ -90,7 +91,7 @@ type run struct {
 
 // Run checks every document of the input, and all that it deploys. Its error is never about the YAML.
 func Run(in *pipeline.Options, options Options) (Result, error) {
-	go pipeline.ExpectGrowth(in.Sources...) // while the plan is made, which leaves a core idle
+	go readyHeap(in.Sources) // while the plan is made, which leaves a core idle
 	pool := worker.NewPool(context.Background())
 	defer pool.Close()
 	r, err := newRun(*in, options, pool)
@@ -114,6 +115,14 @@ func Run(in *pipeline.Options, options Options) (Result, error) {
 		result.Findings, result.OldFindings = r.newFindings(base)
 	}
 	return result, nil
+}
+
+func readyHeap(sources []pipeline.Source) {
+	for _, source := range sources {
+		if source.Info != nil {
+			memory.ExpectGrowth(source.Info.Size())
+		}
+	}
 }
 
 func newRun(reading pipeline.Options, options Options, pool *worker.Pool) (*run, error) {

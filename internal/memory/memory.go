@@ -50,6 +50,7 @@ func ExpectGrowth(inputSize int64) {
 		return
 	}
 	grown.Do(func() {
+		ExpectLongInput() // first, or its ballast would take some of the advised addresses
 		moreBallast = make([]byte, 2*large)
 		// The advice stays with the addresses, which the heap uses next once they are free again.
 		adviseHugePages(make([]byte, 3*min(inputSize, 4*large)))

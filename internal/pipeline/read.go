@@ -78,9 +78,9 @@ func (r *reader[T]) read(source Source) error {
 	if source.Info != nil {
 		splitter.Expect(source.Info.Size())
 		expect(source.Info.Size())
-	}
-	if r.stage.Lint {
-		ExpectGrowth(source)
+		if r.stage.Lint {
+			memory.ExpectGrowth(source.Info.Size())
+		}
 	}
 	if !r.FrontMatter || source.IsOutput {
 		return r.readPieces(splitter, source)
@@ -178,15 +178,5 @@ func (w watchedFile[T]) Read(p []byte) (int, error) {
 func expect(size int64) {
 	if size > longInput {
 		memory.ExpectLongInput()
-	}
-}
-
-// ExpectGrowth readies the heap for a run that keeps something of each document. It may be called ahead of that run.
-func ExpectGrowth(sources ...Source) {
-	for _, source := range sources {
-		if source.Info != nil {
-			expect(source.Info.Size())
-			memory.ExpectGrowth(source.Info.Size())
-		}
 	}
 }

@@ -64,6 +64,7 @@ func (b *binaryVariables) gather(s *subject) fact {
 	return b.fact(values, used, asText)
 }
 
+// fact stands apart from gather, whose variables would otherwise be put on the heap for every object.
 func (b *binaryVariables) fact(values []binaryValue, used, asText []secretKey) fact {
 	return func(e entry) {
 		for _, v := range values {
